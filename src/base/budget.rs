@@ -1,0 +1,164 @@
+//! Limits on time and memory, and cancellation, enforced without exiting or unwinding.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+/// Why work ended before it had an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// The time limit passed.
+    Time,
+    /// The memory limit would have been exceeded.
+    Memory,
+    /// The limit on search work was used up.
+    Work,
+    /// A [`Canceller`] was triggered.
+    Cancelled,
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Time => "the time limit was reached",
+            Self::Memory => "the memory limit was reached",
+            Self::Work => "the work limit was reached",
+            Self::Cancelled => "the search was cancelled",
+        })
+    }
+}
+
+/// Stops, from any thread, the work that runs under a [`Budget`].
+#[derive(Clone, Debug, Default)]
+pub struct Canceller(Arc<AtomicBool>);
+
+impl Canceller {
+    /// Asks the work to end. It notices within milliseconds.
+    pub fn cancel(&self) {
+        self.0.store(true, Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) was called.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+}
+
+/// What a call may spend. The default is unlimited. Clones share one clock, memory account and canceller.
+#[derive(Clone, Debug, Default)]
+pub struct Budget {
+    deadline: Option<Instant>,
+    memory: Option<usize>,
+    work: Option<u64>,
+    held: Arc<AtomicUsize>,
+    canceller: Canceller,
+}
+
+impl Budget {
+    /// A budget with no limits.
+    pub fn unlimited() -> Self {
+        Self::default()
+    }
+
+    /// Limits wall-clock time, counted from this call.
+    #[must_use]
+    pub fn with_time(self, time: Duration) -> Self {
+        Self { deadline: Instant::now().checked_add(time), ..self }
+    }
+
+    /// Limits the bytes held by the large tables of grounding and search.
+    #[must_use]
+    pub fn with_memory(self, bytes: usize) -> Self {
+        Self { memory: Some(bytes), ..self }
+    }
+
+    /// Limits each search to so many units of work, about a nanosecond each. Unlike time, this is reproducible.
+    #[must_use]
+    pub fn with_work(self, units: u64) -> Self {
+        Self { work: Some(units), ..self }
+    }
+
+    /// Makes the budget answer to an existing canceller.
+    #[must_use]
+    pub fn with_canceller(self, canceller: Canceller) -> Self {
+        Self { canceller, ..self }
+    }
+
+    /// A handle that ends the work from another thread.
+    pub fn canceller(&self) -> Canceller {
+        self.canceller.clone()
+    }
+
+    /// The time left, if time is limited.
+    pub fn remaining(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
+    pub(crate) fn work_limit(&self) -> Option<u64> {
+        self.work
+    }
+
+    /// Reads the clock and the canceller. Hot loops go through a [`Meter`] instead.
+    pub(crate) fn check(&self) -> Result<(), Stop> {
+        if self.canceller.is_cancelled() {
+            Err(Stop::Cancelled)
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Stop::Time)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(crate) fn meter(&self) -> Meter {
+        Meter { budget: self.clone(), ticks: 0, next_check: 0, held: 0 }
+    }
+}
+
+/// One worker's account with a [`Budget`]. What it holds is released when it is dropped.
+#[derive(Debug)]
+pub(crate) struct Meter {
+    budget: Budget,
+    ticks: u64,
+    next_check: u64,
+    held: usize,
+}
+
+impl Meter {
+    const TICKS_PER_CHECK: u64 = 1 << 12;
+
+    /// Counts one small step, and reads the clock now and then.
+    #[inline]
+    pub(crate) fn tick(&mut self) -> Result<(), Stop> {
+        self.spend(1)
+    }
+
+    #[inline]
+    pub(crate) fn spend(&mut self, steps: u64) -> Result<(), Stop> {
+        self.ticks += steps;
+        if self.ticks < self.next_check {
+            return Ok(());
+        }
+        self.next_check = self.ticks + Self::TICKS_PER_CHECK;
+        self.budget.check()
+    }
+
+    pub(crate) fn ticks(&self) -> u64 {
+        self.ticks
+    }
+
+    /// Declares how many bytes this worker now holds in all.
+    pub(crate) fn hold(&mut self, bytes: usize) -> Result<(), Stop> {
+        let change = bytes.wrapping_sub(self.held);
+        self.held = bytes;
+        let total = self.budget.held.fetch_add(change, Relaxed).wrapping_add(change);
+        if self.budget.memory.is_some_and(|limit| total > limit) { Err(Stop::Memory) } else { Ok(()) }
+    }
+}
+
+impl Drop for Meter {
+    fn drop(&mut self) {
+        self.budget.held.fetch_sub(self.held, Relaxed);
+    }
+}

@@ -1,0 +1,131 @@
+//! What the crate says about bad input.
+
+use super::{Source, Span};
+use std::fmt;
+use std::ops::Range;
+
+/// Whether a [`Diagnostic`] stops the work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Severity {
+    /// The input has one sensible reading, which was taken.
+    Warning,
+    /// The input cannot be used.
+    Error,
+}
+
+/// A place in a [`Source`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Location {
+    /// The name of the source.
+    pub file: String,
+    /// Counted from 1.
+    pub line: usize,
+    /// Counted from 1, in characters.
+    pub column: usize,
+    /// The source line, or the part of a very long one around the fault.
+    pub excerpt: String,
+    /// The bytes of `excerpt` at fault.
+    pub highlight: Range<usize>,
+}
+
+/// One remark on the input: its place, its cause and, where known, its cure.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// Error or warning.
+    pub severity: Severity,
+    /// The cause, naming what is at fault.
+    pub message: String,
+    /// The place, unless the fault lies in no text.
+    pub location: Option<Location>,
+    /// A suggestion, such as "did you mean `truck`?".
+    pub help: Option<String>,
+}
+
+impl Diagnostic {
+    pub(crate) fn error(message: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, message: message.into(), location: None, help: None }
+    }
+
+    pub(crate) fn warning(message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(message) }
+    }
+
+    pub(crate) fn at(self, source: &Source, span: Span) -> Self {
+        Self { location: Some(source.locate(span)), ..self }
+    }
+
+    pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    /// Adds a "did you mean" if one of the candidates is close to the unknown name.
+    pub(crate) fn suggesting<'a>(self, unknown: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        let allowed = (unknown.len() / 3).clamp(1, 4);
+        let near =
+            candidates.into_iter().filter(|name| name.len() <= 100 && name.len().abs_diff(unknown.len()) <= allowed);
+        let best = near.map(|name| (strsim::osa_distance(unknown, name), name)).min_by_key(|&(distance, _)| distance);
+        match best {
+            Some((distance, name)) if distance <= allowed => self.with_help(format!("did you mean `{name}`?")),
+            _ => self,
+        }
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(location) = &self.location {
+            write!(out, "{location}: ")?;
+        }
+        let label = if self.severity == Severity::Error { "error" } else { "warning" };
+        write!(out, "{label}: {}", self.message)?;
+        if let Some(location) = &self.location {
+            write!(out, "\n    {}", location.excerpt.trim())?;
+        }
+        self.help.iter().try_for_each(|help| write!(out, "\n    help: {help}"))
+    }
+}
+
+/// Why a call gave no answer at all. Unsolvable tasks, invalid plans and limits are answers, not errors.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The input is malformed or uses an unsupported feature. At least one diagnostic is an error.
+    Input(Vec<Diagnostic>),
+    /// A fault in this crate, such as a plan that failed its own validation.
+    Internal(String),
+}
+
+impl Error {
+    /// An input error that has no place in a file.
+    pub(crate) fn input(message: impl Into<String>) -> Self {
+        Diagnostic::error(message).into()
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Input(vec![diagnostic])
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Input(diagnostics) => {
+                out.write_str(&diagnostics.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n"))
+            }
+            Self::Internal(cause) => write!(out, "internal error: {cause}"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

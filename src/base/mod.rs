@@ -1,0 +1,17 @@
+//! Ids, hashing, diagnostics and budgets: what every other module stands on.
+
+mod budget;
+mod diagnostic;
+mod hash;
+mod id;
+mod number;
+mod source;
+
+pub(crate) use budget::Meter;
+pub use budget::{Budget, Canceller, Stop};
+pub use diagnostic::{Diagnostic, Error, Location, Severity};
+pub(crate) use hash::{HashMap, HashSet, IndexMap, IndexSet, hash_words};
+pub(crate) use id::define_id;
+pub(crate) use number::{Comparator, Decimal};
+pub use source::Source;
+pub(crate) use source::Span;

@@ -1,0 +1,1 @@
+//! Causal links, orderings and footprints of a valid plan.

@@ -1,0 +1,59 @@
+//! The flags that every searching command takes.
+
+use crate::base::{Budget, Canceller};
+use std::num::NonZeroUsize;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Limits")]
+pub(super) struct Limits {
+    /// Stop after this much wall-clock time
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    pub(super) time_limit: Option<Duration>,
+    /// Stop before using more memory than this
+    #[arg(long, value_name = "MB")]
+    pub(super) memory_limit: Option<NonZeroUsize>,
+    /// Threads to search on [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Seed for random choices; the same seed gives the same answer
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub(super) seed: u64,
+}
+
+impl Limits {
+    /// A budget whose clock starts now, and which Ctrl-C and SIGTERM cancel.
+    pub(super) fn budget(&self) -> Budget {
+        let mut budget = Budget::unlimited().with_canceller(interrupt());
+        if let Some(time) = self.time_limit {
+            budget = budget.with_time(time);
+        }
+        if let Some(megabytes) = self.memory_limit {
+            budget = budget.with_memory(megabytes.get().saturating_mul(1 << 20));
+        }
+        budget
+    }
+
+    pub(super) fn threads(&self) -> usize {
+        self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+}
+
+/// The first signal asks the work to end cleanly. A second one ends the process.
+fn interrupt() -> Canceller {
+    static INTERRUPT: OnceLock<Canceller> = OnceLock::new();
+    let install = || {
+        let canceller = Canceller::default();
+        let handle = canceller.clone();
+        // Without a handler a signal still ends the process, so a failure here is harmless.
+        let _ = ctrlc::set_handler(move || if handle.is_cancelled() { std::process::exit(3) } else { handle.cancel() });
+        canceller
+    };
+    INTERRUPT.get_or_init(install).clone()
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds: f64 = text.parse().map_err(|_| "expected a number of seconds".to_owned())?;
+    Duration::try_from_secs_f64(seconds).map_err(|_| "expected a finite number of seconds, not below zero".to_owned())
+}

@@ -1,0 +1,69 @@
+//! The command line: the only code that touches files, terminals, signals and the environment.
+
+mod commands;
+mod input;
+mod limits;
+mod output;
+
+use crate::base::Error;
+use clap::Parser;
+use std::process::ExitCode;
+
+/// What a command concluded, as its exit code. Errors exit with 2 (input) or 4 (internal).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Answer {
+    Yes = 0,
+    No = 1,
+    Unknown = 3,
+}
+
+/// A PDDL planner and plan-repair toolkit.
+#[derive(Parser)]
+#[command(name = "replan", version, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0  yes: a plan, a valid plan, a clean check
+  1  no, and proved: unsolvable, an invalid plan, no route
+  2  bad usage, bad input or an unsupported feature
+  3  no answer: a limit was hit, or an incomplete search gave up
+  4  internal error";
+
+/// Runs the program.
+pub fn main() -> ExitCode {
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        Err(usage) => {
+            let _ = usage.print();
+            if usage.use_stderr() && asks_for_json() {
+                let message = usage.to_string();
+                let cause = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+                let _ = output::print_json(&crate::wire::error(&Error::input(cause)));
+            }
+            return ExitCode::from(if usage.use_stderr() { 2 } else { 0 });
+        }
+    };
+    let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| command.run()))
+        .unwrap_or_else(|_| Err(Error::Internal("the program panicked; please report it with the input".into())));
+    match result {
+        Ok(answer) => ExitCode::from(answer as u8),
+        Err(error) => {
+            output::report_error(&error);
+            if asks_for_json() {
+                let _ = output::print_json(&crate::wire::error(&error));
+            }
+            ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 4 })
+        }
+    }
+}
+
+/// Looks at the raw arguments, because a command line that does not parse still owes its JSON document.
+fn asks_for_json() -> bool {
+    let args: Vec<_> = std::env::args_os().collect();
+    args.iter().any(|arg| arg == "--format=json")
+        || args.windows(2).any(|pair| pair[0] == "--format" && pair[1] == "json")
+}

@@ -1,0 +1,5 @@
+//! The `replan` program.
+
+fn main() -> std::process::ExitCode {
+    replan::cli::main()
+}

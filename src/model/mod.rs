@@ -1,0 +1,12 @@
+//! The lifted task: names resolved, types checked, features known.
+
+mod formula;
+mod problem;
+mod schema;
+mod world;
+
+pub(crate) use formula::*;
+pub use problem::Problem;
+pub(crate) use problem::{Goal, Metric};
+pub(crate) use schema::*;
+pub(crate) use world::*;

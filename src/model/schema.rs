@@ -1,0 +1,143 @@
+//! The declarations of a task, with every name resolved.
+
+use super::{Condition, Effect, Expression};
+use crate::base::{Comparator, HashMap, Source, Span, define_id};
+
+define_id!(TypeId => Type);
+define_id!(ObjectId => Object);
+define_id!(PredicateId => Predicate);
+define_id!(FunctionId => Function);
+define_id!(ActionId => Action);
+define_id!(
+    /// Indexes the `variables` of the enclosing action, axiom or goal. Each quantifier has variables of its own.
+    VariableId => Variable
+);
+
+/// Types, objects and schemas: the part of a problem that running a plan does not change.
+///
+/// Names are in lower case.
+#[derive(Clone, Debug)]
+pub(crate) struct Model {
+    pub(crate) domain_name: String,
+    pub(crate) types: Vec<Type>,
+    /// The domain's constants, then the problem's objects.
+    pub(crate) objects: Vec<Object>,
+    pub(crate) predicates: Vec<Predicate>,
+    pub(crate) functions: Vec<Function>,
+    pub(crate) actions: Vec<Action>,
+    /// Sorted by the stratum of their predicate.
+    pub(crate) axioms: Vec<Axiom>,
+    pub(crate) names: Names,
+}
+
+/// Each kind of name has its own space.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Names {
+    pub(crate) types: HashMap<String, TypeId>,
+    pub(crate) objects: HashMap<String, ObjectId>,
+    pub(crate) predicates: HashMap<String, PredicateId>,
+    pub(crate) functions: HashMap<String, FunctionId>,
+    pub(crate) actions: HashMap<String, ActionId>,
+}
+
+/// A declared type, or an `(either …)`, which is a type named by that text and a parent of its alternatives.
+#[derive(Clone, Debug)]
+pub(crate) struct Type {
+    pub(crate) name: String,
+    pub(crate) parents: Vec<TypeId>,
+    /// Sorted, and including the members of every subtype.
+    pub(crate) members: Vec<ObjectId>,
+}
+
+impl TypeId {
+    /// The root type, `object`.
+    pub(crate) const OBJECT: Self = Self(0);
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Object {
+    pub(crate) name: String,
+    pub(crate) types: Vec<TypeId>,
+    /// Declared by the domain.
+    pub(crate) constant: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Variable {
+    /// With its question mark.
+    pub(crate) name: String,
+    pub(crate) kind: TypeId,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Predicate {
+    pub(crate) name: String,
+    pub(crate) parameters: Vec<Variable>,
+    /// Set for a derived predicate. It depends on negated derived predicates of lower strata only.
+    pub(crate) stratum: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Function {
+    pub(crate) name: String,
+    pub(crate) parameters: Vec<Variable>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Action {
+    pub(crate) name: String,
+    /// The parameters, then every quantified variable.
+    pub(crate) variables: Vec<Variable>,
+    pub(crate) arity: usize,
+    /// All of an instantaneous action, or the start of a durative one.
+    pub(crate) start: Event,
+    pub(crate) durative: Option<Durative>,
+    /// The text that this action's spans point into.
+    pub(crate) source: Source,
+    /// The place of its name.
+    pub(crate) span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Event {
+    pub(crate) condition: Condition,
+    pub(crate) effects: Vec<Effect>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Durative {
+    pub(crate) duration: Vec<DurationBound>,
+    pub(crate) invariant: Condition,
+    pub(crate) end: Event,
+}
+
+/// `(comparator ?duration value)`, with the value read at the start.
+#[derive(Clone, Debug)]
+pub(crate) struct DurationBound {
+    pub(crate) comparator: Comparator,
+    pub(crate) value: Expression,
+    pub(crate) span: Span,
+}
+
+/// The predicate holds of the first `arity` variables wherever the body does.
+#[derive(Clone, Debug)]
+pub(crate) struct Axiom {
+    pub(crate) predicate: PredicateId,
+    pub(crate) variables: Vec<Variable>,
+    pub(crate) arity: usize,
+    pub(crate) body: Condition,
+    pub(crate) source: Source,
+}
+
+impl Model {
+    pub(crate) fn is_a(&self, object: ObjectId, kind: TypeId) -> bool {
+        self.types[kind].members.binary_search(&object).is_ok()
+    }
+}
+
+impl Action {
+    /// The start, then the end if there is one.
+    pub(crate) fn events(&self) -> impl Iterator<Item = &Event> {
+        std::iter::once(&self.start).chain(self.durative.as_ref().map(|durative| &durative.end))
+    }
+}

@@ -1,0 +1,77 @@
+//! The state of the world, in ground facts and values.
+
+use super::{ActionId, FunctionId, Model, ObjectId, PredicateId};
+use crate::base::{IndexMap, IndexSet};
+use smallvec::SmallVec;
+
+pub(crate) type Objects = SmallVec<[ObjectId; 4]>;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct GroundAtom {
+    pub(crate) predicate: PredicateId,
+    pub(crate) args: Objects,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct GroundFluent {
+    pub(crate) function: FunctionId,
+    pub(crate) args: Objects,
+}
+
+/// Everything that holds now, static facts included, and what is already bound to happen.
+///
+/// Times count from now, which is 0.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct World {
+    /// Basic facts only: derived ones follow from these.
+    pub(crate) facts: IndexSet<GroundAtom>,
+    /// A fluent that is absent is undefined.
+    pub(crate) values: IndexMap<GroundFluent, f64>,
+    /// Sorted by time.
+    pub(crate) timed: Vec<Timed>,
+    pub(crate) running: Vec<Running>,
+}
+
+/// A timed initial literal or a timed numeric assignment.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Timed {
+    pub(crate) time: f64,
+    pub(crate) change: GroundChange,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum GroundChange {
+    Add(GroundAtom),
+    Delete(GroundAtom),
+    Assign(GroundFluent, f64),
+}
+
+/// A durative action whose start is past. Its invariant must hold until its end, which then happens as usual.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Running {
+    pub(crate) action: ActionId,
+    pub(crate) args: Objects,
+    /// The whole duration, which is the value of `?duration`.
+    pub(crate) duration: f64,
+    pub(crate) ends_at: f64,
+}
+
+impl Model {
+    /// Spells `(name a b)`.
+    pub(crate) fn spell(&self, name: &str, args: &[ObjectId]) -> String {
+        let mut text = format!("({name}");
+        for &object in args {
+            text.push(' ');
+            text.push_str(&self.objects[object].name);
+        }
+        text + ")"
+    }
+
+    pub(crate) fn spell_atom(&self, atom: &GroundAtom) -> String {
+        self.spell(&self.predicates[atom.predicate].name, &atom.args)
+    }
+
+    pub(crate) fn spell_fluent(&self, fluent: &GroundFluent) -> String {
+        self.spell(&self.functions[fluent.function].name, &fluent.args)
+    }
+}

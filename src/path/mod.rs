@@ -1,0 +1,1 @@
+//! Incremental shortest paths on grids and graphs.

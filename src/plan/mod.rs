@@ -1,0 +1,5 @@
+//! Plans: how they are held, read and printed.
+
+mod step;
+
+pub use step::{Plan, Step};

@@ -1,0 +1,53 @@
+//! A plan names its actions and objects, so that it outlives changes to the problem.
+
+use std::fmt;
+
+/// One action of a [`Plan`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Step {
+    /// The action's name, in lower case.
+    pub action: String,
+    /// The objects' names, in lower case.
+    pub args: Vec<String>,
+    /// When it starts, in a plan with times.
+    pub time: Option<f64>,
+    /// How long it lasts, if it is durative.
+    pub duration: Option<f64>,
+}
+
+impl Step {
+    /// A step with no time and no duration.
+    pub fn new(action: &str, args: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let args = args.into_iter().map(|arg| arg.as_ref().to_lowercase()).collect();
+        Self { action: action.to_lowercase(), args, time: None, duration: None }
+    }
+}
+
+/// Prints `(move a b)`, without the times.
+impl fmt::Display for Step {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "({}", self.action)?;
+        self.args.iter().try_for_each(|arg| write!(out, " {arg}"))?;
+        out.write_str(")")
+    }
+}
+
+/// A sequence of steps, which may or may not solve a given problem.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Plan {
+    pub(crate) steps: Vec<Step>,
+}
+
+impl Plan {
+    /// The steps, in order.
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+}
+
+impl FromIterator<Step> for Plan {
+    fn from_iter<I: IntoIterator<Item = Step>>(steps: I) -> Self {
+        Self { steps: steps.into_iter().collect() }
+    }
+}

@@ -1,0 +1,7 @@
+//! Drawings of plans, routes and results as DOT, SVG and HTML.
+
+mod plan;
+mod route;
+
+pub use plan::*;
+pub use route::*;

@@ -1,0 +1,1 @@
+//! A map and its routes as SVG.

@@ -1,0 +1,1 @@
+//! Text to trees that remember their place.

@@ -1,0 +1,1 @@
+//! Replays a plan into a verdict and a trace.
