@@ -2,7 +2,10 @@
 
 mod formula;
 mod problem;
+mod read;
 mod schema;
+mod types;
+mod walk;
 mod world;
 
 pub(crate) use formula::*;

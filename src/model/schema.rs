@@ -47,6 +47,8 @@ pub(crate) struct Type {
     pub(crate) parents: Vec<TypeId>,
     /// Sorted, and including the members of every subtype.
     pub(crate) members: Vec<ObjectId>,
+    /// Empty unless this is an `(either …)`.
+    pub(crate) alternatives: Vec<TypeId>,
 }
 
 impl TypeId {

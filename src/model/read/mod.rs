@@ -1,0 +1,121 @@
+//! Trees to a checked problem.
+//!
+//! A reader that meets a mistake records it in the [`Report`] and returns `None`. Its caller goes on with the
+//! next part, so that one run finds several mistakes.
+
+mod action;
+mod axiom;
+mod condition;
+mod declarations;
+mod effect;
+mod expression;
+mod fragment;
+mod init;
+mod outline;
+mod report;
+mod requirements;
+mod scope;
+mod typed_list;
+
+pub(super) use fragment::*;
+pub(super) use requirements::Requirement;
+
+use super::{Condition, Goal, GroundFluent, Model, Objects, Problem, World};
+use crate::base::{Error, HashMap, Source};
+use crate::syntax::{Node, Tree};
+use declarations::Declarer;
+use outline::{Outline, Role};
+use report::Report;
+use scope::Reader;
+use std::sync::Arc;
+
+/// The function that action costs add to. It starts at 0 unless the problem says otherwise.
+pub(super) const TOTAL_COST: &str = "total-cost";
+
+impl Problem {
+    /// Reads and checks a domain and a problem.
+    ///
+    /// The error lists the mistakes found, each with its place.
+    ///
+    /// ```
+    /// use replan::{Problem, Source};
+    ///
+    /// let domain = "(define (domain lamp) (:predicates (lit)) (:action switch-on :effect (lit)))";
+    /// let problem = "(define (problem dusk) (:domain lamp) (:init) (:goal (lit)))";
+    /// let problem = Problem::parse(&Source::new("domain", domain), &Source::new("problem", problem))?;
+    /// assert!(problem.warnings().is_empty());
+    /// # Ok::<(), replan::Error>(())
+    /// ```
+    pub fn parse(domain: &Source, problem: &Source) -> Result<Self, Error> {
+        match (Tree::parse(domain), Tree::parse(problem)) {
+            (Ok(domain), Ok(problem)) => read(&domain, Some(&problem)),
+            (domain, problem) => Err(Error::Input(domain.err().into_iter().chain(problem.err()).collect())),
+        }
+    }
+
+    /// Reads and checks a domain alone. The problem has the domain's constants, no facts and an empty goal.
+    pub fn new(domain: &Source) -> Result<Self, Error> {
+        read(&Tree::parse(domain)?, None)
+    }
+}
+
+fn read(domain: &Tree, problem: Option<&Tree>) -> Result<Problem, Error> {
+    outline::refuse_empty(domain, "a domain")?;
+    if let Some(problem) = problem {
+        outline::refuse_empty(problem, "a problem")?;
+        outline::refuse_swapped(domain, problem)?;
+    }
+    let mut report = Report::default();
+    let domain = Outline::read(domain, Role::Domain, &mut report);
+    let problem = problem.map(|tree| Outline::read(tree, Role::Problem, &mut report));
+    let read = match (domain, problem) {
+        (Some(domain), None) => read_sections(&domain, None, &mut report),
+        (Some(domain), Some(Some(problem))) => read_sections(&domain, Some(&problem), &mut report),
+        _ => None,
+    };
+    let (problem, warnings) = report.finish(read)?;
+    Ok(Problem { warnings, ..problem })
+}
+
+fn read_sections(domain: &Outline, problem: Option<&Outline>, report: &mut Report) -> Option<Problem> {
+    for flag in std::iter::once(domain).chain(problem).flat_map(|outline| outline.contents(":requirements")) {
+        report.declare_requirement(flag);
+    }
+    let mut model = Model::named(domain.name);
+    Declarer { model: &mut model, report }.declare_all(domain, problem)?;
+    axiom::read_all(&mut model, domain, report);
+    read_actions(&mut model, domain, report);
+
+    let mut world = World::default();
+    let mut goal = Goal { condition: Condition::TRUE, variables: Vec::new(), source: domain.tree.source().clone() };
+    let mut metric = None;
+    if let Some(problem) = problem {
+        problem.compare_domain_name(domain.name, report);
+        let mut reader = Reader::new(&model, report);
+        world = reader.initial_state(problem.contents(":init"));
+        goal = reader.goal_section(problem).unwrap_or(goal);
+        metric = problem.only(":metric", reader.report).and_then(|section| reader.metric(section, section.operands()));
+    }
+    if let Some(&function) = model.names.functions.get(TOTAL_COST)
+        && model.functions[function].parameters.is_empty()
+    {
+        world.values.entry(GroundFluent { function, args: Objects::new() }).or_insert(0.0);
+    }
+    let name = problem.map_or("unnamed", |problem| problem.name).to_owned();
+    Some(Problem { name, model: Arc::new(model), world, goal, metric, warnings: Vec::new() })
+}
+
+fn read_actions(model: &mut Model, domain: &Outline, report: &mut Report) {
+    let is_action = |section: &&Node| matches!(section.head(), ":action" | ":durative-action");
+    let mut reader = Reader::new(model, report);
+    let (mut actions, mut names) = (Vec::new(), HashMap::default());
+    for &section in domain.sections.iter().filter(is_action) {
+        let Some(action) = reader.action(section) else { continue };
+        if names.insert(action.name.clone(), actions.len().into()).is_some() {
+            let name = section.operands().next().unwrap_or(section);
+            reader.report.error(name, format!("the action `{}` is defined twice", action.name));
+        }
+        actions.push(action);
+    }
+    (model.actions, model.names.actions) = (actions, names);
+}
