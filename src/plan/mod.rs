@@ -1,5 +1,8 @@
 //! Plans: how they are held, read and printed.
 
+mod log;
+mod print;
+mod read;
 mod step;
 
 pub use step::{Plan, Step};

@@ -1,5 +1,6 @@
 //! A plan names its actions and objects, so that it outlives changes to the problem.
 
+use crate::base::{Location, Source, Span};
 use std::fmt;
 
 /// One action of a [`Plan`].
@@ -34,9 +35,20 @@ impl fmt::Display for Step {
 }
 
 /// A sequence of steps, which may or may not solve a given problem.
-#[derive(Clone, Debug, Default, PartialEq)]
+///
+/// It prints in the competition format: `(move a b)`, or `0.000: (move a b) [5.000]`, one step a line.
+#[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub(crate) steps: Vec<Step>,
+    /// The text that the plan was read from, and the place of each step in it.
+    pub(super) origin: Option<(Source, Vec<Span>)>,
+}
+
+/// Plans are equal when their steps are, wherever they came from.
+impl PartialEq for Plan {
+    fn eq(&self, other: &Self) -> bool {
+        self.steps == other.steps
+    }
 }
 
 impl Plan {
@@ -44,10 +56,16 @@ impl Plan {
     pub fn steps(&self) -> &[Step] {
         &self.steps
     }
+
+    /// Where a step was written.
+    pub(crate) fn locate(&self, index: usize) -> Option<Location> {
+        let (source, spans) = self.origin.as_ref()?;
+        Some(source.locate(*spans.get(index)?))
+    }
 }
 
 impl FromIterator<Step> for Plan {
     fn from_iter<I: IntoIterator<Item = Step>>(steps: I) -> Self {
-        Self { steps: steps.into_iter().collect() }
+        Self { steps: steps.into_iter().collect(), origin: None }
     }
 }

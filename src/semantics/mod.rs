@@ -1,1 +1,27 @@
 //! The reference interpreter of the lifted model.
+//!
+//! A [`State`] is a world that can be questioned and changed in place. Questions go through one join
+//! ([`join`]), which serves quantifiers, axioms and the listing of applicable steps, and can say why it
+//! answered as it did ([`support`]).
+
+mod axioms;
+mod effects;
+mod evaluate;
+mod join;
+mod mentions;
+mod relation;
+mod scope;
+mod spell;
+mod state;
+mod step;
+mod support;
+mod unmet;
+
+pub(crate) use effects::{Armed, Undefined, Write};
+pub(crate) use mentions::Mentions;
+pub(crate) use scope::{ANY, Scope};
+pub(crate) use state::State;
+pub(crate) use step::GroundStep;
+pub use support::Role;
+pub(crate) use support::{Need, Support};
+pub(crate) use unmet::Unmet;

@@ -3,6 +3,7 @@
 mod check;
 mod explain;
 mod path;
+mod plan_input;
 mod validate;
 
 use super::Answer;

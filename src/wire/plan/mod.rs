@@ -1,1 +1,7 @@
-//! Plans, verdicts and explanations.
+//! Plans, verdicts and explanations. Steps count from 0.
+
+mod steps;
+mod verdict;
+
+pub use steps::*;
+pub use verdict::*;

@@ -1,0 +1,20 @@
+//! What each event of a replay relied on and changed.
+
+use super::{Actor, Moment};
+use crate::base::IndexMap;
+use crate::semantics::{Need, Role, Write};
+
+/// Entries by happening. A happening is a set of simultaneous events, which all read the state before it.
+///
+/// What running actions need between two happenings is a happening of its own, with the moment `OverAll`, and is
+/// listed at their start and again whenever an event disturbs it. The goal comes last.
+pub(crate) type Trace = Vec<Vec<Entry>>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub(crate) actor: Actor,
+    pub(crate) moment: Moment,
+    pub(crate) time: f64,
+    pub(crate) needs: IndexMap<Need, Role>,
+    pub(crate) writes: Vec<Write>,
+}

@@ -1,0 +1,52 @@
+//! The answer to "is this plan valid?".
+
+use super::Flaw;
+use crate::base::Decimal;
+use std::fmt;
+
+/// Whether a plan solves a problem: its cost if it does, its first flaw if not.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Verdict {
+    pub(super) flaws: Vec<Flaw>,
+    pub(super) steps: usize,
+    pub(super) cost: Option<f64>,
+    pub(super) makespan: Option<f64>,
+}
+
+impl Verdict {
+    /// Whether every step applies and the goal holds at the end.
+    pub fn is_valid(&self) -> bool {
+        self.flaws.is_empty()
+    }
+
+    /// The first thing that goes wrong.
+    pub fn flaw(&self) -> Option<&Flaw> {
+        self.flaws.first()
+    }
+
+    /// The value of the metric; without one, the makespan of a temporal task or else the number of steps.
+    ///
+    /// `None` if the plan is invalid or the metric is undefined.
+    pub fn cost(&self) -> Option<f64> {
+        self.cost.filter(|_| self.is_valid())
+    }
+
+    /// When the last step ends, for a valid plan of a temporal task.
+    pub fn makespan(&self) -> Option<f64> {
+        self.makespan.filter(|_| self.is_valid())
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(flaw) = self.flaw() {
+            return write!(out, "invalid: {flaw}");
+        }
+        write!(out, "valid: {} step{}", self.steps, if self.steps == 1 { "" } else { "s" })?;
+        match self.cost {
+            Some(cost) => write!(out, ", cost {}", Decimal(cost))?,
+            None => out.write_str(", but the metric is undefined")?,
+        }
+        self.makespan.iter().try_for_each(|&makespan| write!(out, ", makespan {}", Decimal(makespan)))
+    }
+}
