@@ -58,10 +58,14 @@ pub(super) fn report(diagnostics: &[Diagnostic]) {
         let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
         let mut group = Group::with_title(level.primary_title(&diagnostic.message));
         if let Some(at) = &diagnostic.location {
-            // The excerpt of a long line starts midway, so the renderer cannot be left to count the column.
-            let origin = Origin::path(&at.file).line(at.line).char_column(at.column);
-            let line = Snippet::source(&at.excerpt).line_start(at.line);
-            group = group.element(origin).element(line.annotation(AnnotationKind::Primary.span(at.highlight.clone())));
+            let mut line = Snippet::source(&at.excerpt).line_start(at.line);
+            if at.excerpt[..at.highlight.start].chars().count() + 1 == at.column && !at.highlight.is_empty() {
+                line = line.path(&at.file);
+            } else {
+                // The excerpt of a long line starts midway, so the renderer cannot be left to count the column.
+                group = group.element(Origin::path(&at.file).line(at.line).char_column(at.column));
+            }
+            group = group.element(line.annotation(AnnotationKind::Primary.span(at.highlight.clone())));
         }
         if let Some(help) = &diagnostic.help {
             group = group.element(Level::HELP.message(help));

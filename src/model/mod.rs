@@ -1,6 +1,10 @@
 //! The lifted task: names resolved, types checked, features known.
 
+mod edit;
+mod features;
 mod formula;
+mod lint;
+mod print;
 mod problem;
 mod read;
 mod schema;
@@ -8,6 +12,7 @@ mod types;
 mod walk;
 mod world;
 
+pub use features::Features;
 pub(crate) use formula::*;
 pub use problem::Problem;
 pub(crate) use problem::{Goal, Metric};

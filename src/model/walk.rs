@@ -1,6 +1,12 @@
 //! Visiting the parts of formulas and actions.
 
-use super::{Action, Arithmetic, Change, Condition, Effect, Expression, Update};
+use super::{Action, Arithmetic, Change, Condition, Effect, Expression, Model, ObjectId, Term, Update};
+
+impl Term {
+    pub(super) fn named_object(&self) -> Option<ObjectId> {
+        if let Self::Object(object) = *self { Some(object) } else { None }
+    }
+}
 
 impl Update {
     pub(super) const ALL: [Self; 5] = [Self::Assign, Self::Increase, Self::Decrease, Self::ScaleUp, Self::ScaleDown];
@@ -25,6 +31,14 @@ impl Expression {
         }
     }
 
+    pub(super) fn each_object(&self, visit: &mut impl FnMut(ObjectId)) {
+        self.walk(&mut |part| {
+            if let Self::Fluent(fluent) = part {
+                each_object(&fluent.args, visit);
+            }
+        });
+    }
+
     /// The value, if it is made of numbers alone.
     pub(super) fn constant(&self) -> Option<f64> {
         match self {
@@ -43,6 +57,20 @@ impl Expression {
 }
 
 impl Condition {
+    /// The parts of a conjunction, or the condition alone.
+    pub(super) fn conjuncts(&self) -> &[Self] {
+        if let Self::And(parts) = self { parts } else { std::slice::from_ref(self) }
+    }
+
+    pub(super) fn each_object(&self, visit: &mut impl FnMut(ObjectId)) {
+        self.walk(true, &mut |part, _| match part {
+            Self::Atom(atom) => each_object(&atom.args, visit),
+            Self::Equal(left, right, _) => each_object(&[*left, *right], visit),
+            Self::Compare(it) => [&it.left, &it.right].into_iter().for_each(|side| side.each_object(visit)),
+            _ => {}
+        });
+    }
+
     /// Visits this condition and every one inside it, with whether an even number of negations surrounds it.
     pub(super) fn walk<'a>(&'a self, positive: bool, visit: &mut impl FnMut(&'a Self, bool)) {
         visit(self, positive);
@@ -64,20 +92,50 @@ impl Action {
         self.all_effects().flat_map(|effect| &effect.changes)
     }
 
-    /// What must hold for the action to run: at its start, over all and at its end.
-    pub(super) fn requirements(&self) -> impl Iterator<Item = &Condition> {
-        let later = self.durative.iter().flat_map(|durative| [&durative.invariant, &durative.end.condition]);
-        std::iter::once(&self.start.condition).chain(later)
+    /// What must hold for the action to run, then the guards of its effects.
+    pub(super) fn all_conditions(&self) -> impl Iterator<Item = &Condition> {
+        let invariant = self.durative.iter().map(|durative| &durative.invariant);
+        self.events().map(|event| &event.condition).chain(invariant).chain(self.all_effects().flat_map(Effect::guards))
     }
 
-    /// The requirements, then the guards of the effects.
-    pub(super) fn all_conditions(&self) -> impl Iterator<Item = &Condition> {
-        self.requirements().chain(self.all_effects().flat_map(Effect::guards))
+    fn each_object(&self, visit: &mut impl FnMut(ObjectId)) {
+        self.all_conditions().for_each(|condition| condition.each_object(visit));
+        self.durative.iter().flat_map(|durative| &durative.duration).for_each(|bound| bound.value.each_object(visit));
+        for change in self.all_changes() {
+            match change {
+                Change::Add(atom) | Change::Delete(atom) => each_object(&atom.args, visit),
+                Change::Update(_, fluent, value) => {
+                    each_object(&fluent.args, visit);
+                    value.each_object(visit);
+                }
+            }
+        }
     }
 }
 
+impl Model {
+    /// Visits each object that an action or an axiom names, with the name of that action or derived predicate.
+    pub(super) fn each_schema_object(&self, visit: &mut impl FnMut(&str, ObjectId)) {
+        for action in &self.actions {
+            action.each_object(&mut |object| visit(&action.name, object));
+        }
+        for axiom in &self.axioms {
+            axiom.body.each_object(&mut |object| visit(&self.predicates[axiom.predicate].name, object));
+        }
+    }
+}
+
+fn each_object(terms: &[Term], visit: &mut impl FnMut(ObjectId)) {
+    terms.iter().filter_map(Term::named_object).for_each(visit);
+}
+
 impl Effect {
-    pub(super) fn guards(&self) -> [&Condition; 3] {
+    /// Whether there is neither a `forall` nor a `when`.
+    pub(super) fn is_plain(&self) -> bool {
+        self.quantified.is_empty() && self.guards().iter().all(|guard| guard.is_trivial())
+    }
+
+    fn guards(&self) -> [&Condition; 3] {
         [&self.guard_at_start, &self.guard_over_all, &self.guard]
     }
 }

@@ -3,7 +3,7 @@
 mod token;
 mod tree;
 
-pub(crate) use tree::{Items, Node, Tree};
+pub(crate) use tree::{Items, Node, Tree, fold_case};
 
 /// No PDDL text may be longer than this.
 pub(crate) const MAX_TEXT_BYTES: usize = 128 << 20;

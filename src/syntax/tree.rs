@@ -135,7 +135,7 @@ impl Tree {
 }
 
 /// Lowers every letter whose small form takes the same number of bytes.
-fn fold_case(text: &str) -> String {
+pub(crate) fn fold_case(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }

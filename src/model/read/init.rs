@@ -111,7 +111,7 @@ impl Reader<'_> {
 
 /// With no variable in scope, every term is an object.
 fn objects(terms: &[Term]) -> Objects {
-    terms.iter().filter_map(|&term| if let Term::Object(object) = term { Some(object) } else { None }).collect()
+    terms.iter().filter_map(Term::named_object).collect()
 }
 
 fn each_conjunct<'t>(node: Node<'t>, visit: &mut impl FnMut(Node<'t>)) {

@@ -18,7 +18,6 @@ mod scope;
 mod typed_list;
 
 pub(super) use fragment::*;
-pub(super) use requirements::Requirement;
 
 use super::{Condition, Goal, GroundFluent, Model, Objects, Problem, World};
 use crate::base::{Error, HashMap, Source};
@@ -26,6 +25,7 @@ use crate::syntax::{Node, Tree};
 use declarations::Declarer;
 use outline::{Outline, Role};
 use report::Report;
+use requirements::Requirement;
 use scope::Reader;
 use std::sync::Arc;
 

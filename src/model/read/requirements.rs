@@ -5,7 +5,7 @@ use crate::syntax::Node;
 use Requirement::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::model) enum Requirement {
+pub(super) enum Requirement {
     Typing,
     Negation,
     Disjunction,
@@ -61,7 +61,7 @@ const UNSUPPORTED: &[&str] = &[
 
 impl Requirement {
     /// The narrowest flag that allows this.
-    pub(in crate::model) fn flag(self) -> &'static str {
+    fn flag(self) -> &'static str {
         FLAGS.iter().find(|(_, allows)| allows.first() == Some(&self)).map_or(":strips", |&(flag, _)| flag)
     }
 }

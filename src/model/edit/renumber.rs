@@ -1,0 +1,91 @@
+//! Closing the gap that a removed object leaves among the ids.
+
+use crate::model::{Change, Condition, Event, Expression, GroundChange, Model, ObjectId, Objects, Term, World};
+
+/// No formula may name the object that is `gone`.
+pub(super) struct Renumber {
+    pub(super) gone: ObjectId,
+}
+
+impl Renumber {
+    pub(super) fn model(&self, model: &mut Model) {
+        model.names.objects.remove(&model.objects.remove(self.gone.index()).name);
+        model.names.objects.values_mut().for_each(|id| self.object(id));
+        model.collect_members();
+        model.axioms.iter_mut().for_each(|axiom| self.condition(&mut axiom.body));
+        for action in &mut model.actions {
+            self.event(&mut action.start);
+            if let Some(durative) = &mut action.durative {
+                durative.duration.iter_mut().for_each(|bound| self.expression(&mut bound.value));
+                self.condition(&mut durative.invariant);
+                self.event(&mut durative.end);
+            }
+        }
+    }
+
+    /// Drops whatever is about the object.
+    pub(super) fn world(&self, world: &mut World) {
+        let World { facts, values, timed, running } = world;
+        *facts = facts.drain(..).filter_map(|mut atom| self.survives(&mut atom.args).then_some(atom)).collect();
+        *values = values.drain(..).filter_map(|mut entry| self.survives(&mut entry.0.args).then_some(entry)).collect();
+        timed.retain_mut(|timed| match &mut timed.change {
+            GroundChange::Add(atom) | GroundChange::Delete(atom) => self.survives(&mut atom.args),
+            GroundChange::Assign(fluent, _) => self.survives(&mut fluent.args),
+        });
+        running.retain_mut(|running| self.survives(&mut running.args));
+    }
+
+    fn survives(&self, args: &mut Objects) -> bool {
+        let survives = !args.contains(&self.gone);
+        args.iter_mut().for_each(|id| self.object(id));
+        survives
+    }
+
+    fn event(&self, event: &mut Event) {
+        self.condition(&mut event.condition);
+        for effect in &mut event.effects {
+            for guard in [&mut effect.guard, &mut effect.guard_at_start, &mut effect.guard_over_all] {
+                self.condition(guard);
+            }
+            for change in &mut effect.changes {
+                match change {
+                    Change::Add(atom) | Change::Delete(atom) => self.terms(&mut atom.args),
+                    Change::Update(_, fluent, value) => {
+                        self.terms(&mut fluent.args);
+                        self.expression(value);
+                    }
+                }
+            }
+        }
+    }
+
+    pub(super) fn condition(&self, condition: &mut Condition) {
+        match condition {
+            Condition::Atom(atom) => self.terms(&mut atom.args),
+            Condition::Equal(left, right, _) => self.terms([left, right]),
+            Condition::Compare(it) => [&mut it.left, &mut it.right].into_iter().for_each(|side| self.expression(side)),
+            Condition::Not(inner) | Condition::Exists(_, inner) | Condition::Forall(_, inner) => self.condition(inner),
+            Condition::And(parts) | Condition::Or(parts) => parts.iter_mut().for_each(|part| self.condition(part)),
+        }
+    }
+
+    pub(super) fn expression(&self, expression: &mut Expression) {
+        match expression {
+            Expression::Fluent(fluent) => self.terms(&mut fluent.args),
+            Expression::Apply(_, operands) => operands.iter_mut().for_each(|operand| self.expression(operand)),
+            Expression::Number(_) | Expression::Duration | Expression::TotalTime => {}
+        }
+    }
+
+    fn terms<'a>(&self, terms: impl IntoIterator<Item = &'a mut Term>) {
+        for term in terms {
+            if let Term::Object(id) = term {
+                self.object(id);
+            }
+        }
+    }
+
+    fn object(&self, id: &mut ObjectId) {
+        id.0 -= u32::from(*id > self.gone);
+    }
+}

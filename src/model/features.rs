@@ -1,0 +1,99 @@
+//! Which parts of the language a problem really uses, whatever its `:requirements` say.
+
+use super::read::TOTAL_COST;
+use super::{Action, Change, Condition, Expression, Fluent, GroundChange, Problem, Update};
+use crate::base::Comparator;
+
+/// The parts of PDDL beyond STRIPS that a [`Problem`] uses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Features {
+    /// Types other than `object`.
+    pub typing: bool,
+    /// `not` in a condition.
+    pub negation: bool,
+    /// `or`, `imply`, or `not` around a compound condition.
+    pub disjunction: bool,
+    /// `=` between objects.
+    pub equality: bool,
+    /// `exists` or `forall` in a condition.
+    pub quantifiers: bool,
+    /// `when` or `forall` in an effect.
+    pub conditional_effects: bool,
+    /// `:derived` rules.
+    pub derived_predicates: bool,
+    /// Effects that increase `(total-cost)`.
+    pub action_costs: bool,
+    /// Numbers beyond action costs and durations: compared, changed or optimised.
+    pub numeric_fluents: bool,
+    /// `:durative-action`s.
+    pub durative_actions: bool,
+    /// Durations that the planner may choose.
+    pub duration_inequalities: bool,
+    /// Facts or values that change at fixed times.
+    pub timed_changes: bool,
+}
+
+impl Problem {
+    /// The parts of the language that the actions, the goal, the metric and the timed changes use.
+    pub fn features(&self) -> Features {
+        let (model, timed) = (&self.model, &self.world.timed);
+        let is_cost = |fluent: &Fluent| fluent.args.is_empty() && model.functions[fluent.function].name == TOTAL_COST;
+        let has_numeric_metric = self.metric.as_ref().is_some_and(|metric| match &metric.expression {
+            Expression::Fluent(fluent) => metric.maximize || !is_cost(fluent),
+            other => metric.maximize || !matches!(other, Expression::TotalTime),
+        });
+        let mut features = Features {
+            typing: model.types.len() > 1,
+            derived_predicates: !model.axioms.is_empty(),
+            timed_changes: !timed.is_empty(),
+            numeric_fluents: has_numeric_metric || timed.iter().any(|at| matches!(at.change, GroundChange::Assign(..))),
+            ..Features::default()
+        };
+        model.actions.iter().for_each(|action| features.note_action(action, &is_cost));
+        model.axioms.iter().for_each(|axiom| features.note_condition(&axiom.body));
+        features.note_condition(&self.goal.condition);
+        features
+    }
+}
+
+impl Features {
+    fn note_action(&mut self, action: &Action, is_cost: &impl Fn(&Fluent) -> bool) {
+        action.all_conditions().for_each(|condition| self.note_condition(condition));
+        for effect in action.all_effects() {
+            self.conditional_effects |= !effect.is_plain();
+        }
+        for change in action.all_changes() {
+            match change {
+                Change::Update(Update::Increase, fluent, amount) if is_cost(fluent) => {
+                    self.action_costs = true;
+                    amount.walk(&mut |part| {
+                        self.numeric_fluents |= matches!(part, Expression::Fluent(read) if is_cost(read))
+                    });
+                }
+                Change::Update(..) => self.numeric_fluents = true,
+                Change::Add(_) | Change::Delete(_) => {}
+            }
+        }
+        if let Some(durative) = &action.durative {
+            self.durative_actions = true;
+            self.duration_inequalities |=
+                !matches!(&durative.duration[..], [only] if only.comparator == Comparator::Equal);
+        }
+    }
+
+    fn note_condition(&mut self, condition: &Condition) {
+        condition.walk(true, &mut |part, _| match part {
+            Condition::Not(inner) => {
+                self.negation = true;
+                self.disjunction |=
+                    !matches!(**inner, Condition::Atom(_) | Condition::Equal(..) | Condition::Compare(_));
+            }
+            Condition::Or(_) => self.disjunction = true,
+            Condition::Equal(..) => self.equality = true,
+            Condition::Compare(_) => self.numeric_fluents = true,
+            Condition::Exists(..) | Condition::Forall(..) => self.quantifiers = true,
+            Condition::Atom(_) | Condition::And(_) => {}
+        });
+    }
+}
