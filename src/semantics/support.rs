@@ -23,6 +23,18 @@ pub enum Role {
     Effect,
 }
 
+impl Role {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Condition => "condition",
+            Self::Invariant => "invariant",
+            Self::Guard => "guard",
+            Self::Duration => "duration",
+            Self::Effect => "effect",
+        }
+    }
+}
+
 /// One thing that must be so.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Need {

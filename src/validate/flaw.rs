@@ -1,7 +1,7 @@
 //! What is wrong with a plan, for programs and for people.
 
 use crate::base::{Decimal, Location};
-use crate::model::Problem;
+use crate::model::{Model, World};
 use crate::plan::Plan;
 use crate::semantics::Need;
 use std::fmt;
@@ -136,14 +136,14 @@ impl std::error::Error for Flaw {}
 
 impl Actor {
     /// Names it for people, counting steps from 1.
-    pub(crate) fn describe(self, problem: &Problem, plan: &Plan) -> String {
+    pub(crate) fn describe(self, model: &Model, world: &World, plan: &Plan) -> String {
         match self {
             Self::Init => "the initial state".into(),
             Self::Goal => "the goal".into(),
             Self::Step(index) => format!("step {} {}", index + 1, plan.steps[index]),
-            Self::Timed(index) => format!("the timed change at {}", Decimal(problem.world.timed[index].time)),
+            Self::Timed(index) => format!("the timed change at {}", Decimal(world.timed[index].time)),
             Self::Running(index) => {
-                let (model, running) = (&problem.model, &problem.world.running[index]);
+                let running = &world.running[index];
                 format!("the running action {}", model.spell(&model.actions[running.action].name, &running.args))
             }
         }

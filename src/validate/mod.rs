@@ -8,7 +8,7 @@ mod trace;
 mod verdict;
 
 pub use flaw::{Actor, Flaw, FlawKind, Moment};
-pub(crate) use replay::{Mode, replay};
+pub(crate) use replay::{Mode, Replayed, replay};
 pub(crate) use trace::{Entry, Trace};
 pub use verdict::Verdict;
 

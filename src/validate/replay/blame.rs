@@ -152,7 +152,7 @@ impl Replay<'_, '_> {
     }
 
     fn name(&self, actor: Actor) -> String {
-        actor.describe(self.problem, self.plan)
+        actor.describe(&self.problem.model, &self.problem.world, self.plan)
     }
 
     /// The actor, and in a plan with times which of its events is meant.

@@ -1,0 +1,314 @@
+//! One pass over a trace that links each need to its supplier, and keeps threats on their side of each link.
+
+use crate::base::{HashMap, HashSet};
+use crate::model::{GroundAtom, GroundFluent, Model, Problem, Update};
+use crate::semantics::{Need, Role, Write};
+use crate::validate::{Actor, Entry, Moment, Trace};
+use std::sync::Arc;
+
+/// A part of a step, or the initial state, a timed change or the goal, whose moment is [`Moment::Start`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct Point {
+    /// Whose part it is.
+    pub actor: Actor,
+    /// Which part.
+    pub moment: Moment,
+}
+
+/// One point supplies something that another needs.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Link {
+    /// The supplier.
+    pub from: Point,
+    /// The consumer.
+    pub to: Point,
+    /// What the consumer needs it for.
+    pub role: Role,
+    pub(crate) need: Arc<Spelt>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Spelt {
+    pub(crate) need: Need,
+    pub(super) text: String,
+}
+
+impl Link {
+    /// A fact such as `(at a)`, its absence `(not (at a))`, or a fluent `(fuel van)` to which the supplier contributes.
+    ///
+    /// `no new (road a *)` says that a quantifier has looked at all the static facts of this form.
+    pub fn condition(&self) -> &str {
+        &self.need.text
+    }
+}
+
+/// An index into [`Structure::events`].
+pub(super) type EventId = usize;
+const INIT: EventId = 0;
+
+#[derive(Clone, Debug)]
+pub(super) struct Event {
+    pub(super) point: Point,
+    pub(super) time: f64,
+    /// Its place in the trace, which simultaneous events share.
+    pub(super) happening: usize,
+}
+
+/// The world must provide `need` after `from` has happened and until `until` has.
+#[derive(Clone, Debug)]
+pub(super) struct Reliance {
+    pub(super) from: EventId,
+    pub(super) until: EventId,
+    pub(super) need: Arc<Spelt>,
+}
+
+#[derive(Default)]
+pub(super) struct Structure {
+    /// In order of time, from the initial state to the goal.
+    pub(super) events: Vec<Event>,
+    pub(super) links: Vec<Link>,
+    pub(super) reliances: Vec<Reliance>,
+    /// Enough orderings, with repeats. None involves the initial state.
+    pub(super) edges: Vec<(EventId, EventId)>,
+}
+
+/// The arrays are indexed by the truth value that is being protected.
+#[derive(Default)]
+struct FactHistory {
+    holds: bool,
+    /// The earliest event since which the fact has been as it is.
+    supplier: EventId,
+    /// The last supplier that was linked, and the events that rely on it.
+    linked: [Option<EventId>; 2],
+    readers: [Vec<EventId>; 2],
+    /// Events that wrote the opposite value since then. Older ones are ordered through these.
+    threats: [Vec<EventId>; 2],
+}
+
+/// Readers and writers alternate in runs. Each run follows the one before, and is free within itself.
+#[derive(Default)]
+struct FluentHistory {
+    readers: Vec<EventId>,
+    writers: Vec<EventId>,
+    is_being_read: bool,
+    /// The last assignment.
+    base: EventId,
+    /// The event that first gave it a value.
+    definer: Option<EventId>,
+    /// The writers that make up its value, back to one that read or replaced the value before it.
+    contributors: Vec<EventId>,
+}
+
+/// How an entry of the trace takes part in the order: its needs are met before `first` and kept until `last`.
+#[derive(Clone, Copy)]
+struct Consumer {
+    point: Point,
+    first: EventId,
+    last: EventId,
+}
+
+struct Linker<'p> {
+    problem: &'p Problem,
+    found: Structure,
+    ids: HashMap<Point, EventId>,
+    facts: HashMap<GroundAtom, FactHistory>,
+    fluents: HashMap<GroundFluent, FluentHistory>,
+    spelt: HashMap<Need, Arc<Spelt>>,
+    /// By the end of a running action: its start, or the last event that disturbed what its invariant rests on.
+    anchors: HashMap<EventId, EventId>,
+    /// Links to invariants, which the trace may list more than once.
+    invariant_links: HashSet<(EventId, EventId, Need)>,
+}
+
+impl Structure {
+    pub(super) fn of(problem: &Problem, trace: &Trace) -> Self {
+        let mut events =
+            vec![Event { point: Point { actor: Actor::Init, moment: Moment::Start }, time: 0.0, happening: 0 }];
+        for (happening, entries) in (1..).zip(trace) {
+            let instants = entries.iter().filter(|entry| entry.moment != Moment::OverAll);
+            events.extend(instants.map(|entry| Event { point: point_of(entry), time: entry.time, happening }));
+        }
+        let mut linker = Linker {
+            problem,
+            ids: events.iter().enumerate().map(|(id, event)| (event.point, id)).collect(),
+            found: Self { events, ..Self::default() },
+            facts: HashMap::default(),
+            fluents: HashMap::default(),
+            spelt: HashMap::default(),
+            anchors: HashMap::default(),
+            invariant_links: HashSet::default(),
+        };
+        for entries in trace {
+            entries.iter().for_each(|entry| linker.read(entry));
+            entries.iter().filter(|entry| entry.moment != Moment::OverAll).for_each(|entry| linker.write(entry));
+        }
+        linker.found
+    }
+
+    fn order(&mut self, before: EventId, after: EventId) {
+        if before != after && before != INIT {
+            self.edges.push((before, after));
+        }
+    }
+}
+
+fn point_of(entry: &Entry) -> Point {
+    Point { actor: entry.actor, moment: entry.moment }
+}
+
+impl Linker<'_> {
+    fn read(&mut self, entry: &Entry) {
+        let point = point_of(entry);
+        let id = |moment| self.ids[&Point { moment, ..point }];
+        let consumer = if entry.moment == Moment::OverAll {
+            let last = id(Moment::End);
+            Consumer { point, first: *self.anchors.entry(last).or_insert(id(Moment::Start)), last }
+        } else {
+            Consumer { point, first: id(entry.moment), last: id(entry.moment) }
+        };
+        for (need, &role) in &entry.needs {
+            let (since, suppliers) = match need {
+                Need::Fact(atom, holds) => {
+                    let supplier = self.read_fact(atom, *holds, consumer);
+                    (supplier, vec![supplier])
+                }
+                Need::NoNew(_) => (INIT, vec![INIT]),
+                Need::Value(fluent) => {
+                    self.read_value(fluent, consumer);
+                    (self.fluents[fluent].base, self.fluents[fluent].contributors.clone())
+                }
+                // Linking every cost to the initial `(total-cost)` would say nothing.
+                Need::Defined(fluent) => {
+                    let history = fluent_history(&mut self.fluents, self.problem, fluent);
+                    (history.base, Vec::from_iter(history.definer.filter(|&definer| definer != INIT)))
+                }
+            };
+            let need = self.spell(&self.problem.model, need);
+            for from in suppliers {
+                if entry.moment != Moment::OverAll
+                    || self.invariant_links.insert((from, consumer.last, need.need.clone()))
+                {
+                    let from = self.found.events[from].point;
+                    self.found.links.push(Link { from, to: consumer.point, role, need: need.clone() });
+                }
+            }
+            self.found.reliances.push(Reliance { from: since, until: consumer.last, need });
+        }
+    }
+
+    fn spell(&mut self, model: &Model, need: &Need) -> Arc<Spelt> {
+        let spelt = || Arc::new(Spelt { need: need.clone(), text: need.spell(model) });
+        self.spelt.entry(need.clone()).or_insert_with(spelt).clone()
+    }
+
+    /// Returns the supplier.
+    fn read_fact(&mut self, atom: &GroundAtom, holds: bool, consumer: Consumer) -> EventId {
+        let history = fact_history(&mut self.facts, self.problem, atom);
+        let (side, supplier) = (usize::from(holds), history.supplier);
+        if history.linked[side].replace(supplier) != Some(supplier) {
+            history.threats[side].drain(..).for_each(|threat| self.found.order(threat, supplier));
+            history.readers[side].clear();
+        }
+        history.readers[side].push(consumer.last);
+        self.found.order(supplier, consumer.first);
+        supplier
+    }
+
+    fn read_value(&mut self, fluent: &GroundFluent, consumer: Consumer) {
+        let history = fluent_history(&mut self.fluents, self.problem, fluent);
+        if !std::mem::replace(&mut history.is_being_read, true) {
+            history.readers.clear();
+        }
+        history.readers.push(consumer.last);
+        history.writers.iter().for_each(|&writer| self.found.order(writer, consumer.first));
+    }
+
+    fn write(&mut self, entry: &Entry) {
+        let point = point_of(entry);
+        let id = self.ids[&point];
+        let added: HashSet<&GroundAtom> = entry
+            .writes
+            .iter()
+            .filter_map(|write| if let Write::Fact(atom, true) = write { Some(atom) } else { None })
+            .collect();
+        for write in &entry.writes {
+            let readers = match write {
+                Write::Fact(atom, false) if added.contains(atom) => continue,
+                Write::Fact(atom, holds) => self.write_fact(atom, *holds, id),
+                Write::Value(fluent, update, _) => {
+                    if *update == Update::Assign {
+                        // An assignment commutes with no other write, and so stands between them as a reader does.
+                        self.read_value(fluent, Consumer { point, first: id, last: id });
+                    }
+                    self.write_value(fluent, *update, id, entry.needs.contains_key(&Need::Value(fluent.clone())))
+                }
+            };
+            readers.into_iter().for_each(|reader| self.protect(reader, id));
+        }
+    }
+
+    /// Returns the readers that the write threatens.
+    fn write_fact(&mut self, atom: &GroundAtom, holds: bool, id: EventId) -> Vec<EventId> {
+        let history = fact_history(&mut self.facts, self.problem, atom);
+        if std::mem::replace(&mut history.holds, holds) != holds {
+            history.supplier = id;
+        }
+        history.threats[usize::from(!holds)].push(id);
+        history.readers[usize::from(!holds)].clone()
+    }
+
+    fn write_value(&mut self, fluent: &GroundFluent, update: Update, id: EventId, has_read_it: bool) -> Vec<EventId> {
+        let history = fluent_history(&mut self.fluents, self.problem, fluent);
+        if std::mem::take(&mut history.is_being_read) {
+            history.writers.clear();
+        }
+        if update == Update::Assign {
+            history.base = id;
+            history.definer.get_or_insert(id);
+        }
+        if update == Update::Assign || has_read_it {
+            history.contributors.clear();
+        }
+        if history.contributors.last() != Some(&id) {
+            history.contributors.push(id);
+        }
+        history.writers.push(id);
+        history.readers.clone()
+    }
+
+    /// Keeps a writer after a reader. If the reader is an invariant that is still in force, and has survived the
+    /// write, the writer keeps its place within that action instead.
+    fn protect(&mut self, reader: EventId, writer: EventId) {
+        let is_in_force = self.found.events[reader].happening > self.found.events[writer].happening;
+        match self.anchors.get_mut(&reader) {
+            Some(anchor) if is_in_force => {
+                self.found.order(std::mem::replace(anchor, writer), writer);
+                self.found.order(writer, reader);
+            }
+            _ => self.found.order(reader, writer),
+        }
+    }
+}
+
+fn fact_history<'h>(
+    all: &'h mut HashMap<GroundAtom, FactHistory>,
+    problem: &Problem,
+    atom: &GroundAtom,
+) -> &'h mut FactHistory {
+    all.entry(atom.clone())
+        .or_insert_with(|| FactHistory { holds: problem.world.facts.contains(atom), ..FactHistory::default() })
+}
+
+fn fluent_history<'h>(
+    all: &'h mut HashMap<GroundFluent, FluentHistory>,
+    problem: &Problem,
+    fluent: &GroundFluent,
+) -> &'h mut FluentHistory {
+    all.entry(fluent.clone()).or_insert_with(|| FluentHistory {
+        definer: problem.world.values.contains_key(fluent).then_some(INIT),
+        contributors: vec![INIT],
+        ..FluentHistory::default()
+    })
+}
