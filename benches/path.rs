@@ -128,9 +128,10 @@ fn peer(grid: &Grid, (start, goal): (Node, Node)) -> Option<f64> {
     found.map(|(_, cost)| cost as f64 / grid.unit() as f64)
 }
 
-/// A new router for each query, so that its allocation counts as the peer's does.
-fn one_off(map: &Map, query: usize) -> Vec<Pair> {
-    let (ours, our_time) = timed(|| route(&mut AStar::new(), &map.grid, map.queries[query]));
+/// Nothing of an earlier search is used, except the tables of a router that is not new.
+fn one_off(router: &mut AStar, map: &Map, query: usize) -> Vec<Pair> {
+    router.reset();
+    let (ours, our_time) = timed(|| route(router, &map.grid, map.queries[query]));
     let (theirs, their_time) = timed(|| peer(&map.grid, map.queries[query]));
     assert!((ours.unwrap().cost - theirs.unwrap()).abs() < 1e-6);
     vec![(our_time, their_time)]
@@ -246,7 +247,9 @@ fn main() {
     let longest = |step| move |count: usize| (count - count / 10..count).step_by(step).collect();
     let routers = &mut (DStarLite::new(), AStar::new());
 
-    contest(criterion, "one-off", maps.iter(), |count| (0..count).step_by(10).collect(), one_off);
+    let tenths = |count| (0..count).step_by(10).collect();
+    contest(criterion, "one-off", maps.iter(), tenths, |map, query| one_off(&mut routers.1, map, query));
+    contest(criterion, "new-router", maps.iter(), tenths, |map, query| one_off(&mut AStar::new(), map, query));
     contest(criterion, "just-ahead", large(), longest(1), |map, query| trip(routers, map, query, |ahead| ahead[3]));
     let halfway: fn(&[Node]) -> Node = |ahead| ahead[ahead.len() / 2];
     contest(criterion, "halfway", large(), longest(10), |map, query| trip(routers, map, query, halfway));

@@ -19,6 +19,14 @@ impl Route {
         Self { nodes, cost: (units / unit) as f64 + (units % unit) as f64 / unit as f64 }
     }
 
+    /// The route through these nodes, each joined to the next by an open edge.
+    #[cfg(feature = "cli")]
+    pub(crate) fn along(graph: &impl Graph, nodes: Vec<Node>) -> Self {
+        let units =
+            moves(&nodes).filter_map(|(from, to)| super::graph::edge_cost(graph, from, to)).map(u128::from).sum();
+        Self::new(graph, nodes, units)
+    }
+
     /// The edges that the route takes, in order. They are its footprint: it stays valid while they stay open.
     pub fn moves(&self) -> impl Iterator<Item = (Node, Node)> {
         moves(&self.nodes)

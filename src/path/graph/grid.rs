@@ -122,6 +122,11 @@ impl Grid {
         NonZeroU8::new(cell.cost).filter(|_| cell.terrain != Terrain::Wall)
     }
 
+    /// Whether a cell is water, which cannot be entered from land.
+    pub fn is_water(&self, node: Node) -> bool {
+        self.cells[node as usize].terrain == Terrain::Water
+    }
+
     /// Makes a cell a wall, which also closes the diagonals past its corners.
     #[must_use = "a router must be told which nodes changed"]
     pub fn block(&mut self, node: Node) -> Vec<Node> {

@@ -40,3 +40,15 @@ pub trait Graph {
         1
     }
 }
+
+/// The cost of the cheapest open edge from one node to another.
+#[inline]
+pub(super) fn edge_cost(graph: &impl Graph, from: Node, to: Node) -> Option<u64> {
+    let mut best = None;
+    graph.successors(from, |end, cost| {
+        if end == to && best.is_none_or(|best| cost < best) {
+            best = Some(cost);
+        }
+    });
+    best
+}

@@ -67,7 +67,11 @@ fn dimacs(source: &Source, undirected: bool) -> Result<Network, Diagnostic> {
                 arcs += 1;
             }
             _ => {
-                return Err(fault(source, line, "expected one `p sp NODES ARCS`, then `a FROM TO COST` or `c COMMENT`"));
+                return Err(fault(
+                    source,
+                    line,
+                    "expected one `p sp NODES ARCS`, then `a FROM TO COST` or `c COMMENT`",
+                ));
             }
         }
     }

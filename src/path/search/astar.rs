@@ -1,12 +1,12 @@
 //! A*, which keeps its last search only as proof that its route is still the best.
 
+use super::calendar::Calendar;
 use super::distance::Distance;
 use super::effort::Effort;
 use super::{Query, Router};
 use crate::base::{Budget, Stop};
+use crate::path::graph::edge_cost;
 use crate::path::{Graph, Node, Route};
-use std::cmp::Ordering;
-use std::collections::BinaryHeap;
 
 /// A [`Router`] that searches from scratch, but only when it must: when the agent left the route, an edge ahead on
 /// it changed, or an edge came to undercut the last search. It is the quicker one for unrelated queries.
@@ -55,12 +55,8 @@ impl Router for AStar {
 struct Search<D> {
     /// The complement of each node's distance from the start, so that untouched pages read as infinity.
     distances: Vec<D>,
-    parents: Vec<Node>,
     /// The nodes with a distance: all that the next search has to clear.
     reached: Vec<Node>,
-    heap: BinaryHeap<Open<D>>,
-    /// Open nodes whose key equals the least. They skip the heap and go deepest first.
-    level: Vec<Open<D>>,
     last: Option<Finished>,
 }
 
@@ -100,9 +96,8 @@ impl<D: Distance> Search<D> {
             last.nodes.drain(..last.nodes.iter().position(|&node| node == query.start)?);
         }
         let intact = |pair: &[Node]| {
-            let mut best = D::INFINITE;
-            graph.successors(pair[0], |to, cost| best = if to == pair[1] { best.min(D::edge(cost)) } else { best });
-            self.g(pair[0]).plus(best) == self.g(pair[1])
+            edge_cost(graph, pair[0], pair[1])
+                .is_some_and(|cost| self.g(pair[0]).plus(D::edge(cost)) == self.g(pair[1]))
         };
         let undercut = changed.iter().any(|&node| (node as usize) < count && self.undercuts(query, node));
         (!undercut && (changed.is_empty() || last.nodes.windows(2).all(intact))).then_some(last.nodes)
@@ -119,27 +114,23 @@ impl<D: Distance> Search<D> {
     }
 
     fn search(&mut self, query: &Query<impl Graph>, effort: &mut Effort<impl FnMut(Node)>) -> Result<Vec<Node>, Stop> {
-        let count = query.graph.node_count();
+        let (count, mut open) = (query.graph.node_count(), Calendar::new(query.graph.unit()));
         effort.hold(self.bytes(count))?;
         self.clear(count);
-        self.reach(query, query.start, query.start, D::default(), D::default());
-        while let Some(open) = self.level.pop().or_else(|| self.heap.pop()) {
-            let (node, distance) = (open.node, self.g(open.node));
-            if open.key != key(query, node, distance) {
-                continue;
-            }
+        self.reach(query.start, D::default());
+        open.push(key(query, query.start, D::default()), query.start);
+        while let Some((_, node)) = open.pop(|queued, node| queued == key(query, node, self.g(node))) {
             if node == query.goal {
-                let parent = |&node: &Node| (node != query.start).then(|| self.parents[node as usize]);
-                let mut nodes: Vec<_> = std::iter::successors(Some(node), parent).collect();
-                nodes.reverse();
-                return Ok(nodes);
+                return Ok(self.trace_back(query));
             }
-            effort.step(|| self.bytes(count))?;
+            effort.step(|| self.bytes(count) + open.bytes())?;
             effort.expanding(node);
+            let distance = self.g(node);
             query.graph.successors(node, |to, cost| {
                 let offer = distance.plus(D::edge(cost));
                 if offer < self.g(to) {
-                    self.reach(query, node, to, offer, open.key);
+                    self.reach(to, offer);
+                    open.push(key(query, to, offer), to);
                 }
             });
         }
@@ -147,30 +138,40 @@ impl<D: Distance> Search<D> {
     }
 
     #[inline]
-    fn reach(&mut self, query: &Query<impl Graph>, from: Node, node: Node, distance: D, least: D) {
+    fn reach(&mut self, node: Node, distance: D) {
         if self.g(node) == D::INFINITE {
             self.reached.push(node);
         }
         self.distances[node as usize] = !distance;
-        self.parents[node as usize] = from;
-        let open = Open { key: key(query, node, distance), node };
-        if open.key <= least { self.level.push(open) } else { self.heap.push(open) }
+    }
+
+    /// Reads the route off the distances, which is cheaper than noting a parent for every node.
+    fn trace_back(&self, query: &Query<impl Graph>) -> Vec<Node> {
+        let parent = |&node: &Node| {
+            let mut found = None;
+            query.graph.predecessors(node, |from, cost| {
+                if self.g(from).plus(D::edge(cost)) == self.g(node) && self.g(from) < self.g(node) {
+                    found = Some(from);
+                }
+            });
+            found
+        };
+        let mut nodes: Vec<_> = std::iter::successors(Some(query.goal), parent).collect();
+        nodes.reverse();
+        nodes
     }
 
     fn clear(&mut self, count: usize) {
         if self.distances.len() != count {
-            *self = Self { distances: vec![D::default(); count], parents: vec![0; count], ..Self::default() };
+            *self = Self { distances: vec![D::default(); count], ..Self::default() };
         }
         for node in self.reached.drain(..) {
             self.distances[node as usize] = !D::INFINITE;
         }
-        self.heap.clear();
-        self.level.clear();
     }
 
     fn bytes(&self, count: usize) -> usize {
-        let open = (self.heap.capacity() + self.level.capacity()) * size_of::<Open<D>>();
-        count * size_of::<D>() + (count + self.reached.capacity()) * size_of::<Node>() + open
+        count * size_of::<D>() + self.reached.capacity() * size_of::<Node>()
     }
 
     #[inline]
@@ -183,32 +184,3 @@ impl<D: Distance> Search<D> {
 fn key<D: Distance>(query: &Query<impl Graph>, node: Node, distance: D) -> D {
     distance.plus(D::estimate(query.graph.estimate(node, query.goal)))
 }
-
-/// Ordered by key alone, least on top of the heap.
-#[derive(Clone, Copy, Debug)]
-struct Open<D> {
-    key: D,
-    node: Node,
-}
-
-impl<D: Ord> Ord for Open<D> {
-    #[inline]
-    fn cmp(&self, other: &Self) -> Ordering {
-        other.key.cmp(&self.key)
-    }
-}
-
-impl<D: Ord> PartialOrd for Open<D> {
-    #[inline]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl<D: Ord> PartialEq for Open<D> {
-    fn eq(&self, other: &Self) -> bool {
-        self.key == other.key
-    }
-}
-
-impl<D: Ord> Eq for Open<D> {}

@@ -15,6 +15,10 @@ pub(super) trait Distance: Copy + Ord + Default + Debug + Not<Output = Self> {
     fn plus(self, other: Self) -> Self;
     /// The sum of the graph's own costs.
     fn units(self) -> u128;
+    /// The units without their lowest bits.
+    fn coarse(self, shift: u32) -> u128 {
+        self.units() >> shift
+    }
     /// 31 bits that never fall as the distance grows.
     fn rank(self) -> u32;
 }
@@ -38,6 +42,10 @@ impl Distance for u64 {
     }
     fn units(self) -> u128 {
         self.into()
+    }
+    #[inline]
+    fn coarse(self, shift: u32) -> u128 {
+        (self >> shift).into()
     }
     #[inline]
     fn rank(self) -> u32 {

@@ -1,6 +1,7 @@
 //! The two searches, and the interface that they share.
 
 mod astar;
+mod calendar;
 mod distance;
 mod dstar_lite;
 mod effort;

@@ -1,0 +1,176 @@
+//! Grids and edge lists as users name and change them.
+
+use crate::base::{Diagnostic, Error, HashMap, Source};
+use crate::path::{Graph, Grid, Network, Node};
+use crate::wire::Place;
+use serde_json::Value;
+use std::num::NonZeroU8;
+
+#[derive(Clone, Copy)]
+pub(super) enum Edit {
+    Block,
+    Free,
+    Cost(f64),
+}
+
+pub(super) trait Map {
+    type Graph: Graph;
+
+    fn graph(&self) -> &Self::Graph;
+
+    /// The node that an argument or a line of changes names.
+    fn find(&self, place: &Value) -> Result<Node, Diagnostic>;
+
+    /// Like `find`, for a place where the agent is to stand.
+    fn find_standing(&self, place: &Value) -> Result<Node, Diagnostic> {
+        self.find(place)
+    }
+
+    fn place(&self, node: Node) -> Place;
+
+    /// The node's name in PDDL, which no other node shares.
+    fn object(&self, node: Node) -> String;
+
+    /// Changes a cell or an edge. Returns where that is, and the nodes whose outgoing edges changed.
+    fn edit(&mut self, target: &[Value; 2], edit: Edit) -> Result<(Node, Vec<Node>), Diagnostic>;
+}
+
+impl Map for Grid {
+    type Graph = Self;
+
+    fn graph(&self) -> &Self {
+        self
+    }
+
+    fn find(&self, place: &Value) -> Result<Node, Diagnostic> {
+        let whole = |number: &Value| number.as_f64().filter(|number| number.fract() == 0.0).map(|number| number as i64);
+        let numbers: Option<Vec<i64>> = match place {
+            Value::String(text) => text.split(',').map(|part| part.trim().parse().ok()).collect(),
+            Value::Array(parts) => parts.iter().map(whole).collect(),
+            _ => None,
+        };
+        let Some(&[x, y]) = numbers.as_deref() else {
+            return Err(Diagnostic::error(format!("{place} is not a cell, which is two whole numbers, x and y")));
+        };
+        let node = u32::try_from(x).ok().zip(u32::try_from(y).ok()).and_then(|(x, y)| self.node(x, y));
+        let last = format!("{},{}", self.width() - 1, self.height() - 1);
+        node.ok_or_else(|| {
+            Diagnostic::error(format!("the cell {x},{y} is outside the map, which runs from 0,0 to {last}"))
+        })
+    }
+
+    fn find_standing(&self, place: &Value) -> Result<Node, Diagnostic> {
+        let node = self.find(place)?;
+        let (x, y) = self.position(node);
+        self.cost(node).map(|_| node).ok_or_else(|| Diagnostic::error(format!("the cell {x},{y} is in a wall")))
+    }
+
+    fn place(&self, node: Node) -> Place {
+        Place::Cell(self.position(node).into())
+    }
+
+    fn object(&self, node: Node) -> String {
+        let (x, y) = self.position(node);
+        format!("c{x}-{y}")
+    }
+
+    fn edit(&mut self, target: &[Value; 2], edit: Edit) -> Result<(Node, Vec<Node>), Diagnostic> {
+        let node = self.find(&target.as_slice().into())?;
+        let changed = match edit {
+            Edit::Block => self.block(node),
+            Edit::Free => self.free(node),
+            Edit::Cost(cost) => {
+                let whole = NonZeroU8::new(cost as u8).filter(|whole| f64::from(whole.get()) == cost);
+                let fault = if cost < 0.0 { "negative" } else { "not a whole number from 1 to 255" };
+                self.set_cost(node, whole.ok_or_else(|| Diagnostic::error(format!("the cost {cost} is {fault}")))?)
+            }
+        };
+        Ok((node, changed))
+    }
+}
+
+pub(super) struct EdgeList {
+    network: Network,
+    undirected: bool,
+    /// The costs that blocked edges get back when they are freed.
+    blocked: HashMap<(Node, Node), u64>,
+}
+
+impl EdgeList {
+    pub(super) fn read(source: &Source, undirected: bool) -> Result<Self, Error> {
+        Ok(Self { network: Network::read(source, undirected)?, undirected, blocked: HashMap::default() })
+    }
+
+    /// `false` if there is no such edge, open or blocked.
+    fn set_open(&mut self, from: Node, to: Node, open: bool) -> bool {
+        let Some(cost) = self.blocked.remove(&(from, to)).or_else(|| self.network.set_edge(from, to, None)) else {
+            return false;
+        };
+        if open {
+            self.network.add_edge(from, to, cost);
+        } else {
+            self.blocked.insert((from, to), cost);
+        }
+        true
+    }
+
+    fn set_cost(&mut self, from: Node, to: Node, cost: u64) {
+        match self.blocked.get_mut(&(from, to)) {
+            Some(kept) => *kept = cost,
+            None => drop(self.network.set_edge(from, to, Some(cost))),
+        }
+    }
+}
+
+fn name(place: &Value) -> Result<String, Diagnostic> {
+    match place {
+        Value::String(name) => Ok(name.trim().to_owned()),
+        Value::Number(number) => Ok(number.to_string()),
+        _ => Err(Diagnostic::error(format!("{place} is not the name of a node"))),
+    }
+}
+
+impl Map for EdgeList {
+    type Graph = Network;
+
+    fn graph(&self) -> &Network {
+        &self.network
+    }
+
+    fn find(&self, place: &Value) -> Result<Node, Diagnostic> {
+        let name = name(place)?;
+        self.network.find(&name).ok_or_else(|| {
+            let nodes = 0..self.network.node_count().min(100_000) as Node;
+            let known: Vec<_> = nodes.map(|node| self.network.name(node)).collect();
+            Diagnostic::error(format!("the map has no node `{name}`"))
+                .suggesting(&name, known.iter().map(String::as_str))
+        })
+    }
+
+    fn place(&self, node: Node) -> Place {
+        Place::Name(self.network.name(node))
+    }
+
+    fn object(&self, node: Node) -> String {
+        let name = self.network.name(node);
+        let plain = name.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+        // Two names can lose their difference here, so one that changed gets its node's number.
+        if plain == name { format!("n-{plain}") } else { format!("n{}-{plain}", node + 1) }
+    }
+
+    fn edit(&mut self, [from, to]: &[Value; 2], edit: Edit) -> Result<(Node, Vec<Node>), Diagnostic> {
+        let ends = match edit {
+            Edit::Cost(_) => (self.network.add_node(&name(from)?), self.network.add_node(&name(to)?)),
+            _ => (self.find(from)?, self.find(to)?),
+        };
+        for (near, far) in std::iter::once(ends).chain(self.undirected.then_some((ends.1, ends.0))) {
+            if let Edit::Cost(cost) = edit {
+                self.set_cost(near, far, self.network.units(cost).map_err(Diagnostic::error)?);
+            } else if !self.set_open(near, far, matches!(edit, Edit::Free)) {
+                let help = "an edge is added by giving it a \"cost\"";
+                return Err(Diagnostic::error(format!("the map has no edge from {from} to {to}")).with_help(help));
+            }
+        }
+        Ok((ends.0, vec![ends.0, ends.1]))
+    }
+}

@@ -1,0 +1,193 @@
+//! `replan path` as a user runs it.
+
+mod common;
+
+use common::{Run, Scratch, command, replan, replan_with_input};
+use serde_json::{Value, json};
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+const WAREHOUSE: &str = "problems/maps/warehouse.map";
+const ROADS: &str = "problems/maps/roads.csv";
+const HEADER: &str = "type octile\nheight 2\nwidth 3\nmap\n";
+
+fn args<'a>(map: &'a str, flags: &'a str) -> Vec<&'a str> {
+    ["path", map, "--format", "json"].into_iter().chain(flags.split(' ')).collect()
+}
+
+fn path(map: &str, flags: &str, input: &str) -> Run {
+    replan_with_input(&args(map, flags), input)
+}
+
+fn lines(run: &Run) -> Vec<Value> {
+    run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn costs(run: &Run) -> Vec<Option<f64>> {
+    lines(run).iter().map(|line| line["cost"].as_f64()).collect()
+}
+
+#[track_caller]
+fn assert_refused(run: &Run, parts: &[&str]) {
+    assert_eq!(run.code, 2, "{}", run.stderr);
+    assert!(parts.iter().all(|part| run.stderr.contains(part)), "{}", run.stderr);
+    assert_eq!(lines(run).last().unwrap()["version"], 1);
+}
+
+#[test]
+fn a_route_is_a_plan_with_links_and_a_footprint() {
+    let answer = path(WAREHOUSE, "--from 0,0 --to 2,0", "").json();
+    assert_eq!((&answer["cost"], &answer["path"]), (&json!(2.0), &json!([[0, 0], [1, 0], [2, 0]])));
+    assert_eq!(answer["steps"][1], json!({"action": "move", "args": ["c1-0", "c2-0"]}));
+    let links = json!([
+        {"from": "init", "to": 0, "condition": "(at c0-0)"}, {"from": "init", "to": 0, "condition": "(open c0-0 c1-0)"},
+        {"from": 0, "to": 1, "condition": "(at c1-0)"}, {"from": "init", "to": 1, "condition": "(open c1-0 c2-0)"},
+        {"from": 1, "to": "goal", "condition": "(at c2-0)"}]);
+    assert_eq!(answer["links"], links);
+    assert_eq!(answer["footprint"], json!(["(at c0-0)", "(open c0-0 c1-0)", "(open c1-0 c2-0)"]));
+}
+
+#[test]
+fn an_unreachable_goal_is_an_answer_and_a_way_may_open_again() {
+    let map = Scratch::new();
+    let map = map.file("a.map", format!("{HEADER}...\n...\n"));
+    let changes = "{\"block\": [[1, 0], [1, 1]]}\n\n{\"free\": [[1, 1]]}\n{\"move\": [0, 1], \"cost\": [[1, 1, 5]]}\n{\"goal\": [0, 1]}";
+    for search in ["--compare", "--search astar"] {
+        let run = path(&map, &format!("--from 0,0 --to 2,0 --changes - {search}"), changes);
+        assert_eq!((run.code, costs(&run)), (0, vec![Some(2.0), None, Some(4.0), Some(7.0), Some(0.0)]));
+    }
+    assert_eq!(path(&map, "--from 0,0 --to 2,0 --changes -", "{\"block\": [[2, 0]]}").code, 1);
+}
+
+#[test]
+fn edges_close_open_and_appear_and_each_answer_is_compared() {
+    let changes = r#"{"move": "bridge", "block": [["mill", "harbour"]]}
+        {"free": [["mill", "harbour"]]}
+        {"cost": [["bridge", "ferry", 0], ["ferry", "harbour", 0.25]]}"#;
+    let run = path(ROADS, "--from depot --to harbour --changes - --compare", changes);
+    assert_eq!(costs(&run), [8.5, 8.0, 6.0, 0.25].map(Some));
+    let detour = &lines(&run)[1];
+    assert_eq!(detour["path"], json!(["bridge", "Old Town", "harbour"]));
+    assert_eq!(detour["diff"]["removed"], json!(["(move n-bridge n-mill)", "(move n-mill n-harbour)"]));
+    assert_eq!((&detour["distance"], &detour["scratch"]["distance"]), (&json!(4), &json!(4)));
+    assert_eq!((&detour["scratch"]["status"], &detour["scratch"]["cost"]), (&json!("solved"), &json!(8.0)));
+    assert_eq!(path(ROADS, "--from harbour --to depot", "").code, 1);
+    assert_eq!(costs(&path(ROADS, "--from harbour --to depot --undirected", "")), [Some(8.5)]);
+}
+
+#[test]
+fn a_pipe_is_answered_line_by_line_and_cannot_outlast_the_time_limit() {
+    let start = |flags| command(&args(WAREHOUSE, flags)).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut child = start("--from 0,0 --to 9,0 --changes -");
+    let (mut input, mut answers) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    for x in 0..3 {
+        let answer: Value = serde_json::from_str(&answers.next().unwrap().unwrap()).unwrap();
+        assert_eq!(answer["cost"], f64::from(9 - x));
+        writeln!(input, "{{\"move\": [{}, 0]}}", x + 1).unwrap();
+    }
+    drop(input);
+    assert!(child.wait().unwrap().success());
+
+    let mut child = start("--from 0,0 --to 9,0 --changes - --time-limit 0.1");
+    let _silent = child.stdin.take();
+    assert_eq!(child.wait().unwrap().code(), Some(3));
+}
+
+#[test]
+fn edge_lists_are_read_as_spreadsheets_and_dimacs_write_them() {
+    let scratch = Scratch::new();
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let files = [
+        b"1,2,1.5\n2,3,2".to_vec(),
+        b"\xef\xbb\xbfVon;Nach;L\xc3\xa4nge\r\n1;2;1,5\r\n2;3;2\r\n;;\r\n".to_vec(),
+        b"sep=;\rid;Weight;Target;Source\r7;1.5;2;1\r8;2;3;2\r".to_vec(),
+        b"\"1\",\"K\xf6ln, Hbf\",\"1,5\"\n\"K\xf6ln, Hbf\",3,2e0\n".to_vec(),
+        utf16("\u{feff}from\tto\tkm\r\n1\t2\t1.5\r\n2\t3\t2\r\n"),
+        b"c roads\np sp 3 3\na 1 2 1.5\na 2 3 2\na 2 3 9\n".to_vec(),
+    ];
+    for file in files {
+        let run = path(&scratch.file("edges", &file), "--from 1 --to 3", "");
+        assert_eq!(costs(&run), [Some(3.5)], "{}", run.stderr);
+    }
+}
+
+#[test]
+fn bad_files_get_errors_that_name_the_line() {
+    let scratch = Scratch::new();
+    let cases = [
+        (format!("{HEADER}...\n..\n"), ":6:1", "2 cells"),
+        (format!("{HEADER}...\n"), ":5:4", "1 rows"),
+        (format!("{HEADER}...\n.x.\n"), ":6:2", "`x`"),
+        ("type octile\nheight 99999\nwidth 99999\nmap\n".into(), ":4:1", "99999 by 99999"),
+        ("from,to,cost\r\na,b,1\r\nb,c,-2\r\n".into(), ":3:1", "-2 is negative"),
+        ("a,b,1\nb,c\n".into(), ":2:1", "no cost"),
+        ("a,b,NaN\n".into(), ":1:1", "NaN"),
+        ("a,b,\"1,234\"\n".into(), ":1:1", "ambiguous"),
+        ("p sp 2 1\na 1 3 5\n".into(), ":2:5", "`3` is not a node"),
+        ("p sp 2 2\na 1 2 5\n".into(), ":1:8", "1 arcs, not 2"),
+    ];
+    for (text, place, cause) in cases {
+        assert_refused(&path(&scratch.file("bad", text), "--from 0,0 --to 1,0", ""), &[&format!("bad{place}"), cause]);
+    }
+}
+
+#[test]
+fn bad_arguments_and_changes_get_errors_that_name_them() {
+    assert_refused(&path(WAREHOUSE, "--from 2,1 --to 0,0", ""), &["--from 2,1", "wall"]);
+    assert_refused(&path(WAREHOUSE, "--from 0,0 --to -1,0", ""), &["--to -1,0", "outside"]);
+    assert_refused(&path(ROADS, "--from depot --to harbor", ""), &["--to harbor", "`harbour`"]);
+    assert_refused(&path(ROADS, "--from depot --to mill --sensor 2", ""), &["--sensor needs a grid"]);
+    let cases = [
+        (r#"{"block": [[24, 0]]}"#, "24,0 is outside"),
+        (r#"{"cost": [[1, 0, -3]]}"#, "-3 is negative"),
+        (r#"{"move": [2, 1]}"#, "wall"),
+        (r#"{"blocks": []}"#, "`blocks`"),
+        ("[]", "JSON object"),
+    ];
+    for (line, cause) in cases {
+        assert_refused(
+            &path(WAREHOUSE, "--from 0,0 --to 9,0 --changes -", &format!("{{}}\n{line}")),
+            &["<stdin>:2:", cause],
+        );
+    }
+}
+
+#[test]
+fn scenarios_are_checked_against_their_published_lengths() {
+    let run = path(WAREHOUSE, "--scenario problems/maps/warehouse.map.scen --compare", "");
+    assert_eq!((run.code, lines(&run).len()), (0, 3), "{}", run.stdout);
+    let run = path(WAREHOUSE, "--scenario -", "version 1\n0 w.map 24 12 0 0 23 0 23.01\n");
+    assert_eq!((run.code, &run.json()["matches"]), (1, &json!(false)));
+    assert_refused(&path(WAREHOUSE, "--scenario -", "version 1\n0 w.map 24 12 2 1 0 0 3\n"), &["<stdin>:2:", "wall"]);
+}
+
+#[test]
+fn a_short_sensor_costs_detours_and_a_long_one_none() {
+    let cost = |flags| costs(&path(WAREHOUSE, &format!("--from 0,0 --to 23,8 --compare{flags}"), ""))[0].unwrap();
+    assert_eq!(cost(" --sensor 99"), cost(""));
+    assert!(cost(" --sensor 1") > cost(""));
+    let scratch = Scratch::new();
+    let run = path(&scratch.file("a.map", format!("{HEADER}..@\n.@.\n")), "--from 0,0 --to 2,1 --sensor 1", "");
+    assert_eq!((run.code, &run.json()["walked"]), (1, &json!([[0, 0], [1, 0]])));
+}
+
+#[test]
+fn the_last_change_is_drawn_and_exported() {
+    let scratch = Scratch::new();
+    let (map, svg, task) =
+        (scratch.file("a.map", format!("{HEADER}...\n...\n")), scratch.path("a.svg"), scratch.path("task"));
+    let changes = scratch.file("changes", "{\"block\": [[1, 0]]}");
+    let flags =
+        ["path", &map, "--from", "0,0", "--to", "2,0", "--changes", &changes, "--svg", &svg, "--export-pddl", &task];
+    assert_eq!(
+        replan(&flags).stdout,
+        "cost 2, 2 moves: 0,0 1,0 2,0\ncost 4, 4 moves, distance 6: 0,0 0,1 1,1 2,1 2,0\n"
+    );
+    let read = |name| std::fs::read_to_string(scratch.path(name)).unwrap();
+    for part in ["M1 0h1v1h-1z", "\"0.5,0.5 1.5,0.5 2.5,0.5\"", "\"0.5,0.5 0.5,1.5 1.5,1.5 2.5,1.5 2.5,0.5\""] {
+        assert!(read("a.svg").contains(part), "{part}");
+    }
+    assert_eq!(read("task/route.plan"), "(move c0-0 c0-1)\n(move c0-1 c1-1)\n(move c1-1 c2-1)\n(move c2-1 c2-0)\n");
+    let problem = read("task/problem.pddl");
+    assert!(problem.contains("(open c0-0 c0-1) (= (distance c0-0 c0-1) 1)") && !problem.contains("(open c0-0 c1-0)"));
+}
