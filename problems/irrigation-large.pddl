@@ -1,0 +1,30 @@
+; The short way to the orchard passes the drying onions, so the water has to go round by the ditch.
+(define (problem irrigation-large)
+  (:domain irrigation)
+  (:objects
+    well fork terrace shed orchard ditch culvert meadow rockery - junction
+    main upper shed-in shed-out lower pipe return spur trickle - gate
+    beans apples pears clover onions cacti - bed)
+  (:init
+    (spring well)
+    (gardener-at meadow)
+    (channel main well fork)
+    (channel upper fork terrace)
+    (channel shed-in terrace shed)
+    (channel shed-out shed orchard)
+    (channel lower fork ditch)
+    (channel pipe ditch culvert)
+    (channel return culvert orchard)
+    (channel spur culvert meadow)
+    (channel trickle orchard rockery)
+    (open shed-in) (open shed-out) (open trickle)
+    (beside beans terrace)
+    (beside apples orchard)
+    (beside pears orchard)
+    (beside clover meadow)
+    (beside onions shed)
+    (beside cacti rockery)
+    (delicate onions)
+    (delicate cacti))
+  (:goal (and (forall (?b - bed) (and (not (ruined ?b)) (or (delicate ?b) (watered ?b))))
+              (sealed))))
