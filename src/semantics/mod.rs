@@ -11,7 +11,6 @@ mod join;
 mod mentions;
 mod relation;
 mod scope;
-mod spell;
 mod state;
 mod step;
 mod support;

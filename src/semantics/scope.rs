@@ -41,6 +41,14 @@ impl<'a> Scope<'a> {
         GroundFluent { function: fluent.function, args: fluent.args.iter().map(|&term| self.object(term)).collect() }
     }
 
+    pub(crate) fn spell_condition(&self, model: &Model, condition: &Condition) -> String {
+        model.spell_condition(condition, self.variables, &self.slots)
+    }
+
+    pub(crate) fn spell_expression(&self, model: &Model, expression: &Expression) -> String {
+        model.spell_expression(expression, self.variables, &self.slots)
+    }
+
     pub(super) fn values(&self, variables: &[VariableId]) -> Objects {
         variables.iter().map(|variable| self.slots[variable.index()]).collect()
     }
