@@ -26,10 +26,8 @@ pub(super) fn parse_quietly(domain_path: &Path, problem_path: Option<&Path>) -> 
         Ok(both) if problem_path == domain_path => Ok(both.clone()),
         _ => read_within(problem_path, "problem", MAX_TEXT_BYTES as u64),
     };
-    match (domain, problem) {
-        (Err(Error::Input(first)), Err(Error::Input(second))) => Err(Error::Input([first, second].concat())),
-        (domain, problem) => Problem::parse(&domain?, &problem?),
-    }
+    let (domain, problem) = Error::both(domain, problem)?;
+    Problem::parse(&domain, &problem)
 }
 
 /// Reads and decodes a file, or standard input for `-`. `role` says what it is for, as in "domain".

@@ -2,7 +2,7 @@
 
 use super::token::{self, Token};
 use super::{MAX_NESTING, MAX_TEXT_BYTES};
-use crate::base::{Diagnostic, Source, Span};
+use crate::base::{Diagnostic, Error, Source, Span};
 
 /// The words and lists of one text.
 pub(crate) struct Tree {
@@ -36,13 +36,13 @@ pub(crate) struct Items<'t> {
 }
 
 impl Tree {
-    pub(crate) fn parse(source: &Source) -> Result<Self, Diagnostic> {
+    pub(crate) fn parse(source: &Source) -> Result<Self, Error> {
         let (name, text) = (source.name(), source.text());
         if text.len() > MAX_TEXT_BYTES {
-            return Err(Diagnostic::error(format!("`{name}` is over the limit of {} MiB", MAX_TEXT_BYTES >> 20)));
+            return Err(Error::input(format!("`{name}` is over the limit of {} MiB", MAX_TEXT_BYTES >> 20)));
         }
         if text.contains('\0') {
-            return Err(Diagnostic::error(format!("`{name}` is not text: it holds a zero byte")));
+            return Err(Error::input(format!("`{name}` is not text: it holds a zero byte")));
         }
         let mut tree = Self { source: source.clone(), folded: fold_case(text), entries: Vec::new() };
         tree.entries.reserve(text.len() / 6);
@@ -65,7 +65,7 @@ impl Tree {
         (0..candidates).map(|index| Node { tree: self, index }).filter(move |node| node.head() == head)
     }
 
-    fn build(&mut self) -> Result<(), Diagnostic> {
+    fn build(&mut self) -> Result<(), Error> {
         let text = self.folded.as_str();
         let mut open: Vec<usize> = Vec::new();
         let mut input = token::skip_trivia(text);
@@ -75,14 +75,14 @@ impl Tree {
             match token {
                 Token::Open if open.len() == MAX_NESTING => {
                     let message = format!("parentheses are nested deeper than the limit of {MAX_NESTING}");
-                    return Err(Diagnostic::error(message).at(&self.source, span));
+                    return Err(Diagnostic::error(message).at(&self.source, span).into());
                 }
                 Token::Open => {
                     open.push(count);
                     self.entries.push(Entry { span, next: u32::MAX });
                 }
                 Token::Close => {
-                    let Some(list) = open.pop() else { return Err(self.surplus_parenthesis(span)) };
+                    let Some(list) = open.pop() else { return Err(self.surplus_parenthesis(span).into()) };
                     self.entries[list].span.end = span.end;
                     self.entries[list].next = count as u32;
                 }
@@ -93,7 +93,7 @@ impl Tree {
             }
             input = token::skip_trivia(rest);
         }
-        open.last().map_or(Ok(()), |&innermost| Err(self.missing_parenthesis(innermost)))
+        open.last().map_or(Ok(()), |&innermost| Err(self.missing_parenthesis(innermost).into()))
     }
 
     /// A `)` too many shows at the end, but the slip is before the first keyword that it left outside its list.

@@ -19,7 +19,7 @@ impl Problem {
         let goals = self.goal.condition.conjuncts().iter().filter_map(|part| self.impossible_goal(part, &reach));
         let actions = self.model.actions.iter().filter_map(|action| {
             self.self_defeating(action).or_else(|| {
-                let (cause, span) = self.explain(reach.obstacle_to(action)?, &action.variables, action.span);
+                let (cause, span) = self.describe_obstacle(reach.obstacle_to(action)?, &action.variables, action.span);
                 Some(never_applies(action, &cause, span))
             })
         });
@@ -39,11 +39,12 @@ impl Problem {
 
     fn impossible_goal(&self, part: &Condition, reach: &Reach) -> Option<Diagnostic> {
         let goal = &self.goal;
-        let (cause, span) = self.explain(reach.obstacle_in(part, &goal.variables)?, &goal.variables, Span::default());
+        let (cause, span) =
+            self.describe_obstacle(reach.obstacle_in(part, &goal.variables)?, &goal.variables, Span::default());
         Some(warning(format!("the goal can never hold: {cause}"), &goal.source, span))
     }
 
-    fn explain(&self, obstacle: Obstacle, variables: &[Variable], elsewhere: Span) -> (String, Span) {
+    fn describe_obstacle(&self, obstacle: Obstacle, variables: &[Variable], elsewhere: Span) -> (String, Span) {
         let model = &self.model;
         let spell = |atom: &Atom| model.spell_condition(&Condition::Atom(atom.clone()), variables, &[]);
         match obstacle {

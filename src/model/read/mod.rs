@@ -47,10 +47,8 @@ impl Problem {
     /// # Ok::<(), replan::Error>(())
     /// ```
     pub fn parse(domain: &Source, problem: &Source) -> Result<Self, Error> {
-        match (Tree::parse(domain), Tree::parse(problem)) {
-            (Ok(domain), Ok(problem)) => read(&domain, Some(&problem)),
-            (domain, problem) => Err(Error::Input(domain.err().into_iter().chain(problem.err()).collect())),
-        }
+        let (domain, problem) = Error::both(Tree::parse(domain), Tree::parse(problem))?;
+        read(&domain, Some(&problem))
     }
 
     /// Reads and checks a domain alone. The problem has the domain's constants, no facts and an empty goal.
@@ -118,4 +116,16 @@ fn read_actions(model: &mut Model, domain: &Outline, report: &mut Report) {
         actions.push(action);
     }
     (model.actions, model.names.actions) = (actions, names);
+}
+
+impl Error {
+    /// Both values, or every mistake in either.
+    pub(crate) fn both<T>(first: Result<T, Self>, second: Result<T, Self>) -> Result<(T, T), Self> {
+        match (first, second) {
+            (Err(Self::Input(first)), Err(Self::Input(second))) if first != second => {
+                Err(Self::Input([first, second].concat()))
+            }
+            (first, second) => Ok((first?, second?)),
+        }
+    }
 }

@@ -63,12 +63,12 @@ pub(super) fn refuse_swapped(domain: &Tree, problem: &Tree) -> Result<(), Error>
     Err(Diagnostic::error(message).at(domain.source(), title.span()).with_help("give the domain first").into())
 }
 
-pub(super) fn refuse_empty(tree: &Tree, what: &str) -> Result<(), Diagnostic> {
+pub(super) fn refuse_empty(tree: &Tree, what: &str) -> Result<(), Error> {
     if tree.roots().next().is_some() {
         return Ok(());
     }
     let message = format!("expected {what}, but `{}` is empty or holds only comments", tree.source().name());
-    Err(Diagnostic::error(message).at(tree.source(), Span::default()))
+    Err(Diagnostic::error(message).at(tree.source(), Span::default()).into())
 }
 
 impl<'t> Outline<'t> {
