@@ -76,9 +76,13 @@ impl Model {
     /// Whether some type or some object lies under both.
     pub(super) fn overlap(&self, first: TypeId, second: TypeId) -> bool {
         let under_both = |kind| self.is_subtype(kind, first) && self.is_subtype(kind, second);
-        under_both(second)
+        under_both(first)
+            || under_both(second)
             || self.types[first].members.iter().any(|&object| self.is_a(object, second))
-            || (0..self.types.len()).map(TypeId::from).any(under_both)
+            || (0..self.types.len())
+                .map(TypeId::from)
+                .filter(|&kind| self.types[kind].parents.len() > 1)
+                .any(under_both)
     }
 
     /// Fills in the members of every type from the types of the objects.

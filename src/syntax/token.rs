@@ -1,10 +1,11 @@
 //! Parentheses, words and numbers.
 
 use nom::branch::alt;
-use nom::bytes::complete::{tag, take_till};
+use nom::bytes::complete::{tag, take_till, take_while};
+use nom::character::complete::anychar;
 use nom::combinator::all_consuming;
 use nom::number::complete::recognize_float;
-use nom::{IResult, Input, Parser};
+use nom::{IResult, Parser};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Token {
@@ -16,24 +17,42 @@ pub(super) enum Token {
 /// Reads the token that `input` starts with. A `?` always starts a new word, as in `(at?x)`.
 #[inline]
 pub(super) fn token(input: &str) -> IResult<&str, Token, ()> {
-    let mut rest = input.chars();
-    match rest.next() {
-        Some('(') => Ok((rest.as_str(), Token::Open)),
-        Some(')') => Ok((rest.as_str(), Token::Close)),
-        Some(_) => take_till(ends_word).map(|_| Token::Word).parse(rest.as_str()),
-        None => Err(nom::Err::Error(())),
+    match input.as_bytes().first() {
+        Some(b'(') => Ok((&input[1..], Token::Open)),
+        Some(b')') => Ok((&input[1..], Token::Close)),
+        _ => word(input).map(|rest| (rest, Token::Word)),
     }
 }
+
+/// Returns what follows the word. Nearly every word is ASCII, and is scanned as bytes.
+#[inline]
+fn word(input: &str) -> Result<&str, nom::Err<()>> {
+    let (rest, _) = anychar(input)?;
+    let (_, plain) = take_while(|byte| IS_PLAIN[usize::from(byte)]).parse(rest.as_bytes())?;
+    let rest = &rest[plain.len()..];
+    if rest.starts_with([' ', ')']) { Ok(rest) } else { take_till(ends_word).parse(rest).map(|(rest, _)| rest) }
+}
+
+/// The bytes that are a whole character and never end a word.
+const IS_PLAIN: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], b'!');
+    while byte.is_ascii_graphic() {
+        table[byte as usize] = !matches!(byte, b'(' | b')' | b';' | b'?');
+        byte += 1;
+    }
+    table
+};
 
 /// Skips spaces and comments.
 #[inline]
 pub(super) fn skip_trivia(mut input: &str) -> &str {
     loop {
-        input = input.trim_start_matches(is_space);
-        if !input.starts_with(';') {
-            return input;
-        }
-        input = input.take_from(input.position(|c| c == '\n' || c == '\r').unwrap_or(input.len()));
+        input = input.trim_ascii_start();
+        input = match input.chars().next() {
+            Some(';') => &input[input.bytes().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(input.len())..],
+            Some(c) if !c.is_ascii_graphic() && is_space(c) => &input[c.len_utf8()..],
+            _ => return input,
+        };
     }
 }
 

@@ -16,8 +16,9 @@ pub(super) enum Moment {
 
 /// Splits `(at start X)`, `(over all X)` or `(at end X)`.
 pub(super) fn timed(node: Node<'_>) -> Option<(Moment, Node<'_>)> {
-    let [head, time, body] = node.items().exactly().filter(|[_, _, body]| body.is_list())?;
-    match (head.text(), time.text()) {
+    let head = Some(node.head()).filter(|head| matches!(*head, "at" | "over"))?;
+    let [time, body] = node.operands().exactly().filter(|[_, body]| body.is_list())?;
+    match (head, time.text()) {
         ("at", "start") => Some((Moment::Start, body)),
         ("over", "all") => Some((Moment::Throughout, body)),
         ("at", "end") => Some((Moment::End, body)),

@@ -8,9 +8,11 @@ use crate::syntax::Node;
 impl Reader<'_> {
     pub(super) fn initial_state<'t>(&mut self, entries: impl Iterator<Item = Node<'t>> + Clone) -> World {
         let mut world = World::default();
-        let assignments = entries.clone().filter(|entry| entry.head() == "=").count();
-        world.values.reserve(assignments + 1);
-        world.facts.reserve(entries.clone().count() - assignments);
+        let count =
+            |(facts, values), entry: Node| if entry.head() == "=" { (facts, values + 1) } else { (facts + 1, values) };
+        let (facts, values) = entries.clone().fold((0, 1), count);
+        world.facts.reserve(facts);
+        world.values.reserve(values);
         let (mut denied, mut scheduled) = (Vec::new(), Vec::new());
         for entry in entries {
             each_conjunct(entry, &mut |entry| match timed_entry(entry) {

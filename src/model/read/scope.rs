@@ -6,6 +6,9 @@ use crate::base::HashMap;
 use crate::model::{Atom, Fluent, Model, PredicateId, Term, Terms, TypeId, Variable, VariableId};
 use crate::syntax::{Items, Node};
 
+/// Proving that two types do not overlap looks at every type. Past this many such errors, no more are sought.
+const MAX_MISMATCHES: usize = 25;
+
 /// What is being read, which decides the special names that may appear.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Place {
@@ -28,6 +31,7 @@ pub(super) struct Reader<'a> {
     /// The variables in scope, innermost last.
     visible: Vec<VariableId>,
     compatible: HashMap<(TypeId, TypeId), bool>,
+    mismatches: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -40,6 +44,7 @@ impl<'a> Reader<'a> {
             action_name: String::new(),
             visible: Vec::new(),
             compatible: HashMap::default(),
+            mismatches: 0,
         }
     }
 
@@ -165,7 +170,8 @@ impl<'a> Reader<'a> {
         let mut terms = Terms::new();
         for (position, (operand, parameter)) in node.operands().zip(parameters).enumerate() {
             let Some(term) = self.term(operand) else { continue };
-            if !self.fits(term, parameter.kind) && !self.report.types_are_broken {
+            if !self.report.types_are_broken && !self.fits(term, parameter.kind) {
+                self.mismatches += 1;
                 return self.wrong_type(operand, term, (name, parameters), position);
             }
             terms.push(term);
@@ -182,7 +188,7 @@ impl<'a> Reader<'a> {
             Term::Object(object) => model.objects[object].types.first() == Some(&wanted) || model.is_a(object, wanted),
             Term::Variable(variable) => {
                 let kind = self.variables[variable].kind;
-                let compare = || model.is_subtype(kind, wanted) || model.overlap(kind, wanted);
+                let compare = || self.mismatches >= MAX_MISMATCHES || model.overlap(kind, wanted);
                 kind == wanted || *self.compatible.entry((kind, wanted)).or_insert_with(compare)
             }
         }
