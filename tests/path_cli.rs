@@ -44,7 +44,7 @@ fn a_route_is_a_plan_with_links_and_a_footprint() {
         {"from": 0, "to": 1, "condition": "(at c1-0)"}, {"from": "init", "to": 1, "condition": "(open c1-0 c2-0)"},
         {"from": 1, "to": "goal", "condition": "(at c2-0)"}]);
     assert_eq!(answer["links"], links);
-    assert_eq!(answer["footprint"], json!(["(at c0-0)", "(open c0-0 c1-0)", "(open c1-0 c2-0)"]));
+    assert_eq!(answer["footprint"]["facts"], json!(["(at c0-0)", "(open c0-0 c1-0)", "(open c1-0 c2-0)"]));
 }
 
 #[test]
@@ -99,6 +99,7 @@ fn edge_lists_are_read_as_spreadsheets_and_dimacs_write_them() {
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     let files = [
         b"1,2,1.5\n2,3,2".to_vec(),
+        b"Roads\n\nfrom;to;cost\n1;2;1.5\n2;3;2\n".to_vec(),
         b"\xef\xbb\xbfVon;Nach;L\xc3\xa4nge\r\n1;2;1,5\r\n2;3;2\r\n;;\r\n".to_vec(),
         b"sep=;\rid;Weight;Target;Source\r7;1.5;2;1\r8;2;3;2\r".to_vec(),
         b"\"1\",\"K\xf6ln, Hbf\",\"1,5\"\n\"K\xf6ln, Hbf\",3,2e0\n".to_vec(),
@@ -121,6 +122,7 @@ fn bad_files_get_errors_that_name_the_line() {
         ("type octile\nheight 99999\nwidth 99999\nmap\n".into(), ":4:1", "99999 by 99999"),
         ("from,to,cost\r\na,b,1\r\nb,c,-2\r\n".into(), ":3:1", "-2 is negative"),
         ("a,b,1\nb,c\n".into(), ":2:1", "no cost"),
+        ("a,b,far\nb,c,1\n".into(), ":1:1", "`far` is not a number"),
         ("a,b,NaN\n".into(), ":1:1", "NaN"),
         ("a,b,\"1,234\"\n".into(), ":1:1", "ambiguous"),
         ("p sp 2 1\na 1 3 5\n".into(), ":2:5", "`3` is not a node"),
@@ -190,4 +192,18 @@ fn the_last_change_is_drawn_and_exported() {
     assert_eq!(read("task/route.plan"), "(move c0-0 c0-1)\n(move c0-1 c1-1)\n(move c1-1 c2-1)\n(move c2-1 c2-0)\n");
     let problem = read("task/problem.pddl");
     assert!(problem.contains("(open c0-0 c0-1) (= (distance c0-0 c0-1) 1)") && !problem.contains("(open c0-0 c1-0)"));
+}
+
+#[test]
+fn explain_finds_the_same_links_and_footprint_in_the_exported_task() {
+    for (map, ends) in [(WAREHOUSE, "--from 0,0 --to 11,7"), (ROADS, "--from depot --to harbour")] {
+        let scratch = Scratch::new();
+        let route = replan(&[args(map, ends), vec!["--export-pddl", &scratch.path("")]].concat()).json();
+        let [domain, problem, plan] = ["domain.pddl", "problem.pddl", "route.plan"].map(|name| scratch.path(name));
+        let explained = replan(&["explain", &domain, &problem, &plan, "--format", "json"]).json();
+        let conditions = explained["links"].as_array().unwrap().iter().filter(|link| link.get("role").is_none());
+        assert_eq!(conditions.cloned().collect::<Value>(), route["links"]);
+        assert_eq!((&explained["steps"], &explained["footprint"]), (&route["steps"], &route["footprint"]));
+        assert!((explained["cost"].as_f64().unwrap() - route["cost"].as_f64().unwrap()).abs() < 1e-6);
+    }
 }

@@ -1,5 +1,6 @@
 //! Routes.
 
+use super::{LinkedSteps, PlanFootprint};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -77,48 +78,14 @@ pub struct ScratchRoute {
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct RoutePlan {
-    /// One `move` for each edge.
-    pub steps: Vec<RouteStep>,
-    /// A position and an open edge for each move, and the last position for the goal.
-    pub links: Vec<RouteLink>,
-    /// The facts of the present world that the route needs.
-    pub footprint: Vec<String>,
+    /// One `move` for each edge, linked to its position and its open edge.
+    #[serde(flatten)]
+    pub linked: LinkedSteps,
+    /// What the route needs of the present world.
+    pub footprint: PlanFootprint,
     /// The moves against those of the previous route.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<MoveDiff>,
-}
-
-/// One move.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
-pub struct RouteStep {
-    /// Always `move`.
-    pub action: &'static str,
-    /// From where, and to where.
-    pub args: [String; 2],
-}
-
-/// A fact that one end provides and the other needs.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
-pub struct RouteLink {
-    /// A step's index, or `init`.
-    pub from: RouteLinkEnd,
-    /// A step's index, or `goal`.
-    pub to: RouteLinkEnd,
-    /// The fact.
-    pub condition: String,
-}
-
-/// An end of a [`RouteLink`].
-#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
-#[serde(untagged)]
-#[non_exhaustive]
-pub enum RouteLinkEnd {
-    /// A step, counted from 0.
-    Step(usize),
-    /// `init` or `goal`.
-    Boundary(&'static str),
 }
 
 /// Moves, written as `(move a b)`, by which of two routes makes them.

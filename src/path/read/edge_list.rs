@@ -85,28 +85,43 @@ fn dimacs(source: &Source, undirected: bool) -> Result<Network, Diagnostic> {
 
 fn spreadsheet(source: &Source, undirected: bool) -> Result<Network, Diagnostic> {
     let (separator, text) = dialect(source.text().trim_end_matches('\x1a'));
-    let (mut network, mut layout) = (Network::new(0).with_unit(UNIT), None);
-    for record in records(text, separator) {
-        let at = |message: String| {
-            let rest = text.get(record.position().map_or(0, |at| at.byte() as usize)..).unwrap_or(text).trim_start();
-            fault(source, rest.split(['\r', '\n']).next().unwrap_or(rest), message)
-        };
-        if layout.is_none() {
-            layout = header(&record);
-            if layout.is_some() {
-                continue;
-            }
-        }
-        let columns = *layout.get_or_insert([0, 1, 2]);
-        let [from, to, cost] = columns.map(|column| record.get(column).unwrap_or_default());
+    let at = |row: &StringRecord, message: String| {
+        let rest = text.get(row.position().map_or(0, |at| at.byte() as usize)..).unwrap_or(text).trim_start();
+        fault(source, rest.split(['\r', '\n']).next().unwrap_or(rest), message)
+    };
+    let mut rows = records(text, separator).skip(title_rows(text, separator)).peekable();
+    let first = rows.next_if(|row| header(row).is_some());
+    let columns = first.as_ref().and_then(header).unwrap_or([0, 1, 2]);
+    let mut network = Network::new(0).with_unit(UNIT);
+    for row in rows {
+        let [from, to, cost] = columns.map(|column| row.get(column).unwrap_or_default());
         if let Some((role, _)) = [("start", from), ("end", to), ("cost", cost)].iter().find(|field| field.1.is_empty())
         {
-            return Err(at(format!("this edge has no {role}")).with_help("each row of an edge list is `from,to,cost`"));
+            return Err(
+                at(&row, format!("this edge has no {role}")).with_help("each row of an edge list is `from,to,cost`")
+            );
         }
         let (from, to) = (network.add_node(from), network.add_node(to));
-        network.join(from, to, &plain_number(cost, separator).map_err(at)?, undirected).map_err(at)?;
+        let joined = plain_number(cost, separator).and_then(|cost| network.join(from, to, &cost, undirected));
+        joined.map_err(|cause| at(&row, cause))?;
+    }
+    // A first row of unknown titles that names a node was no header, but an edge with a bad cost.
+    let names_a_node = |row: &StringRecord| row.iter().take(2).any(|field| network.find(field).is_some());
+    if let Some(row) = first.filter(|row| known_columns(row).contains(&None) && names_a_node(row)) {
+        return Err(at(&row, format!("the cost `{}` is not a number", &row[columns[2]])));
     }
     if network.node_count() == 0 { Err(fault(source, end(source), "the file holds no edge")) } else { Ok(network) }
+}
+
+/// The rows of a single field that stand above a header.
+fn title_rows(text: &str, separator: u8) -> usize {
+    let is_title = |row: &StringRecord| row.iter().filter(|field| !field.is_empty()).count() == 1;
+    let first = records(text, separator).enumerate().find(|(_, row)| !is_title(row));
+    first.filter(|(_, row)| header(row).is_some()).map_or(0, |(index, _)| index)
+}
+
+fn known_columns(row: &StringRecord) -> [Option<usize>; 3] {
+    COLUMN_NAMES.map(|names| row.iter().position(|field| names.contains(&field.to_lowercase().as_str())))
 }
 
 /// The rows that hold anything.
@@ -124,17 +139,24 @@ fn dialect(text: &str) -> (u8, &str) {
     if let [b's', b'e', b'p', b'=', separator @ ..0x80, b'\r' | b'\n', ..] = text.as_bytes() {
         return (*separator, &text[5..]);
     }
-    let splits = |&separator: &u8| records(text, separator).next().is_some_and(|row| row.len() >= 3);
-    ([b'\t', b';', b',', b'|'].into_iter().find(splits).unwrap_or(b','), text)
+    let splits = |&separator: &u8| records(text, separator).take(10).filter(|row| row.len() >= 3).count();
+    // The last wins a tie: commas also turn up in names and numbers.
+    (
+        [b'|', b',', b';', b'\t']
+            .into_iter()
+            .filter(|separator| splits(separator) > 0)
+            .max_by_key(splits)
+            .unwrap_or(b','),
+        text,
+    )
 }
 
 /// The columns of an edge's start, end and cost, if this row is a header.
 fn header(row: &StringRecord) -> Option<[usize; 3]> {
-    let column = |names: &[&str]| row.iter().position(|field| names.contains(&field.to_lowercase().as_str()));
     let is_title = |field: &str| {
         field.starts_with(char::is_alphabetic) && field.parse::<f64>().is_err() && !field.ends_with(char::is_numeric)
     };
-    match COLUMN_NAMES.map(column) {
+    match known_columns(row) {
         [Some(from), Some(to), Some(cost)] => Some([from, to, cost]),
         _ if !row.get(2).is_some_and(is_title) => None,
         [Some(from), Some(to), None] => Some([from, to, (0..).find(|&other| other != from && other != to)?]),

@@ -1,12 +1,13 @@
 //! An answer as a document: the route, and the same route as a plan with causal links.
 
 use super::map::Map;
-use super::pddl::{at, open, step};
+use super::pddl::{at, distance, open, step};
 use super::session::{Outcome, Reply};
 use crate::base::IndexSet;
 use crate::path::{Node, RouteDiff};
-use crate::wire::RouteLinkEnd::{Boundary, Step};
-use crate::wire::{MoveDiff, RouteDocument, RouteLink, RoutePlan, RouteStep, ScratchRoute, VERSION};
+use crate::plan::Step;
+use crate::wire::{LinkedSteps, MoveDiff, Party, PlanEdge, PlanFootprint, PlanLink, PlanStep};
+use crate::wire::{RouteDocument, RoutePlan, ScratchRoute, VERSION};
 
 /// `old` is what was left of the previous route, if there was a previous answer.
 pub(super) fn describe(map: &impl Map, reply: &Reply, old: Option<&[Node]>, with_plan: bool) -> RouteDocument {
@@ -47,28 +48,36 @@ fn status(outcome: &Outcome) -> &'static str {
 
 fn plan(map: &impl Map, nodes: &[Node], diff: Option<RouteDiff>) -> RoutePlan {
     let objects: Vec<_> = nodes.iter().map(|&node| map.object(node)).collect();
-    let mut links = Vec::new();
-    for (index, here) in objects.iter().enumerate() {
-        let next = objects.get(index + 1);
-        let to = next.map_or(Boundary("goal"), |_| Step(index));
-        links.push(RouteLink { from: index.checked_sub(1).map_or(Boundary("init"), Step), to, condition: at(here) });
-        links.extend(next.map(|next| RouteLink { from: Boundary("init"), to, condition: open(here, next) }));
-    }
-    let given = links.iter().filter(|link| matches!(link.from, Boundary(_)));
-    let footprint: IndexSet<_> = given.map(|link| link.condition.clone()).collect();
+    let (steps, links) =
+        (objects.windows(2).map(|pair| PlanStep::from(&Step::new("move", pair.to_vec()))), links(&objects));
+    let given = links.iter().filter(|link| matches!(link.edge.from, Party::Other(_)));
+    let facts: IndexSet<_> = given.map(|link| link.condition.clone()).collect();
+    let values: IndexSet<_> = objects.windows(2).map(|pair| distance(&pair[0], &pair[1])).collect();
+    let defined = Vec::from_iter((nodes.len() > 1).then(|| "(total-cost)".to_owned()));
     let spell =
         |moves: Vec<(Node, Node)>| moves.into_iter().map(|(a, b)| step(&map.object(a), &map.object(b))).collect();
     RoutePlan {
-        steps: objects
-            .windows(2)
-            .map(|pair| RouteStep { action: "move", args: [pair[0].clone(), pair[1].clone()] })
-            .collect(),
-        links,
-        footprint: footprint.into_iter().collect(),
+        linked: LinkedSteps { steps: steps.collect(), links },
+        footprint: PlanFootprint { after: 0, facts: Vec::from_iter(facts), values: Vec::from_iter(values), defined },
         diff: diff.map(|diff| MoveDiff {
             kept: spell(diff.kept),
             removed: spell(diff.removed),
             added: spell(diff.added),
         }),
     }
+}
+
+fn links(objects: &[String]) -> Vec<PlanLink> {
+    let link = |from: Option<usize>, to: Option<usize>, condition| {
+        let party = |step: Option<usize>, other: &str| step.map_or_else(|| Party::Other(other.into()), Party::Step);
+        let edge = PlanEdge { from: party(from, "init"), to: party(to, "goal"), from_at: None, to_at: None };
+        PlanLink { edge, condition, role: None }
+    };
+    let mut links = Vec::new();
+    for (index, here) in objects.iter().enumerate() {
+        let next = objects.get(index + 1);
+        links.push(link(index.checked_sub(1), next.map(|_| index), at(here)));
+        links.extend(next.map(|next| link(None, Some(index), open(here, next))));
+    }
+    links
 }

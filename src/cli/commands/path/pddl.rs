@@ -29,6 +29,10 @@ pub(super) fn open(from: &str, to: &str) -> String {
     format!("(open {from} {to})")
 }
 
+pub(super) fn distance(from: &str, to: &str) -> String {
+    format!("(distance {from} {to})")
+}
+
 pub(super) fn step(from: &str, to: &str) -> String {
     format!("(move {from} {to})")
 }
@@ -55,7 +59,7 @@ fn problem(map: &impl Map, start: Node, goal: Node) -> Result<String, Error> {
         edges.dedup_by_key(|edge| edge.0);
         for (to, cost) in edges {
             let (to, cost) = (map.object(to), Decimal(cost as f64 / graph.unit() as f64));
-            let _ = write!(facts, "\n    {} (= (distance {from} {to}) {cost})", open(&from, &to));
+            let _ = write!(facts, "\n    {} (= {} {cost})", open(&from, &to), distance(&from, &to));
         }
         if objects.len() + facts.len() > MAX_PROBLEM_BYTES {
             return Err(Error::input(format!(
