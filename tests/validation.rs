@@ -84,6 +84,12 @@ fn effects_read_the_state_before_the_step() {
 }
 
 #[test]
+fn a_strict_comparison_is_false_of_equal_values() {
+    assert_eq!(kind(&numbers("(> (y) 5)"), ""), Some(FlawKind::Goal));
+    assert!(judge(&numbers("(not (> (y) 5))"), "").is_valid());
+}
+
+#[test]
 fn an_undefined_value_satisfies_neither_a_comparison_nor_its_negation() {
     for goal in
         ["(> (unset) 0)", "(not (> (unset) 0))", "(not (< (/ 1 (/ 1 (zero))) -1))", "(forall (?o) (not (> (unset) 0)))"]
@@ -132,6 +138,7 @@ fn temporal_plans_are_judged_by_happenings() {
         ("0: (burn) [5] 1: (mend) [2] 3: (drain)", Some(Interference)),
         ("1: (enter) 1: (shut)", Some(Interference)),
         ("1: (enter) 1: (unlock)", Some(Interference)),
+        ("0: (burn) [5] 1: (mend) [2] 1: (shut)", Some(Interference)),
         ("1: (shut) 1: (shut)", None),
         ("1: (enter) [0.001] 1.001: (shut) [0]", None),
         ("0: (burn) [5.001]", None),
@@ -151,7 +158,7 @@ fn end_effects_see_the_duration_and_remember_their_guards() {
     let plan = "0: (burn) [5] 1: (mend) [3]";
     assert_eq!(judge(&shop("", "(and (bonus) (= (charge) 3))"), plan).makespan(), Some(5.0));
     assert!(judge(&shop("(at 2 (not (open))) (at 3 (open))", "(not (bonus))"), plan).is_valid());
-    assert!(judge(&shop("(at 0.5 (not (open))) (at 1 (open))", "(not (bonus))"), plan).is_valid());
+    assert!(judge(&shop("(at 0.5 (not (open))) (at 1.5 (open))", "(not (bonus))"), plan).is_valid());
 }
 
 #[test]

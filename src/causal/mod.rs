@@ -4,6 +4,8 @@ mod footprint;
 mod links;
 mod order;
 mod plan;
+#[cfg(test)]
+mod tests;
 
 pub use footprint::Footprint;
 pub use links::{Link, Point};
@@ -34,7 +36,7 @@ pub(crate) fn explain_within(
     Ok(conclude(problem, plan, replayed))
 }
 
-/// The links of a plan that may be invalid, as they are when every step is forced. False conditions have none.
+/// The links of a plan that may be invalid, as they are when every step is forced. A false conjunct has none.
 pub(crate) fn forced_links(problem: &Problem, plan: &Plan, budget: &Budget) -> Result<Vec<Link>, Stop> {
     let replayed = replay(problem, plan, Mode { traced: true, tolerant: true, ..Mode::default() }, budget);
     replayed.state.stopped()?;

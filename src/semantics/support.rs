@@ -93,6 +93,23 @@ impl State<'_> {
         self.trace_derived(support);
     }
 
+    /// Records why each conjunct that holds does so.
+    pub(crate) fn account_for_true_parts(
+        &self,
+        condition: &Condition,
+        scope: &Scope,
+        role: Role,
+        support: &mut Support,
+    ) {
+        match condition {
+            Condition::And(parts) => {
+                parts.iter().for_each(|part| self.account_for_true_parts(part, scope, role, support))
+            }
+            _ if self.holds(condition, scope) => self.account_for(condition, scope, role, support),
+            _ => {}
+        }
+    }
+
     /// A true fact rests on one derivation from facts of lower rank, a false one on the failure of all.
     pub(super) fn trace_derived(&self, support: &mut Support) {
         while let Some((atom, holds)) = support.derived.get_index(support.traced).cloned() {

@@ -3,6 +3,8 @@
 mod flaw;
 mod interference;
 mod replay;
+#[cfg(test)]
+pub(crate) mod tests;
 mod timeline;
 mod trace;
 mod verdict;

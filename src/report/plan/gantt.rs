@@ -1,14 +1,13 @@
 //! A temporal plan as a Gantt chart in SVG.
 
 use super::graph::{Graph, Node};
-use super::layout::{CHARACTER_WIDTH, clipped};
+use super::layout::{CHARACTER_WIDTH, MAX_WIDTH, clipped};
 use super::reasons::interval;
 use super::svg::pixels;
 use crate::base::Decimal;
 use crate::validate::Actor;
 use maud::{Markup, html};
 
-const WIDTH: f64 = 1100.0;
 const ROW: f64 = 18.0;
 const AXIS: f64 = 22.0;
 
@@ -19,10 +18,10 @@ pub(super) fn gantt(graph: &Graph, makespan: f64) -> Markup {
     let longest = rows.iter().map(|(_, (_, node))| clipped(&node.label).chars().count()).max().unwrap_or(0);
     let left = longest as f64 * CHARACTER_WIDTH + 16.0;
     let horizon = if makespan > 0.0 { makespan } else { 1.0 };
-    let x = |time: f64| pixels(left + time / horizon * (WIDTH - left - 30.0));
+    let x = |time: f64| pixels(left + time / horizon * (MAX_WIDTH - left - 30.0));
     let bottom = AXIS + rows.len() as f64 * ROW;
     html! {
-        svg.replan xmlns="http://www.w3.org/2000/svg" width=(WIDTH) viewBox={ "0 0 " (WIDTH) " " (bottom + AXIS) }
+        svg.replan xmlns="http://www.w3.org/2000/svg" width=(MAX_WIDTH) viewBox={ "0 0 " (MAX_WIDTH) " " (bottom + AXIS) }
             role="img" aria-label="Gantt chart" {
             @for tick in ticks(horizon) {
                 line.grid x1=(x(tick)) x2=(x(tick)) y1=(AXIS - 4.0) y2=(bottom + 4.0) {}

@@ -2,7 +2,7 @@
 
 use crate::base::{HashMap, HashSet, IndexMap, IndexSet};
 use crate::causal::CausalPlan;
-use crate::validate::Actor;
+use crate::validate::{Actor, Moment};
 
 pub(super) struct Graph<'c> {
     /// In order of starting, from the initial state to the goal.
@@ -55,8 +55,10 @@ impl<'c> Graph<'c> {
         for (before, after) in causal.orderings() {
             by_actors.entry((before.actor, after.actor)).or_default().is_direct = true;
         }
+        // Orderings that merely keep a step within another neither delay its start nor wait for its end.
+        let chained = causal.orderings().iter().filter(|(_, after)| after.moment == Moment::Start);
         let (leaders, followers): (HashSet<_>, HashSet<_>) =
-            causal.orderings().iter().map(|(before, after)| (before.actor, after.actor)).unzip();
+            chained.map(|(before, after)| (before.actor, after.actor)).unzip();
         for (&(from, to), edge) in &mut by_actors {
             edge.is_direct |= from == Actor::Init && !followers.contains(&to) && to != Actor::Goal;
             edge.is_direct |= to == Actor::Goal && !leaders.contains(&from) && from != Actor::Init;

@@ -6,7 +6,7 @@ pub(super) const NODE_HEIGHT: f64 = 24.0;
 /// Of the 12-pixel monospace font of the labels.
 pub(super) const CHARACTER_WIDTH: f64 = 7.3;
 const MAX_LABEL: usize = 48;
-const MAX_WIDTH: f64 = 1100.0;
+pub(super) const MAX_WIDTH: f64 = 1100.0;
 const GAP: f64 = 14.0;
 const RANK_GAP: f64 = 26.0;
 /// Between the rows of a rank that is too wide for one.

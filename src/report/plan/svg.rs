@@ -1,9 +1,12 @@
 //! The causal graph as SVG.
 
 use super::graph::{Edge, Graph};
-use super::layout::{Layout, NODE_HEIGHT, Place, clipped};
+use super::layout::{Layout, MAX_WIDTH, NODE_HEIGHT, Place, clipped};
 use super::reasons::listed;
 use maud::{Markup, html};
+
+/// How far aside an edge may be pulled.
+const MAX_BOW: f64 = 140.0;
 
 /// One decimal is finer than a screen shows.
 pub(super) fn pixels(length: f64) -> f64 {
@@ -12,7 +15,7 @@ pub(super) fn pixels(length: f64) -> f64 {
 
 pub(super) fn causal_graph(graph: &Graph) -> Markup {
     let Layout { places, width, height } = Layout::new(graph);
-    let width = width.ceil();
+    let width = (width + 2.0 * MAX_BOW).ceil().min(width.ceil().max(MAX_WIDTH));
     html! {
         svg.replan xmlns="http://www.w3.org/2000/svg" width=(width) viewBox={ (-width / 2.0) " 0 " (width) " " (height) }
             role="img" aria-label="Causal graph" {
@@ -52,7 +55,8 @@ fn arrow(from: Place, to: Place, edge: &Edge) -> String {
         let reach = own.width / 2.0 - 8.0;
         pixels(own.x + ((other.x - own.x) / 4.0 + shift).clamp(-reach, reach))
     };
-    let bow = if edge.is_direct { (1.0 - direction) * -8.0 } else { 20.0 + (y2 - y1).abs().sqrt() * 4.0 };
+    let bow =
+        if edge.is_direct { (1.0 - direction) * -8.0 } else { (20.0 + (y2 - y1).abs().sqrt() * 4.0).min(MAX_BOW) };
     let (x1, x2) = (port(from, to, bow), port(to, from, bow));
     let (middle, head) = ((y1 + y2) / 2.0, -5.0 * direction);
     let (c1, c2) = (pixels(x1 + bow), pixels(x2 + bow / 2.0));

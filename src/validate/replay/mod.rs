@@ -184,6 +184,10 @@ impl Replay<'_, '_> {
         }
         if let (Some(durative), Moment::Start) = (&action.durative, moment) {
             self.test_duration(actor, activity, durative, support.as_mut(), mentions.as_deref_mut());
+            if let Some(mentions) = &mut mentions {
+                let guards = durative.end.effects.iter().map(|effect| &effect.guard_at_start);
+                guards.for_each(|guard| mentions.add_condition(&self.state, guard, scope));
+            }
             let armed = self.state.arm(&durative.end.effects, scope, support.as_mut());
             self.open.insert(actor, Open { armed, ..Open::default() });
         }
@@ -259,9 +263,10 @@ impl Replay<'_, '_> {
                 .unmet(condition, scope, limit)
                 .into_iter()
                 .for_each(|part| self.report_unmet(actor, moment, part));
-        } else if let Some(support) = support {
+        }
+        if let Some(support) = support {
             let role = if moment == Moment::OverAll { Role::Invariant } else { Role::Condition };
-            self.state.account_for(condition, scope, role, support);
+            self.state.account_for_true_parts(condition, scope, role, support);
         }
         holds
     }
