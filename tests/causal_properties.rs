@@ -103,7 +103,7 @@ fn solved_task(rng: &mut Rng, durative: bool) -> (Problem, CausalPlan) {
         goal += if problem.validate(&plan).is_valid() { &part } else { "" };
     }
     problem.set_goal(&format!("(and {goal})")).unwrap();
-    let causal = problem.explain_with_epsilon(&plan, 0.001).unwrap();
+    let causal = problem.explain(&plan).unwrap();
     (problem, causal)
 }
 

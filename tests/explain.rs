@@ -107,8 +107,7 @@ fn names_stay_text_in_drawings() {
         &replan::Source::new("p", "(define (problem p) (:domain d) (:objects a<b>&c) (:goal (honked a<b>&c)))"),
     );
     let problem = problem.unwrap();
-    let causal =
-        problem.explain_with_epsilon(&replan::Plan::from_iter([replan::Step::new("honk", ["a<b>&c"])]), 0.001).unwrap();
+    let causal = problem.explain(&replan::Plan::from_iter([replan::Step::new("honk", ["a<b>&c"])])).unwrap();
     for drawing in [replan::report::plan_html(&causal, "a<b>&c", 0), replan::report::plan_fragment(&causal)] {
         assert!(drawing.contains("a&lt;b&gt;&amp;c") && !drawing.contains("a<b>"));
     }

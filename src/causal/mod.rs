@@ -18,8 +18,11 @@ use crate::validate::{Flaw, Mode, Replayed, replay};
 
 impl Problem {
     /// Validates a plan, and works out why each step is there and which steps must precede which.
-    ///
-    /// The tolerance is that of [`validate_with_epsilon`](Self::validate_with_epsilon), usually 0.001.
+    pub fn explain(&self, plan: &Plan) -> Result<CausalPlan, Flaw> {
+        self.explain_with_epsilon(plan, Mode::default().epsilon)
+    }
+
+    /// Like [`explain`](Self::explain), with the tolerance of [`validate_with_epsilon`](Self::validate_with_epsilon).
     pub fn explain_with_epsilon(&self, plan: &Plan, epsilon: f64) -> Result<CausalPlan, Flaw> {
         let mode = Mode { epsilon, traced: true, tolerant: false };
         conclude(self, plan, replay(self, plan, mode, &Budget::unlimited()))

@@ -42,7 +42,7 @@ fn bare_steps(
     source: &Source,
     range: Range<usize>,
     words: fn(&str) -> Option<&str>,
-) -> Result<Vec<(Step, Span)>, Diagnostic> {
+) -> Result<Vec<(Step, Span)>, Error> {
     let lines = log::lines(source.text(), range).filter(|(_, line)| !log::is_blank(line.trim()));
     let read = |(offset, line): (usize, &str)| {
         let span = Span::new(offset + line.len() - line.trim_start().len(), offset + line.trim_end().len());
@@ -59,7 +59,7 @@ struct Reader<'s> {
 }
 
 impl<'s> Reader<'s> {
-    fn steps(mut self) -> Result<Vec<(Step, Span)>, Diagnostic> {
+    fn steps(mut self) -> Result<Vec<(Step, Span)>, Error> {
         let mut steps = Vec::new();
         while !self.skip_blanks().is_empty() {
             steps.push(self.step()?);
@@ -67,7 +67,7 @@ impl<'s> Reader<'s> {
         Ok(steps)
     }
 
-    fn step(&mut self) -> Result<(Step, Span), Diagnostic> {
+    fn step(&mut self) -> Result<(Step, Span), Error> {
         let time = if self.rest().starts_with('(') { None } else { Some(self.number("a step")?) };
         if time.is_some() {
             self.expect(":")?;
@@ -88,7 +88,8 @@ impl<'s> Reader<'s> {
                     Diagnostic::error(format!("the step `{action}` lacks its closing parenthesis")).with_help(SPELLING)
                 }
             }
-            .at(self.source, span));
+            .at(self.source, span)
+            .into());
         }
         let span = Span::new(start, self.at);
         (step.time, step.duration) = (time, self.duration()?);
@@ -96,7 +97,7 @@ impl<'s> Reader<'s> {
     }
 
     /// `[5.000]`, or LPG's `[D:5.00; C:1.00]`. LPG sometimes adds a stray parenthesis.
-    fn duration(&mut self) -> Result<Option<f64>, Diagnostic> {
+    fn duration(&mut self) -> Result<Option<f64>, Error> {
         if !self.eat("[") {
             return Ok(None);
         }
@@ -137,7 +138,7 @@ impl<'s> Reader<'s> {
         self.take_until(|c| is_space(c) || "()[]:;".contains(c))
     }
 
-    fn number(&mut self, expected: &str) -> Result<f64, Diagnostic> {
+    fn number(&mut self, expected: &str) -> Result<f64, Error> {
         let start = self.at;
         self.word().parse().ok().filter(|number: &f64| number.is_finite()).ok_or_else(|| {
             self.at = start;
@@ -151,15 +152,15 @@ impl<'s> Reader<'s> {
         found
     }
 
-    fn expect(&mut self, token: &str) -> Result<(), Diagnostic> {
+    fn expect(&mut self, token: &str) -> Result<(), Error> {
         if self.eat(token) { Ok(()) } else { Err(self.unexpected(&format!("`{token}`"))) }
     }
 
-    fn unexpected(&mut self, expected: &str) -> Diagnostic {
+    fn unexpected(&mut self, expected: &str) -> Error {
         let found: String = self.skip_blanks().chars().take_while(|&c| !is_space(c)).take(40).collect();
         let shown = if found.is_empty() { "the end of the plan".into() } else { format!("`{}`", found.escape_debug()) };
         let error = Diagnostic::error(format!("expected {expected}, found {shown}"));
-        error.at(self.source, Span::new(self.at, self.at + found.len())).with_help(SPELLING)
+        error.at(self.source, Span::new(self.at, self.at + found.len())).with_help(SPELLING).into()
     }
 }
 

@@ -16,18 +16,18 @@ pub(crate) struct GroundStep {
 
 impl GroundStep {
     /// Fails, with the cause, where the model has no such step.
-    pub(crate) fn resolve(model: &Model, step: &Step) -> Result<Self, Diagnostic> {
+    pub(crate) fn resolve(model: &Model, step: &Step) -> Result<Self, Box<Diagnostic>> {
         let Some(&id) = model.names.actions.get(&step.action) else {
             let known = model.actions.iter().map(|action| action.name.as_str());
-            return Err(
-                Diagnostic::error(format!("there is no action `{}`", step.action)).suggesting(&step.action, known)
-            );
+            return Err(Diagnostic::error(format!("there is no action `{}`", step.action))
+                .suggesting(&step.action, known)
+                .into());
         };
         let action = &model.actions[id];
         if action.arity != step.args.len() {
             let noun = if action.arity == 1 { "argument" } else { "arguments" };
             let message = format!("`{}` takes {} {noun}, not {}", action.name, action.arity, step.args.len());
-            return Err(Diagnostic::error(message).at(&action.source, action.span));
+            return Err(Diagnostic::error(message).at(&action.source, action.span).into());
         }
         let args =
             step.args.iter().zip(&action.variables).map(|(name, parameter)| match model.names.objects.get(name) {
@@ -37,14 +37,14 @@ impl GroundStep {
                         "`{name}` is not of type `{}`, as {} must be",
                         model.types[parameter.kind].name, parameter.name
                     );
-                    Err(Diagnostic::error(message).at(&action.source, action.span))
+                    Err(Diagnostic::error(message).at(&action.source, action.span).into())
                 }
                 None => {
                     let known = model.objects.iter().map(|object| object.name.as_str());
-                    Err(Diagnostic::error(format!("there is no object `{name}`")).suggesting(name, known))
+                    Err(Diagnostic::error(format!("there is no object `{name}`")).suggesting(name, known).into())
                 }
             });
-        Ok(Self { action: id, args: args.collect::<Result<_, _>>()? })
+        Ok(Self { action: id, args: args.collect::<Result<_, Box<Diagnostic>>>()? })
     }
 
     pub(crate) fn to_step(&self, model: &Model) -> Step {

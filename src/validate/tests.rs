@@ -47,7 +47,7 @@ fn a_running_action_keeps_its_invariant_and_its_end() {
         early.flaw().map(|flaw| (flaw.kind(), flaw.culprit())),
         Some((FlawKind::Invariant, Some(Actor::Step(0))))
     );
-    let causal = problem.explain_with_epsilon(&plan("3: (move s a)"), DEFAULT_EPSILON).unwrap();
+    let causal = problem.explain(&plan("3: (move s a)")).unwrap();
     let ordered: Vec<_> = causal.orderings().iter().map(|(before, after)| (before.actor, after.actor)).collect();
     assert_eq!(ordered, [(Actor::Running(0), Actor::Step(0))]);
 }

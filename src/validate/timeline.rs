@@ -19,7 +19,7 @@ pub(super) struct Point {
 }
 
 /// Why a step cannot be run at all.
-pub(super) type Defect = (FlawKind, Diagnostic);
+pub(super) type Defect = (FlawKind, Box<Diagnostic>);
 
 pub(super) struct Timeline<'a> {
     pub(super) steps: Vec<Result<Activity<'a>, Defect>>,
@@ -93,5 +93,5 @@ fn activity<'a>(problem: &'a Problem, step: &Step, has_times: bool) -> Result<Ac
         (_, Some(duration)) if durative && !usable(duration) => "its duration must be a number from 0 up",
         _ => return Ok(Activity { action, scope: ground.scope(&problem.model, step.duration) }),
     };
-    Err((FlawKind::Timing, Diagnostic::error(fault)))
+    Err((FlawKind::Timing, Diagnostic::error(fault).into()))
 }
