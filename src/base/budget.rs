@@ -148,12 +148,18 @@ impl Meter {
         self.ticks
     }
 
+    /// Checks that a short-lived table of this size fits beside what is held.
+    pub(crate) fn afford(&self, bytes: usize) -> Result<(), Stop> {
+        let total = self.budget.held.load(Relaxed).saturating_add(bytes);
+        if self.budget.memory.is_some_and(|limit| total > limit) { Err(Stop::Memory) } else { Ok(()) }
+    }
+
     /// Declares how many bytes this worker now holds in all.
     pub(crate) fn hold(&mut self, bytes: usize) -> Result<(), Stop> {
         let change = bytes.wrapping_sub(self.held);
         self.held = bytes;
-        let total = self.budget.held.fetch_add(change, Relaxed).wrapping_add(change);
-        if self.budget.memory.is_some_and(|limit| total > limit) { Err(Stop::Memory) } else { Ok(()) }
+        self.budget.held.fetch_add(change, Relaxed);
+        self.afford(0)
     }
 }
 

@@ -1,0 +1,112 @@
+//! Applies operators to states.
+
+use super::{Bits, COST, Effect, NONE, Op, State, Task, Var, axioms};
+
+/// Applies operators without allocating.
+#[derive(Clone, Debug)]
+pub(crate) struct Stepper<'t> {
+    task: &'t Task,
+    fired: Vec<Effect>,
+    pending: Vec<(Var, bool, f64)>,
+    axioms: axioms::Scratch,
+    /// Grows by about one for each nanosecond spent.
+    pub(crate) work: u64,
+}
+
+impl<'t> Stepper<'t> {
+    pub(crate) fn new(task: &'t Task) -> Self {
+        Self { task, fired: Vec::new(), pending: Vec::new(), axioms: axioms::Scratch::default(), work: 0 }
+    }
+
+    /// Applies an operator whose precondition holds, and returns its cost.
+    ///
+    /// Returns `None`, leaving the state spoilt, if an effect is undefined or a running action's invariant breaks.
+    #[inline]
+    pub(crate) fn apply(&mut self, op: Op, state: &mut State) -> Option<f64> {
+        let task = self.task;
+        let mut cost = task.cost[op as usize];
+        self.work += 20;
+        if task.conditional(op).is_empty() && task.updates[op].is_empty() {
+            task.del[op].iter().for_each(|&fact| state.facts.discard(fact));
+            task.add[op].iter().for_each(|&fact| state.facts.put(fact));
+        } else {
+            cost += self.apply_in_general(op, state)?;
+        }
+        if task.facts > task.basic_facts {
+            self.complete(state);
+        }
+        let broken = |(running, needed): &(u32, Vec<u32>)| state.facts.has(*running) && !state.facts.has_all(needed);
+        self.work += task.invariants.len() as u64;
+        (!task.invariants.iter().any(broken)).then_some(cost)
+    }
+
+    /// Like [`apply`](Self::apply), but tests the precondition first.
+    #[inline]
+    pub(crate) fn try_apply(&mut self, op: Op, state: &mut State) -> Option<f64> {
+        if self.task.is_applicable(op, state) { self.apply(op, state) } else { None }
+    }
+
+    fn apply_in_general(&mut self, op: Op, state: &mut State) -> Option<f64> {
+        let task = self.task;
+        self.fired.clear();
+        self.fired.push(op);
+        self.fired.extend(task.conditional(op).filter(|&effect| state.facts.has_all(&task.pre[effect])));
+        self.work += 3 * task.conditional(op).len() as u64 + 15 * self.fired.len() as u64;
+        let cost = self.update_values(&mut state.values)?;
+        let added = || self.fired.iter().flat_map(|&effect| &task.add[effect]);
+        self.fired.iter().flat_map(|&effect| &task.del[effect]).for_each(|&fact| state.facts.discard(fact));
+        added().for_each(|&fact| state.facts.put(fact));
+        // Where one effect deletes a fact and another adds it, the add wins over the negation too.
+        let negations = added().map(|&fact| task.negation[fact as usize]).filter(|&negation| negation != NONE);
+        negations.for_each(|negation| state.facts.discard(negation));
+        Some(cost)
+    }
+
+    fn update_values(&mut self, values: &mut [f64]) -> Option<f64> {
+        let task = self.task;
+        let mut cost = 0.0;
+        self.pending.clear();
+        for update in self.fired.iter().flat_map(|&effect| &task.updates[effect]) {
+            let value = task.exprs[update.expr as usize].value(values);
+            if update.var == COST {
+                cost += value;
+            } else if self.pending.iter().any(|&(var, assigns, _)| var == update.var && (assigns || update.assigns)) {
+                return None;
+            } else {
+                self.pending.push((update.var, update.assigns, value));
+            }
+        }
+        for &(var, assigns, value) in &self.pending {
+            let slot = &mut values[var as usize];
+            *slot = canonical(if assigns { value } else { *slot + value });
+            if !slot.is_finite() {
+                return None;
+            }
+        }
+        cost.is_finite().then_some(cost)
+    }
+
+    /// Computes the comparisons and derived facts from the basic facts and the values.
+    pub(crate) fn complete(&mut self, state: &mut State) {
+        let task = self.task;
+        let (word, bit) = (task.basic_facts / 64, task.basic_facts % 64);
+        if let Some((first, rest)) = state.facts[word..].split_first_mut() {
+            *first &= (1 << bit) - 1;
+            rest.fill(0);
+        }
+        for (index, comparison) in task.comparisons.iter().enumerate() {
+            let fact = task.comparison_fact(index);
+            state.facts[fact as usize / 64] |= u64::from(comparison.holds(&state.values)) << (fact % 64);
+        }
+        self.work += 4 * task.comparisons.len() as u64;
+        if !task.axioms.is_empty() {
+            self.work += 3 * task.axioms.derive(&mut state.facts, &mut self.axioms) as u64;
+        }
+    }
+}
+
+/// Rounds off the last bits, so that sums taken in different orders give one state, and turns -0 into 0.
+#[inline]
+fn canonical(value: f64) -> f64 {
+    if value.abs() < 1e6 { f64::from_bits(((value + 0.0).to_bits() + 8) & !15) } else { value }
+}
