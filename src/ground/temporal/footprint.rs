@@ -1,0 +1,213 @@
+//! What each action mentions and changes, taken from its text as PDDL's rule on interference demands.
+
+use crate::base::IndexSet;
+use crate::ground::Grounding;
+use crate::ground::walk::for_each_leaf;
+use crate::model::{
+    Change, Condition, Event, Expression, Fluent, GroundChange, Model, ObjectId, Objects, Term, Update, Variable,
+};
+use crate::task::timing::{Footprint, Resource, Use};
+use std::sync::{Mutex, PoisonError};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Symbol {
+    Predicate(usize),
+    Function(usize),
+}
+
+pub(super) struct Footprints<'g> {
+    grounding: &'g Grounding,
+    /// Each symbol that an axiom reads, with a derived predicate that depends on it.
+    inputs: IndexSet<(Symbol, usize)>,
+    resources: Mutex<IndexSet<(Symbol, Objects)>>,
+}
+
+/// The variables of an action, the first of which are bound.
+struct Instance<'a> {
+    variables: &'a [Variable],
+    args: &'a [ObjectId],
+}
+
+type Uses = Vec<(Resource, Use)>;
+
+impl<'g> Footprints<'g> {
+    pub(super) fn new(grounding: &'g Grounding) -> Self {
+        Self { grounding, inputs: axiom_inputs(&grounding.data.model), resources: Mutex::default() }
+    }
+
+    pub(super) fn of_action(&self, action: u32) -> Footprint {
+        let (schema, args) = self.grounding.schema_and_args(action);
+        let action = &self.grounding.data.model.actions[schema];
+        let instance = Instance { variables: &action.variables, args: &args };
+        let mut footprint = Footprint::default();
+        self.event(&action.start, &instance, &mut footprint.start);
+        if let Some(durative) = &action.durative {
+            self.event(&durative.end, &instance, &mut footprint.end);
+            self.invariant(&durative.invariant, true, &instance, &mut footprint.held);
+            durative.duration.iter().for_each(|bound| self.expression(&bound.value, &instance, &mut footprint.start));
+            for effect in &durative.end.effects {
+                self.condition(&effect.guard_at_start, &instance, &mut footprint.start);
+                self.condition(&effect.guard_over_all, &instance, &mut footprint.held);
+            }
+        }
+        merge(&mut footprint.start, Use::Exclusive);
+        merge(&mut footprint.held, Use::Read);
+        merge(&mut footprint.end, Use::Exclusive);
+        footprint
+    }
+
+    pub(super) fn of_timed(&self, change: &GroundChange) -> Uses {
+        let (symbol, args, kind) = match change {
+            GroundChange::Add(atom) => (Symbol::Predicate(atom.predicate.index()), &atom.args, Use::Add),
+            GroundChange::Delete(atom) => (Symbol::Predicate(atom.predicate.index()), &atom.args, Use::Delete),
+            GroundChange::Assign(fluent, _) => {
+                (Symbol::Function(fluent.function.index()), &fluent.args, Use::Exclusive)
+            }
+        };
+        let terms: Vec<Term> = args.iter().map(|&object| Term::Object(object)).collect();
+        let mut uses = Vec::new();
+        self.write(symbol, &terms, kind, &Instance { variables: &[], args: &[] }, &mut uses);
+        merge(&mut uses, Use::Exclusive);
+        uses
+    }
+
+    /// Everything that a closed condition mentions.
+    pub(super) fn of_condition(&self, condition: &Condition, variables: &[Variable]) -> Uses {
+        let mut uses = Vec::new();
+        self.condition(condition, &Instance { variables, args: &[] }, &mut uses);
+        merge(&mut uses, Use::Read);
+        uses
+    }
+
+    fn event(&self, event: &Event, instance: &Instance, uses: &mut Uses) {
+        self.condition(&event.condition, instance, uses);
+        for effect in &event.effects {
+            self.condition(&effect.guard, instance, uses);
+            for change in &effect.changes {
+                let (symbol, terms, kind) = match change {
+                    Change::Add(atom) => (Symbol::Predicate(atom.predicate.index()), &atom.args, Use::Add),
+                    Change::Delete(atom) => (Symbol::Predicate(atom.predicate.index()), &atom.args, Use::Delete),
+                    Change::Update(update, fluent, value) => {
+                        self.expression(value, instance, uses);
+                        let kind = if matches!(update, Update::Increase | Update::Decrease) {
+                            Use::Accumulate
+                        } else {
+                            Use::Exclusive
+                        };
+                        (Symbol::Function(fluent.function.index()), &fluent.args, kind)
+                    }
+                };
+                self.write(symbol, terms, kind, instance, uses);
+            }
+        }
+    }
+
+    fn write(&self, symbol: Symbol, terms: &[Term], kind: Use, instance: &Instance, uses: &mut Uses) {
+        self.mention(symbol, terms, kind, instance, uses);
+        for &(_, derived) in self.inputs.iter().filter(|input| input.0 == symbol) {
+            self.mention(Symbol::Predicate(derived), &[], Use::Accumulate, instance, uses);
+        }
+    }
+
+    fn invariant(&self, condition: &Condition, positive: bool, instance: &Instance, uses: &mut Uses) {
+        match condition {
+            Condition::Not(inner) => self.invariant(inner, !positive, instance, uses),
+            Condition::And(parts) if positive => {
+                parts.iter().for_each(|part| self.invariant(part, true, instance, uses))
+            }
+            Condition::Atom(atom) if self.grounding.data.model.predicates[atom.predicate].stratum.is_none() => {
+                let harmless = if positive { Use::Add } else { Use::Delete };
+                self.mention(Symbol::Predicate(atom.predicate.index()), &atom.args, harmless, instance, uses);
+            }
+            _ => self.condition(condition, instance, uses),
+        }
+    }
+
+    fn condition(&self, condition: &Condition, instance: &Instance, uses: &mut Uses) {
+        for_each_symbol(condition, &mut |symbol, terms| {
+            // One resource stands for all the facts of a derived predicate.
+            let derived =
+                matches!(symbol, Symbol::Predicate(p) if self.grounding.data.model.predicates[p].stratum.is_some());
+            self.mention(symbol, if derived { &[] } else { terms }, Use::Read, instance, uses);
+        });
+    }
+
+    fn expression(&self, expression: &Expression, instance: &Instance, uses: &mut Uses) {
+        for_each_fluent(expression, &mut |fluent| {
+            self.mention(Symbol::Function(fluent.function.index()), &fluent.args, Use::Read, instance, uses);
+        });
+    }
+
+    /// A quantified variable stands for every object of its type.
+    fn mention(&self, symbol: Symbol, terms: &[Term], kind: Use, instance: &Instance, uses: &mut Uses) {
+        let constant = match symbol {
+            Symbol::Predicate(predicate) => self.grounding.statics.predicates[predicate],
+            Symbol::Function(function) => self.grounding.statics.functions[function],
+        };
+        if constant {
+            return;
+        }
+        let mut tuples = vec![Objects::new()];
+        for term in terms {
+            let choices = match term {
+                Term::Object(object) => std::slice::from_ref(object),
+                Term::Variable(variable) => match instance.args.get(variable.index()) {
+                    Some(object) => std::slice::from_ref(object),
+                    None => &self.grounding.data.model.types[instance.variables[variable.index()].kind].members,
+                },
+            };
+            let extended =
+                |tuple: Objects| choices.iter().map(move |&object| tuple.iter().copied().chain([object]).collect());
+            tuples = tuples.into_iter().flat_map(extended).collect();
+        }
+        let mut resources = self.resources.lock().unwrap_or_else(PoisonError::into_inner);
+        uses.extend(tuples.into_iter().map(|tuple| (resources.insert_full((symbol, tuple)).0 as Resource, kind)));
+    }
+}
+
+/// Sorts by resource. Different uses of one resource become a single `mixed` use.
+fn merge(uses: &mut Uses, mixed: Use) {
+    uses.sort_unstable();
+    uses.dedup();
+    uses.dedup_by(|later, first| {
+        if later.0 == first.0 {
+            first.1 = mixed;
+        }
+        later.0 == first.0
+    });
+}
+
+fn for_each_fluent<'e>(expression: &'e Expression, visit: &mut impl FnMut(&'e Fluent)) {
+    match expression {
+        Expression::Fluent(fluent) => visit(fluent),
+        Expression::Apply(_, operands) => operands.iter().for_each(|operand| for_each_fluent(operand, visit)),
+        _ => {}
+    }
+}
+
+fn for_each_symbol(condition: &Condition, visit: &mut impl FnMut(Symbol, &[Term])) {
+    for_each_leaf(condition, &mut |leaf| match leaf {
+        Condition::Atom(atom) => visit(Symbol::Predicate(atom.predicate.index()), &atom.args),
+        Condition::Compare(comparison) => {
+            for side in [&comparison.left, &comparison.right] {
+                for_each_fluent(side, &mut |fluent| visit(Symbol::Function(fluent.function.index()), &fluent.args));
+            }
+        }
+        _ => {}
+    });
+}
+
+/// Pairs each symbol with the derived predicates that depend on it, however indirectly.
+pub(super) fn axiom_inputs(model: &Model) -> IndexSet<(Symbol, usize)> {
+    let mut inputs = IndexSet::default();
+    for axiom in &model.axioms {
+        for_each_symbol(&axiom.body, &mut |symbol, _| _ = inputs.insert((symbol, axiom.predicate.index())));
+    }
+    let (direct, mut next) = (inputs.clone(), 0);
+    while let Some(&(symbol, derived)) = inputs.get_index(next) {
+        inputs
+            .extend(direct.iter().filter(|input| input.0 == Symbol::Predicate(derived)).map(|input| (symbol, input.1)));
+        next += 1;
+    }
+    inputs
+}
