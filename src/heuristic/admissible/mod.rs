@@ -1,0 +1,1 @@
+//! Estimates that never exceed the true cost.

@@ -1,0 +1,146 @@
+//! The part of the state space that one search has seen, with a walker that can stand on any of it.
+
+use super::Context;
+use super::registry::{NodeId, Registry};
+use super::walker::Walker;
+use crate::schedule::Mark;
+use crate::task::timing::Ticks;
+use crate::task::{NONE, Op, State};
+
+pub(crate) struct Space<'t> {
+    context: Context<'t>,
+    pub(crate) registry: Registry<'t>,
+    pub(crate) walker: Walker<'t>,
+    /// The node that the walker set out from, its state, and the steps since.
+    base: NodeId,
+    pub(crate) base_state: State,
+    pub(crate) path: Vec<Op>,
+    /// The nodes whose steps are on the timeline, from the root down. Their numbers rise.
+    scheduled: Vec<(NodeId, Mark)>,
+    unscheduled: Vec<NodeId>,
+    durations_vary: bool,
+    /// By node, where time can run out: its makespan. A state is searched again if it is reached sooner.
+    makespans: Option<Vec<Ticks>>,
+    work: u64,
+}
+
+impl<'t> Space<'t> {
+    /// The walker starts on the root, node 0.
+    pub(crate) fn new(context: Context<'t>) -> Self {
+        let (walker, timing) = (Walker::new(context.terrain), context.terrain.timing);
+        let mut registry = Registry::new(context.packing);
+        let _ = registry.insert(&walker.state, NONE, &[], |_| false);
+        Self {
+            context,
+            registry,
+            base: 0,
+            base_state: walker.state.clone(),
+            path: Vec::new(),
+            scheduled: walker.timeline.iter().map(|timeline| (0, timeline.mark())).collect(),
+            unscheduled: Vec::new(),
+            durations_vary: timing.is_some_and(|timing| !timing.durations.iter().all(|bounds| bounds.is_constant())),
+            makespans: timing.filter(|timing| timing.can_fail()).map(|_| vec![0]),
+            walker,
+            work: 0,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn state(&self) -> &State {
+        &self.walker.state
+    }
+
+    /// Puts the walker on a node.
+    #[inline]
+    pub(crate) fn visit(&mut self, node: NodeId) {
+        if self.walker.timeline.is_some() {
+            self.reschedule(node);
+        }
+        if node != self.base {
+            self.registry.load(node, &mut self.base_state);
+            self.base = node;
+            self.work += self.context.packing.work();
+        }
+        self.walker.state.copy_from(&self.base_state);
+        self.path.clear();
+    }
+
+    /// Rolls the timeline back to the nearest ancestor of the node that is on it, and replays from there.
+    fn reschedule(&mut self, node: NodeId) {
+        let mut ancestor = node;
+        while let Some(&(top, mark)) = self.scheduled.last() {
+            if top > ancestor {
+                self.scheduled.pop();
+            } else if top < ancestor {
+                self.unscheduled.push(ancestor);
+                ancestor = self.registry.parent(ancestor).unwrap_or(0);
+            } else {
+                self.walker.timeline.iter_mut().for_each(|timeline| timeline.roll_back(mark));
+                break;
+            }
+        }
+        if self.durations_vary && !self.unscheduled.is_empty() {
+            self.registry.load(ancestor, &mut self.walker.state);
+        }
+        while let Some(next) = self.unscheduled.pop() {
+            for &op in self.registry.via(next) {
+                let replayed =
+                    if self.durations_vary { self.walker.step(op).is_some() } else { self.walker.schedule(op) };
+                debug_assert!(replayed, "a path that had a schedule still has one");
+            }
+            self.scheduled.extend(self.walker.timeline.iter().map(|timeline| (next, timeline.mark())));
+        }
+    }
+
+    /// Takes a step and returns its cost. If it cannot be taken, nothing changes.
+    #[inline]
+    pub(crate) fn step(&mut self, op: Op) -> Option<f64> {
+        self.walker.step(op).inspect(|_| self.path.push(op))
+    }
+
+    /// Takes back the last step. There is no going back further.
+    pub(crate) fn step_back(&mut self) {
+        self.walker.step_back();
+        self.path.pop();
+    }
+
+    /// Makes the walker's state a child of the node that it set out from, or returns the node that has it already.
+    #[inline]
+    pub(crate) fn register(&mut self) -> Result<NodeId, NodeId> {
+        self.work += self.context.packing.work();
+        let (Some(makespans), Some(timeline)) = (&mut self.makespans, &self.walker.timeline) else {
+            return self.registry.insert(&self.walker.state, self.base, &self.path, |_| false);
+        };
+        let makespan = timeline.makespan();
+        let sooner = |known: NodeId| makespan < makespans[known as usize];
+        self.registry.insert(&self.walker.state, self.base, &self.path, sooner).inspect(|_| makespans.push(makespan))
+    }
+
+    /// Sets out afresh from the node that was just registered.
+    #[inline]
+    pub(crate) fn settle(&mut self, node: NodeId) {
+        self.scheduled
+            .extend(self.walker.timeline.iter().map(|timeline| (node, timeline.mark())).filter(|_| node != 0));
+        self.base_state.copy_from(&self.walker.state);
+        self.base = node;
+        self.path.clear();
+    }
+
+    /// Appends the operators whose preconditions hold where the walker stands.
+    #[inline]
+    pub(crate) fn applicable(&mut self, found: &mut Vec<Op>) {
+        self.work += self.context.successors.collect(self.context.terrain.task, &self.walker.state, found);
+    }
+
+    pub(crate) fn work(&self) -> u64 {
+        self.work + self.walker.work()
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        if self.registry.is_full() {
+            usize::MAX / 64
+        } else {
+            self.registry.bytes() + self.makespans.as_ref().map_or(0, |all| all.len() * 8)
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! A position in the state space that can step forwards, and for a temporal task keeps the schedule of its steps.
+
+use crate::schedule::{Mark, Timeline};
+use crate::task::timing::{Phase, Timing};
+use crate::task::{Bits, Mutexes, Op, State, Stepper, Task};
+
+/// What every search over one task shares.
+#[derive(Clone, Copy)]
+pub(crate) struct Terrain<'t> {
+    pub(crate) task: &'t Task,
+    pub(crate) timing: Option<&'t Timing<'t>>,
+    /// If given, states that it proves to be dead ends are refused.
+    pub(crate) mutexes: Option<&'t Mutexes>,
+}
+
+pub(crate) struct Walker<'t> {
+    pub(crate) terrain: Terrain<'t>,
+    pub(crate) state: State,
+    pub(crate) timeline: Option<Timeline<'t>>,
+    stepper: Stepper<'t>,
+    /// The state and the timeline before the last step.
+    before: State,
+    mark: Option<Mark>,
+}
+
+impl<'t> Walker<'t> {
+    pub(crate) fn new(terrain: Terrain<'t>) -> Self {
+        let (state, before) = (terrain.task.init.clone(), terrain.task.init.clone());
+        let timeline = terrain.timing.map(Timeline::new);
+        Self { terrain, state, timeline, stepper: Stepper::new(terrain.task), before, mark: None }
+    }
+
+    /// Takes a step and returns its cost. If it cannot be taken, nothing changes.
+    #[inline]
+    pub(crate) fn step(&mut self, op: Op) -> Option<f64> {
+        let Terrain { task, mutexes, .. } = self.terrain;
+        if !task.is_applicable(op, &self.state) {
+            return None;
+        }
+        self.before.copy_from(&self.state);
+        self.mark = self.timeline.as_ref().map(Timeline::mark);
+        self.stepper.work += (self.state.facts.len() + self.state.values.len()) as u64;
+        let timely = self.schedule(op);
+        let cost = timely.then(|| self.stepper.apply(op, &mut self.state)).flatten();
+        let cost =
+            cost.filter(|_| mutexes.is_none_or(|mutexes| mutexes.allows_after(&task.add[op], &self.state.facts)));
+        if cost.is_none() {
+            self.step_back();
+        }
+        cost
+    }
+
+    /// Takes back the last step. There is no going back further.
+    #[inline]
+    pub(crate) fn step_back(&mut self) {
+        self.state.copy_from(&self.before);
+        if let (Some(timeline), Some(mark)) = (&mut self.timeline, self.mark) {
+            timeline.roll_back(mark);
+        }
+    }
+
+    /// Puts an operator on the timeline, if there is one, without changing the state.
+    #[inline]
+    pub(crate) fn schedule(&mut self, op: Op) -> bool {
+        let (Some(timeline), Some(timing)) = (&mut self.timeline, self.terrain.timing) else { return true };
+        let step = timing.moves[self.terrain.task.origin[op as usize] as usize];
+        let lasts = matches!(step.phase, Phase::Whole | Phase::Start);
+        timeline
+            .push(step, if lasts { timing.durations[step.duration as usize].range(&self.state.values) } else { (0, 0) })
+    }
+
+    #[inline]
+    pub(crate) fn at_goal(&self) -> bool {
+        self.state.facts.has_all(&self.terrain.task.goal)
+    }
+
+    pub(crate) fn work(&self) -> u64 {
+        self.stepper.work + self.timeline.as_ref().map_or(0, Timeline::work)
+    }
+}
