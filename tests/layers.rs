@@ -17,7 +17,7 @@ const CORE: &[(&str, &[&str])] = &[
     ("task", &["base"]),
     ("ground", &["plan", "task"]),
     ("heuristic", &["task"]),
-    ("schedule", &["base"]),
+    ("schedule", &["task"]),
     ("search", &["heuristic", "schedule"]),
     ("path", &["base"]),
     ("planner", &["ground", "search", "path", "causal", "policy"]),

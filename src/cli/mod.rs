@@ -4,6 +4,8 @@ mod commands;
 mod input;
 mod limits;
 mod output;
+mod planning;
+mod progress;
 
 use crate::base::Error;
 use clap::Parser;

@@ -1,0 +1,13 @@
+//! `replan schema`.
+
+use crate::base::Error;
+use crate::cli::Answer;
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Args {}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Answer, Error> {
+        Err(Error::input("`schema` is not available yet"))
+    }
+}

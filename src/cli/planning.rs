@@ -1,0 +1,138 @@
+//! What the commands that print a plan have in common.
+
+use super::limits::Limits;
+use super::{Answer, output};
+use crate::base::{Decimal, Error};
+use crate::planner::{Options, Outcome, Search, Solution, Statistics};
+use clap::ValueEnum;
+use std::path::PathBuf;
+use std::time::Instant;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(super) enum PlanFormat {
+    /// One step a line, as in the planning competitions
+    Ipc,
+    /// One JSON document with the steps and their causal links
+    Json,
+    /// As POPF prints it, for ROSPlan and PlanSys2
+    Popf,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum SearchName {
+    /// Several searches side by side, chosen for the task
+    Auto,
+    /// Lazy greedy search with relaxed plans, landmarks and novelty
+    Greedy,
+    /// Greedy search that leaps ahead along each relaxed plan
+    Lookahead,
+    /// Best-first width search, which may give up
+    Width,
+}
+
+#[derive(clap::Args, Debug)]
+pub(super) struct Planning {
+    /// The search to run
+    #[arg(long, value_name = "NAME", default_value = "auto")]
+    search: SearchName,
+    /// The time between events that interfere, in a temporal plan
+    #[arg(long, value_name = "TIME", default_value_t = Options::default().epsilon, allow_negative_numbers = true)]
+    pub(super) epsilon: f64,
+    /// Also write the plan to this file, in the competition format
+    #[arg(long, value_name = "FILE")]
+    plan_file: Option<PathBuf>,
+    /// How to print the answer
+    #[arg(long, default_value = "ipc")]
+    pub(super) format: PlanFormat,
+    /// Print no progress and no statistics
+    #[arg(long, short)]
+    pub(super) quiet: bool,
+    #[command(flatten)]
+    pub(super) limits: Limits,
+}
+
+impl Planning {
+    pub(super) fn options(&self) -> Options {
+        let search = match self.search {
+            SearchName::Auto => Search::Auto,
+            SearchName::Greedy => Search::Greedy,
+            SearchName::Lookahead => Search::Lookahead,
+            SearchName::Width => Search::Width,
+        };
+        Options {
+            search,
+            threads: self.limits.threads(),
+            seed: self.limits.seed,
+            epsilon: self.epsilon,
+            ..Options::default()
+        }
+    }
+
+    /// Refuses a plan file that is one of the inputs or cannot be written, before any time is spent.
+    pub(super) fn check_plan_file(&self, inputs: &[&PathBuf]) -> Result<(), Error> {
+        let Some(path) = &self.plan_file else { return Ok(()) };
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let real = std::fs::canonicalize(path).ok();
+        let fault = if path.is_dir() {
+            "it is a folder"
+        } else if folder.is_some_and(|folder| !folder.is_dir()) {
+            "its folder does not exist"
+        } else if real.is_some() && inputs.iter().any(|input| std::fs::canonicalize(input).ok() == real) {
+            "it is an input"
+        } else {
+            return Ok(());
+        };
+        Err(Error::input(format!("cannot write the plan to `{}`: {fault}", path.display())))
+    }
+
+    pub(super) fn save(&self, solution: &Solution) -> Result<(), Error> {
+        self.plan_file.iter().try_for_each(|path| output::write_atomically(path, &competition_text(solution)))
+    }
+
+    /// Prints the plan, if there is one, in a format other than JSON.
+    pub(super) fn print_text(&self, outcome: &Outcome, started: Instant) -> Result<(), Error> {
+        match (outcome.solution(), self.format) {
+            (Some(solution), PlanFormat::Popf) => {
+                output::print(&solution.plan.to_popf(started.elapsed().as_secs_f64()))
+            }
+            (Some(solution), _) => output::print(&competition_text(solution)),
+            (None, _) => Ok(()),
+        }
+    }
+
+    /// Says on standard error how it went.
+    pub(super) fn conclude(&self, outcome: &Outcome, statistics: &Statistics) -> Answer {
+        let (answer, verdict) = match outcome {
+            Outcome::Solved(solution) => {
+                let steps = solution.plan.steps().len();
+                (Answer::Yes, format!("solved: {steps} step{}", if steps == 1 { "" } else { "s" }))
+            }
+            Outcome::Unsolvable(reason) => (Answer::No, format!("unsolvable: {reason}")),
+            Outcome::GaveUp(reason) => (Answer::Unknown, format!("no answer: {reason}")),
+            Outcome::Stopped(stop) => (Answer::Unknown, format!("no answer: {stop}")),
+        };
+        if !self.quiet || answer != Answer::Yes {
+            output::remark(&verdict);
+        }
+        if !self.quiet {
+            let Statistics { grounding_time, search_time, facts, operators, expanded, .. } = statistics;
+            let search = statistics
+                .search
+                .filter(|name| !name.is_empty())
+                .map(|name| format!(", by {name}"))
+                .unwrap_or_default();
+            output::remark(&format!(
+                "grounding {grounding_time:.1?} ({facts} facts, {operators} operators), search {search_time:.1?} ({expanded} states{search})"
+            ));
+        }
+        answer
+    }
+}
+
+fn competition_text(solution: &Solution) -> String {
+    let cost = solution
+        .cost
+        .map(|cost| format!("; cost = {}{}\n", Decimal(cost), if solution.optimal { " (optimal)" } else { "" }));
+    let makespan = solution.makespan.map(|makespan| format!("; makespan = {}\n", Decimal(makespan)));
+    format!("{}{}{}", solution.plan, cost.unwrap_or_default(), makespan.unwrap_or_default())
+}

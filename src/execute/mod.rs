@@ -1,0 +1,1 @@
+//! Drives a monitor with a planner.

@@ -1,0 +1,122 @@
+//! Where solving meets checking: a planner grounds, searches, and validates what it found.
+
+mod call;
+mod optimal;
+mod options;
+mod outcome;
+mod sequential;
+mod temporal;
+
+pub use options::{Options, Quality, Search};
+pub use outcome::{Outcome, Progress, Solution, Statistics};
+
+use crate::base::{Budget, Error};
+use crate::ground::{Grounding, Volatile};
+use crate::model::Problem;
+use call::{Call, Halt};
+use std::time::Instant;
+
+/// Solves a problem, and keeps what it can for the next time.
+///
+/// After a change through [`problem_mut`](Self::problem_mut) it grounds again only if it must: when objects or
+/// actions have changed, when a fact appears that was out of reach, or when something taken for constant changes
+/// for the first time.
+#[derive(Debug)]
+pub struct Planner {
+    problem: Problem,
+    options: Options,
+    cache: Cache,
+    statistics: Statistics,
+}
+
+#[derive(Debug, Default)]
+struct Cache {
+    grounding: Option<Grounding>,
+    volatile: Volatile,
+}
+
+impl Cache {
+    /// A grounding that covers the call's problem. One that is interrupted is not kept.
+    fn grounding(&mut self, call: &mut Call) -> Result<&mut Grounding, Halt> {
+        (call.observer)(Progress::Grounding);
+        let mut reused = true;
+        let grounding = call.grounding(|problem, budget| {
+            let kept =
+                self.grounding.take().filter(|kept| kept.covers(&problem.model, &problem.world, &mut self.volatile));
+            reused = kept.is_some();
+            kept.map_or_else(|| Grounding::new(&problem.model, &problem.world, &self.volatile, budget), Ok)
+        })?;
+        call.statistics.reused_grounding = reused;
+        call.meter.hold(grounding.bytes())?;
+        Ok(self.grounding.insert(grounding))
+    }
+}
+
+impl Planner {
+    /// A planner with the default options.
+    pub fn new(problem: Problem) -> Self {
+        Self::with_options(problem, Options::default())
+    }
+
+    /// A planner with options of your own.
+    pub fn with_options(problem: Problem, options: Options) -> Self {
+        Self { problem, options, cache: Cache::default(), statistics: Statistics::default() }
+    }
+
+    /// The problem as it is now.
+    pub fn problem(&self) -> &Problem {
+        &self.problem
+    }
+
+    /// The problem, to be changed between calls.
+    pub fn problem_mut(&mut self) -> &mut Problem {
+        &mut self.problem
+    }
+
+    /// The options, to be changed between calls.
+    pub fn options_mut(&mut self) -> &mut Options {
+        &mut self.options
+    }
+
+    /// The effort of the last call.
+    pub fn statistics(&self) -> &Statistics {
+        &self.statistics
+    }
+
+    /// Looks for a plan until there is an answer or the budget ends.
+    pub fn solve(&mut self, budget: &Budget) -> Result<Outcome, Error> {
+        self.solve_observed(budget, &|_| {})
+    }
+
+    /// Like [`solve`](Self::solve), and tells `observer` how it is going, from any of the planner's threads.
+    pub fn solve_observed(&mut self, budget: &Budget, observer: &(dyn Fn(Progress) + Sync)) -> Result<Outcome, Error> {
+        if !(1e-6..=1e6).contains(&self.options.epsilon) {
+            return Err(Error::input(format!(
+                "epsilon must lie between 0.000001 and 1000000, not {}",
+                self.options.epsilon
+            )));
+        }
+        let started = Instant::now();
+        self.statistics = Statistics::default();
+        let Self { problem, options, cache, statistics } = self;
+        let mut call = Call { problem, options, budget, observer, statistics, meter: budget.meter() };
+        let solve = match options.quality {
+            Quality::Optimal => optimal::solve,
+            _ if problem.is_temporal() => temporal::solve,
+            _ => sequential::solve,
+        };
+        let result = cache.grounding(&mut call).and_then(|grounding| solve(&mut call, grounding));
+        statistics.search_time = started.elapsed().saturating_sub(statistics.grounding_time);
+        result.or_else(|halt| match halt {
+            Halt::Stopped(stop) => Ok(Outcome::Stopped(stop)),
+            Halt::Failed(error) => Err(error),
+        })
+    }
+}
+
+impl Problem {
+    /// Looks for a plan with the default options and no limits. A [`Planner`] offers more control.
+    pub fn solve(&self) -> Result<Outcome, Error> {
+        Planner::new(self.clone()).solve(&Budget::unlimited())
+    }
+}

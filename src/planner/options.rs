@@ -1,0 +1,65 @@
+//! How to search.
+
+use crate::search::Method;
+use crate::validate::DEFAULT_EPSILON;
+
+/// Which search to run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Search {
+    /// Several searches side by side, chosen for the task.
+    #[default]
+    Auto,
+    /// Lazy greedy search with relaxed plans, landmarks, preferred operators and novelty.
+    Greedy,
+    /// Greedy search that leaps ahead along each relaxed plan.
+    Lookahead,
+    /// Best-first width search. It is incomplete, and may give up.
+    Width,
+}
+
+impl Search {
+    pub(super) fn method(self) -> Option<Method> {
+        match self {
+            Self::Auto => None,
+            Self::Greedy => Some(Method::Greedy),
+            Self::Lookahead => Some(Method::Lookahead),
+            Self::Width => Some(Method::Width),
+        }
+    }
+}
+
+/// How good a plan must be.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Quality {
+    /// The first plan found, tidied.
+    #[default]
+    First,
+    /// The best plan found before the budget ends, or a plan proved best.
+    Anytime,
+    /// A plan proved best, or none.
+    Optimal,
+}
+
+/// The settings of a [`Planner`](super::Planner). The defaults need no tuning.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Which search to run.
+    pub search: Search,
+    /// How good a plan must be.
+    pub quality: Quality,
+    /// How many threads to search on. The plan does not depend on it. The default is one.
+    pub threads: usize,
+    /// The seed of every random choice.
+    pub seed: u64,
+    /// The time between events that interfere, in a temporal plan. The default is 0.001.
+    pub epsilon: f64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { search: Search::default(), quality: Quality::default(), threads: 1, seed: 0, epsilon: DEFAULT_EPSILON }
+    }
+}

@@ -1,0 +1,1 @@
+//! Rules on what may be done, and on whose authority.

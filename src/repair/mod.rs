@@ -1,0 +1,1 @@
+//! Mends a broken plan, and compares the repair with planning afresh.

@@ -1,0 +1,1 @@
+//! Events, replies and receipts.

@@ -1,0 +1,107 @@
+//! The document of `replan solve`.
+
+use super::LinkedSteps;
+use crate::base::{Error, Stop};
+use crate::model::Problem;
+use crate::planner::{Outcome, Statistics};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The answer to a problem.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct SolveDocument {
+    /// The version of this format.
+    pub version: u32,
+    /// `solved`, `unsolvable`, `gave-up` or `stopped`.
+    pub status: String,
+    /// Why there is no plan. For `stopped`: `time`, `memory`, `work` or `cancelled`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The value of the metric, or else the makespan or the number of steps.
+    pub cost: Option<f64>,
+    /// When the last step of a temporal plan ends.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub makespan: Option<f64>,
+    /// Whether it is proved that no plan is better.
+    pub optimal: bool,
+    /// The steps and their links, if there is a plan.
+    #[serde(flatten)]
+    pub plan: Option<LinkedSteps>,
+    /// What the answer took.
+    pub statistics: Effort,
+}
+
+/// What an answer took.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Effort {
+    /// The time spent on grounding and compiling.
+    pub grounding_seconds: f64,
+    /// The time spent on everything else.
+    pub search_seconds: f64,
+    /// The facts of the compiled task.
+    pub facts: usize,
+    /// The operators of the compiled task.
+    pub operators: usize,
+    /// The states that were evaluated or expanded.
+    pub expanded: u64,
+    /// The successor states that were built.
+    pub generated: u64,
+    /// The search that found the answer.
+    pub search: Option<String>,
+}
+
+impl From<&Statistics> for Effort {
+    fn from(statistics: &Statistics) -> Self {
+        Self {
+            grounding_seconds: statistics.grounding_time.as_secs_f64(),
+            search_seconds: statistics.search_time.as_secs_f64(),
+            facts: statistics.facts,
+            operators: statistics.operators,
+            expanded: statistics.expanded,
+            generated: statistics.generated,
+            search: statistics.search.map(String::from),
+        }
+    }
+}
+
+/// The `"status"` and `"reason"` of an outcome.
+pub(crate) fn status_of(outcome: &Outcome) -> (&'static str, Option<String>) {
+    match outcome {
+        Outcome::Solved(_) => ("solved", None),
+        Outcome::Unsolvable(reason) => ("unsolvable", Some(reason.clone())),
+        Outcome::GaveUp(reason) => ("gave-up", Some(reason.clone())),
+        Outcome::Stopped(stop) => ("stopped", Some(stop_name(*stop).into())),
+    }
+}
+
+pub(crate) fn stop_name(stop: Stop) -> &'static str {
+    match stop {
+        Stop::Time => "time",
+        Stop::Memory => "memory",
+        Stop::Work => "work",
+        Stop::Cancelled => "cancelled",
+    }
+}
+
+impl SolveDocument {
+    /// Describes the outcome of solving `problem`, and works out the links of its plan.
+    /// `epsilon` is the one that the planner used.
+    pub fn new(problem: &Problem, outcome: &Outcome, statistics: &Statistics, epsilon: f64) -> Result<Self, Error> {
+        let (solution, (status, reason)) = (outcome.solution(), status_of(outcome));
+        let explained = solution.map(|solution| problem.explain_with_epsilon(&solution.plan, epsilon)).transpose();
+        let explained =
+            explained.map_err(|flaw| Error::Internal(format!("a valid plan has no causal links: {flaw}")))?;
+        Ok(Self {
+            version: super::VERSION,
+            status: status.into(),
+            reason,
+            cost: solution.and_then(|solution| solution.cost),
+            makespan: solution.and_then(|solution| solution.makespan),
+            optimal: solution.is_some_and(|solution| solution.optimal),
+            plan: explained.as_ref().map(LinkedSteps::from),
+            statistics: statistics.into(),
+        })
+    }
+}
