@@ -9,6 +9,7 @@ mod compile;
 mod formula;
 mod grounding;
 mod instantiate;
+pub(crate) mod lookup;
 mod reach;
 mod sequential;
 mod statics;

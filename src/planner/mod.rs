@@ -1,6 +1,7 @@
 //! Where solving meets checking: a planner grounds, searches, and validates what it found.
 
-mod call;
+pub(crate) mod access;
+pub(crate) mod call;
 mod optimal;
 mod options;
 mod outcome;

@@ -4,6 +4,7 @@ mod eliminate;
 mod frontier;
 mod greedy;
 mod lookahead;
+pub(crate) mod mend;
 pub(crate) mod optimal;
 mod portfolio;
 mod race;

@@ -1,0 +1,1 @@
+//! Finds the steps and facts of the lifted model in a grounding.

@@ -1,0 +1,1 @@
+//! What repair needs of a planner.

@@ -1,0 +1,1 @@
+//! Searches that stay close to an old plan.
