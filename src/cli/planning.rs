@@ -28,6 +28,8 @@ enum SearchName {
     Lookahead,
     /// Best-first width search, which may give up
     Width,
+    /// D* Lite, for tasks whose state is one agent's position
+    DstarLite,
 }
 
 #[derive(clap::Args, Debug)]
@@ -58,6 +60,7 @@ impl Planning {
             SearchName::Greedy => Search::Greedy,
             SearchName::Lookahead => Search::Lookahead,
             SearchName::Width => Search::Width,
+            SearchName::DstarLite => Search::DStarLite,
         };
         Options {
             search,

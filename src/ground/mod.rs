@@ -10,6 +10,7 @@ mod formula;
 mod grounding;
 mod instantiate;
 pub(crate) mod lookup;
+mod naming;
 mod reach;
 mod sequential;
 mod statics;

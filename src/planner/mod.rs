@@ -2,6 +2,7 @@
 
 pub(crate) mod access;
 pub(crate) mod call;
+mod navigation;
 mod optimal;
 mod options;
 mod outcome;
@@ -12,9 +13,10 @@ pub use options::{Options, Quality, Search};
 pub use outcome::{Outcome, Progress, Solution, Statistics};
 
 use crate::base::{Budget, Error};
-use crate::ground::{Grounding, Volatile};
+use crate::ground::{Grounding, Keep, Volatile};
 use crate::model::Problem;
 use call::{Call, Halt};
+use navigation::{Map, Navigator};
 use std::time::Instant;
 
 /// Solves a problem, and keeps what it can for the next time.
@@ -27,6 +29,7 @@ pub struct Planner {
     problem: Problem,
     options: Options,
     cache: Cache,
+    navigator: Navigator,
     statistics: Statistics,
 }
 
@@ -61,7 +64,13 @@ impl Planner {
 
     /// A planner with options of your own.
     pub fn with_options(problem: Problem, options: Options) -> Self {
-        Self { problem, options, cache: Cache::default(), statistics: Statistics::default() }
+        Self {
+            problem,
+            options,
+            cache: Cache::default(),
+            navigator: Navigator::default(),
+            statistics: Statistics::default(),
+        }
     }
 
     /// The problem as it is now.
@@ -84,6 +93,18 @@ impl Planner {
         &self.statistics
     }
 
+    /// Whether the state is just one agent's position and the goal within reach, so that [`Search::DStarLite`] applies.
+    pub fn is_navigation(&mut self, budget: &Budget) -> bool {
+        let Self { problem, options, cache, .. } = self;
+        let statistics = &mut Statistics::default();
+        let mut call = Call { problem, options, budget, observer: &|_| {}, statistics, meter: budget.meter() };
+        let recognise = |grounding: &mut Grounding| {
+            let compiled = grounding.sequential(problem, Keep::Relevant, budget);
+            matches!(compiled, Ok(Ok(compiled)) if Map::of(grounding, &compiled).is_ok())
+        };
+        !problem.is_temporal() && cache.grounding(&mut call).is_ok_and(recognise)
+    }
+
     /// Looks for a plan until there is an answer or the budget ends.
     pub fn solve(&mut self, budget: &Budget) -> Result<Outcome, Error> {
         self.solve_observed(budget, &|_| {})
@@ -99,14 +120,14 @@ impl Planner {
         }
         let started = Instant::now();
         self.statistics = Statistics::default();
-        let Self { problem, options, cache, statistics } = self;
+        let Self { problem, options, cache, navigator, statistics } = self;
         let mut call = Call { problem, options, budget, observer, statistics, meter: budget.meter() };
-        let solve = match options.quality {
-            Quality::Optimal => optimal::solve,
-            _ if problem.is_temporal() => temporal::solve,
-            _ => sequential::solve,
-        };
-        let result = cache.grounding(&mut call).and_then(|grounding| solve(&mut call, grounding));
+        let result = cache.grounding(&mut call).and_then(|grounding| match (options.search, options.quality) {
+            (Search::DStarLite, _) => navigation::solve(&mut call, grounding, navigator),
+            (_, Quality::Optimal) => optimal::solve(&mut call, grounding),
+            _ if problem.is_temporal() => temporal::solve(&mut call, grounding),
+            _ => sequential::solve(&mut call, grounding),
+        });
         statistics.search_time = started.elapsed().saturating_sub(statistics.grounding_time);
         result.or_else(|halt| match halt {
             Halt::Stopped(stop) => Ok(Outcome::Stopped(stop)),

@@ -16,12 +16,15 @@ pub enum Search {
     Lookahead,
     /// Best-first width search. It is incomplete, and may give up.
     Width,
+    /// D* Lite, for a task whose state is one agent's position. It finds a cheapest route, and after a change
+    /// searches again only where the change matters. Any other task is an input error.
+    DStarLite,
 }
 
 impl Search {
     pub(super) fn method(self) -> Option<Method> {
         match self {
-            Self::Auto => None,
+            Self::Auto | Self::DStarLite => None,
             Self::Greedy => Some(Method::Greedy),
             Self::Lookahead => Some(Method::Lookahead),
             Self::Width => Some(Method::Width),
