@@ -1,1 +1,12 @@
-//! Rules on what may be done, and on whose authority.
+//! Rules on what a plan may do: risk classes, prohibitions, approvals, authority and budgets.
+
+mod compile;
+mod judge;
+mod names;
+mod read;
+mod risk;
+mod rules;
+
+pub use judge::{Compliance, Finding};
+pub use risk::Risk;
+pub use rules::Rules;
