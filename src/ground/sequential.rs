@@ -2,7 +2,7 @@
 
 use super::Grounding;
 use super::atoms::{Literal, Quantity};
-use super::compile::{Numbering, Operator, Program, Reachable, compile};
+use super::compile::{Numbering, Operator, Program, Reachable, compile_keeping};
 use crate::base::{Budget, Meter, Stop};
 use crate::model::Problem;
 use crate::task::{Expr, Task};
@@ -16,8 +16,10 @@ pub(crate) struct Sequential {
 
 /// Whether to leave out what cannot help towards the goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Keep {
+pub(crate) enum Keep<'a> {
     Relevant,
+    /// Also these ground actions, and whatever can help towards them.
+    RelevantAnd(&'a [u32]),
     Everything,
 }
 
@@ -50,7 +52,8 @@ impl Grounding {
         if !program.goal.iter().all(|&literal| reachable.can_hold(literal)) {
             return Ok(Err(self.why_unreachable(problem, &reachable)));
         }
-        let (task, numbering) = compile(&self.atoms, &program, &reachable, &mut meter)?;
+        let kept = if let Keep::RelevantAnd(actions) = keep { actions } else { &[] };
+        let (task, numbering) = compile_keeping(&self.atoms, &program, &reachable, kept, &mut meter)?;
         Ok(Ok(Sequential { task, numbering }))
     }
 

@@ -1,1 +1,98 @@
-//! Mends a broken plan, and compares the repair with planning afresh.
+//! Mends a plan that the world has broken, and compares the result with a plan made from scratch.
+
+mod advance;
+mod bail_out;
+mod bounds;
+mod compare;
+mod constraints;
+mod diff;
+mod ladder;
+mod near;
+mod options;
+mod rewrite;
+
+pub use compare::{Choice, Comparison, Contender};
+pub use diff::Diff;
+pub use options::{BailOut, RepairOptions};
+
+use crate::base::{Budget, Error};
+use crate::plan::{Plan, Step};
+use crate::planner::{Outcome, Planner, Statistics};
+use crate::validate::Flaw;
+use ladder::{Checked, Job, Method};
+use std::time::Instant;
+
+/// What came of mending a plan.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Repair {
+    /// The new plan, or why there is none.
+    pub outcome: Outcome,
+    /// The steps removed plus the steps added, if there is a new plan.
+    pub distance: Option<usize>,
+    /// What became of the old steps. It is empty if there is no new plan.
+    pub diff: Diff,
+    /// Everything that is wrong with the old plan. One break does not hide or cause the next.
+    pub broken: Vec<Flaw>,
+    /// Whether it is proved that no plan within the constraints is closer to the old one.
+    pub minimal: bool,
+    /// The running actions that the new plan cuts short by their bail-outs. It is valid once they are cancelled.
+    pub interrupted: Vec<Step>,
+    /// The effort that it took.
+    pub statistics: Statistics,
+}
+
+impl Planner {
+    /// Finds a plan for the problem as it is now that differs little from `old`, the steps not yet begun.
+    ///
+    /// A plan that is still valid comes back as it is, with no grounding and no search. The last resort is a
+    /// search from scratch, so this solves whatever [`solve`](Self::solve) does.
+    ///
+    /// ```
+    /// use replan::{Budget, Planner, Problem, RepairOptions, Source};
+    ///
+    /// let domain = Source::new("domain", include_str!("../../domains/courier.pddl"));
+    /// let problem = Source::new("problem", include_str!("../../problems/courier-small.pddl"));
+    /// let mut planner = Planner::new(Problem::parse(&domain, &problem)?);
+    /// let old = planner.solve(&Budget::unlimited())?.solution().unwrap().plan.clone();
+    ///
+    /// planner.problem_mut().set_fact("(at van1 depot)", false)?;
+    /// planner.problem_mut().set_fact("(at van1 market)", true)?;
+    /// let repair = planner.repair(&old, &RepairOptions::default(), &Budget::unlimited())?;
+    /// assert_eq!(repair.distance, Some(1));
+    /// # Ok::<(), replan::Error>(())
+    /// ```
+    pub fn repair(&mut self, old: &Plan, options: &RepairOptions, budget: &Budget) -> Result<Repair, Error> {
+        self.replace(old, options, Method::Mend, budget)
+    }
+
+    fn replace(
+        &mut self,
+        old: &Plan,
+        options: &RepairOptions,
+        method: Method,
+        budget: &Budget,
+    ) -> Result<Repair, Error> {
+        let started = Instant::now();
+        options.check(self, old)?;
+        let mut job = Job { old, options, method, budget, statistics: Statistics::default() };
+        let (found, broken) = match job.check(self) {
+            Ok(checked) => (job.with_bail_outs(self, &checked)?, checked),
+            Err(stop) => (Outcome::Stopped(stop).into(), Checked::default()),
+        };
+        let mut statistics = job.statistics;
+        statistics.search_time = started.elapsed().saturating_sub(statistics.grounding_time);
+        self.set_statistics(statistics.clone());
+        let diff = found.outcome.solution().map(|solution| Diff::new(old, &solution.plan));
+        let distance = diff.as_ref().map(Diff::distance);
+        Ok(Repair {
+            outcome: found.outcome,
+            distance,
+            diff: diff.unwrap_or_default(),
+            broken: broken.flaws,
+            minimal: found.minimal || distance == Some(0),
+            interrupted: found.interrupted,
+            statistics,
+        })
+    }
+}

@@ -50,9 +50,20 @@ pub(super) fn compile(
     reachable: &Reachable,
     meter: &mut Meter,
 ) -> Result<(Task, Numbering), Stop> {
+    compile_keeping(atoms, program, reachable, &[], meter)
+}
+
+/// Like [`compile`], and takes the `kept` operators to matter whatever the goal.
+pub(super) fn compile_keeping(
+    atoms: &Atoms,
+    program: &Program,
+    reachable: &Reachable,
+    kept: &[u32],
+    meter: &mut Meter,
+) -> Result<(Task, Numbering), Stop> {
     meter.afford(program.clauses.bytes() * 2)?;
     let costs = Costs::new(atoms, program, reachable);
-    let relevant = Relevant::new(atoms, program, reachable, &costs, meter)?;
+    let relevant = Relevant::new(atoms, program, reachable, &costs, kept, meter)?;
     let mut task = Task::default();
     let numbering = number(atoms, program, &relevant, &costs, &mut task);
     let exprs = vec![NONE; atoms.exprs.len()];

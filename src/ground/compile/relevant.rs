@@ -39,6 +39,7 @@ impl Relevant {
         program: &Program,
         reachable: &Reachable,
         costs: &Costs,
+        kept: &[u32],
         meter: &mut Meter,
     ) -> Result<Self, Stop> {
         let (literals, vars, clauses) = (atoms.len() * 2, atoms.quantities.len(), program.clauses);
@@ -83,6 +84,8 @@ impl Relevant {
         let pays = |clause: u32| clauses.updates[clause].iter().any(|update| costs.may_pay(atoms, update));
         let paying = live.filter(|&(_, clause)| program.keep_irrelevant || costs.time_weight < 0.0 || pays(clause));
         paying.for_each(|(operator, _)| walk.keep_operator(operator));
+        let fires = |&&operator: &&u32| reachable.fires[program.operators[operator as usize].clauses.start as usize];
+        kept.iter().filter(fires).for_each(|&operator| walk.keep_operator(operator));
         while !walk.needs.is_empty() || walk.keep_conditionals() {
             let Some(need) = walk.needs.pop() else { continue };
             if let Some(node) = walk.follow(need) {

@@ -1,1 +1,0 @@
-//! What repair needs of a planner.

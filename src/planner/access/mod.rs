@@ -1,0 +1,185 @@
+//! What repair needs of a planner: searches that start from an old plan.
+
+mod staged;
+
+use super::call::{Call, Halt};
+use super::{Options, Outcome, Planner, Statistics};
+use crate::base::{Budget, Error, Stop};
+use crate::ground::{Grounding, Split};
+use crate::plan::Plan;
+use crate::search::mend::{DistanceTask, Mender};
+use crate::search::optimal::find_optimal;
+use crate::search::{Finding, Settings};
+use crate::task::{Op, Task};
+use staged::Staged;
+use std::time::Instant;
+
+/// The work for mending, for a new tail, and for an exact search that cannot prove anything.
+const MENDING: u64 = 120_000_000;
+const TAIL: u64 = 200_000_000;
+const UNPROVABLE: u64 = 1_000_000_000;
+
+/// What to ask of a mended plan.
+#[derive(Clone, Copy)]
+pub(crate) struct Mending {
+    /// The problem is a small part of the real one, and worth only a short try.
+    pub(crate) brief: bool,
+    /// Whether to keep old steps that serve nothing.
+    pub(crate) keep_idle: bool,
+    /// Only distances below this are of use.
+    pub(crate) bound: u32,
+}
+
+impl Planner {
+    pub(crate) fn settings(&self) -> &Options {
+        &self.options
+    }
+
+    pub(crate) fn has_grounding(&self) -> bool {
+        self.cache.grounding.is_some()
+    }
+
+    pub(crate) fn set_statistics(&mut self, statistics: Statistics) {
+        self.statistics = statistics;
+    }
+
+    /// Grounds the problem for the calls that follow.
+    pub(crate) fn ground(&mut self, budget: &Budget) -> Result<Outcome, Error> {
+        self.with_grounding(budget, |_, _| Ok(gave_up()))
+    }
+
+    /// Looks for a plan close to the old one. It may give up.
+    pub(crate) fn mend(&mut self, old: &Plan, mending: Mending, budget: &Budget) -> Result<Outcome, Error> {
+        self.with_grounding(budget, |call, grounding| {
+            let splits = match call.problem.is_temporal() {
+                false => vec![None],
+                true if grounding.has_envelopes() => {
+                    vec![Some(Split::Fewest), Some(Split::Envelopes), Some(Split::All)]
+                }
+                true => vec![Some(Split::Fewest), Some(Split::All)],
+            };
+            let (mut best, mut mending) = (None, mending);
+            for split in splits {
+                let staged = match Staged::new(call, grounding, old, split) {
+                    Ok(Ok(staged)) => staged,
+                    Ok(Err(reason)) if split.is_none() => return Ok(Outcome::Unsolvable(reason)),
+                    Ok(Err(_)) => continue,
+                    Err(Halt::Stopped(_)) if best.is_some() => break,
+                    Err(halt) => return Err(halt),
+                };
+                match mend(call, &staged, mending) {
+                    Ok(None) => continue,
+                    Ok(Some((distance, plan))) => (mending.bound, mending.brief, best) = (distance, true, Some(plan)),
+                    Err(_) if best.is_some() => break,
+                    Err(stop) => return Err(stop.into()),
+                }
+                if mending.bound <= staged.script.distance(&staged.script.ops) + 1 {
+                    break;
+                }
+            }
+            Ok(best.map(|plan| call.certify(plan)).transpose()?.map_or_else(gave_up, Outcome::Solved))
+        })
+    }
+
+    /// The plan closest to the old one, among those at a distance below `bound`.
+    ///
+    /// In a problem without time, that is exact, and `Unsolvable` proves that there is none.
+    pub(crate) fn closest(&mut self, old: &Plan, bound: u32, budget: &Budget) -> Result<Outcome, Error> {
+        self.with_grounding(budget, |call, grounding| {
+            let split = call.problem.is_temporal().then_some(Split::Fewest);
+            let none = |reason| Ok(if split.is_none() { Outcome::Unsolvable(reason) } else { gave_up() });
+            let staged = match Staged::new(call, grounding, old, split)? {
+                Ok(staged) => staged,
+                Err(reason) => return none(reason),
+            };
+            call.meter.afford(2 * staged.task.bytes())?;
+            let compiled = DistanceTask::new(&staged.task, &staged.script);
+            let limit = call.budget.work_limit().unwrap_or(u64::MAX);
+            let allowance = if split.is_some() { limit.min(UNPROVABLE) } else { limit };
+            let Options { threads, seed, .. } = *call.options;
+            let settings = Settings { only: None, threads, seed, allowance, report: &|_| {} };
+            let finding = match bound.checked_sub(compiled.lost).filter(|&rest| rest > 0) {
+                None => Finding::Exhausted,
+                Some(rest) => {
+                    let finish = find_optimal(&compiled.task, Some(f64::from(rest)), settings, call.budget);
+                    call.statistics.expanded += finish.counts.expanded;
+                    call.statistics.generated += finish.counts.generated;
+                    match finish.result {
+                        Err(Stop::Work) if allowance < limit => Finding::GaveUp,
+                        result => result?.0,
+                    }
+                }
+            };
+            match finding {
+                Finding::Plan(ops) => {
+                    call.statistics.search = Some("minimum distance");
+                    let plan = staged.plan(&compiled.original(&ops));
+                    Ok(plan.map(|plan| call.certify(plan)).transpose()?.map_or_else(gave_up, Outcome::Solved))
+                }
+                Finding::Exhausted => none("no plan is that close".into()),
+                Finding::GaveUp => Ok(gave_up()),
+            }
+        })
+    }
+
+    fn with_grounding(
+        &mut self,
+        budget: &Budget,
+        work: impl FnOnce(&mut Call, &mut Grounding) -> Result<Outcome, Halt>,
+    ) -> Result<Outcome, Error> {
+        let started = Instant::now();
+        self.statistics = Statistics::default();
+        let Self { problem, options, cache, statistics, .. } = self;
+        let mut call = Call { problem, options, budget, observer: &|_| {}, statistics, meter: budget.meter() };
+        let result = cache.grounding(&mut call).and_then(|grounding| work(&mut call, grounding));
+        statistics.search_time = started.elapsed().saturating_sub(statistics.grounding_time);
+        match result {
+            Ok(outcome) => Ok(outcome),
+            Err(Halt::Stopped(stop)) => Ok(Outcome::Stopped(stop)),
+            Err(Halt::Failed(error)) => Err(error),
+        }
+    }
+}
+
+fn gave_up() -> Outcome {
+    Outcome::GaveUp("no plan was found near the old one".into())
+}
+
+/// The plan, with its distance before idle steps were dropped.
+fn mend(call: &mut Call, staged: &Staged, mending: Mending) -> Result<Option<(u32, Plan)>, Stop> {
+    let Staged { task, timing, script, .. } = staged;
+    let allowance = if mending.brief {
+        crate::search::mend::knob("BR", 4_000_000) + 500 * task.size()
+    } else {
+        MENDING + 500 * task.size()
+    };
+    let mut mender = Mender::new(task, timing.as_ref(), script, call.budget);
+    let mended = mender.mend(mending.bound, allowance.min(call.budget.work_limit().unwrap_or(u64::MAX)));
+    call.statistics.expanded += mender.counts.expanded;
+    call.statistics.generated += mender.counts.generated;
+    let (found, search) = match mended? {
+        None if !mending.brief => (with_new_tail(call, staged, &mut mender)?, "a new tail"),
+        found => (found, "bridging"),
+    };
+    let Some(mut ops) = found.filter(|ops| script.distance(ops) < mending.bound) else { return Ok(None) };
+    let distance = script.distance(&ops);
+    if !mending.keep_idle {
+        // A limit that cuts in now only leaves the plan longer.
+        let _ = mender.shed_idle(&mut ops);
+    }
+    call.statistics.search = Some(search);
+    Ok(staged.plan(&ops).map(|plan| (distance, plan)))
+}
+
+/// Runs every old step that still applies, and plans on from there.
+fn with_new_tail(call: &mut Call, staged: &Staged, mender: &mut Mender) -> Result<Option<Vec<Op>>, Stop> {
+    let (survivors, init) = mender.salvage();
+    if survivors.is_empty() {
+        return Ok(None);
+    }
+    match call.find_plan(&Task { init, ..staged.task.clone() }, None, TAIL) {
+        Ok(Finding::Plan(tail)) => Ok(mender.adopt([survivors, tail].concat())),
+        Ok(_) | Err(Stop::Work) => Ok(None),
+        Err(stop) => Err(stop),
+    }
+}

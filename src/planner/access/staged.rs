@@ -1,0 +1,152 @@
+//! An old plan placed in a compiled task, and the way back from operators to steps.
+
+use crate::base::{HashMap, IndexMap};
+use crate::ground::{Grounding, Keep, Split};
+use crate::plan::{Plan, Step};
+use crate::planner::call::{Call, Halt};
+use crate::schedule::Scheduled;
+use crate::search::mend::Script;
+use crate::search::{Terrain, Walker};
+use crate::task::timing::{Phase, Ticks, Timing, to_ticks};
+use crate::task::{NONE, Op, TICKS_PER_UNIT, Task};
+
+pub(super) struct Staged<'g> {
+    pub(super) task: Task,
+    pub(super) timing: Option<Timing<'g>>,
+    pub(super) script: Script,
+    grounding: &'g Grounding,
+}
+
+/// The old plan in terms of ground actions.
+struct Cast {
+    /// By step: its ground action, or `NONE`.
+    actions: Vec<u32>,
+    /// By ground action.
+    labels: Vec<u32>,
+    quota: Vec<i32>,
+}
+
+impl Cast {
+    fn new(grounding: &Grounding, old: &Plan) -> Self {
+        let mut distinct: IndexMap<_, (&Step, i32)> = IndexMap::default();
+        let mut label_of = |step| {
+            let entry = distinct.entry(Step::name(step));
+            let label = entry.index();
+            entry.or_insert((step, 0)).1 += 1;
+            label
+        };
+        let steps: Vec<usize> = old.steps.iter().map(&mut label_of).collect();
+        let (distinct, quota): (Vec<&Step>, Vec<i32>) = distinct.into_values().unzip();
+        let actions = grounding.actions_named(&distinct);
+        let mut labels = vec![Script::NEW; grounding.action_count()];
+        for (label, &action) in (0..).zip(&actions).filter(|(_, action)| **action != NONE) {
+            labels[action as usize] = label;
+        }
+        Self { actions: steps.iter().map(|&label| actions[label]).collect(), labels, quota }
+    }
+}
+
+impl<'g> Staged<'g> {
+    /// Compiles the problem, with `split` if it has time. The inner error says why the goal is out of reach.
+    pub(super) fn new(
+        call: &mut Call,
+        grounding: &'g mut Grounding,
+        old: &Plan,
+        split: Option<Split>,
+    ) -> Result<Result<Self, String>, Halt> {
+        let (cast, epsilon) = (Cast::new(grounding, old), call.options.epsilon);
+        let staged = call.grounding(|problem, budget| {
+            let Some(split) = split else {
+                let kept: Vec<u32> = cast.actions.iter().copied().filter(|&action| action != NONE).collect();
+                let compiled = grounding.sequential(problem, Keep::RelevantAnd(&kept), budget)?;
+                return Ok(compiled.map(|compiled| Self {
+                    script: sequential_script(&compiled.task, cast),
+                    task: compiled.task,
+                    timing: None,
+                    grounding,
+                }));
+            };
+            let compiled = grounding.temporal(problem, split, epsilon, budget)?.ok_or_else(String::new);
+            Ok(compiled.map(|compiled| Self {
+                script: temporal_script(&compiled.task, &compiled.timing, cast, old),
+                task: compiled.task,
+                timing: Some(compiled.timing),
+                grounding: compiled.grounding,
+            }))
+        })?;
+        if let Ok(Self { task, grounding, .. }) = &staged {
+            (call.statistics.facts, call.statistics.operators) = (task.facts, task.ops);
+            call.meter.hold(grounding.bytes() + 2 * task.bytes())?;
+        }
+        Ok(staged)
+    }
+
+    /// `None` if the operators have no schedule.
+    pub(super) fn plan(&self, ops: &[Op]) -> Option<Plan> {
+        let Some(timing) = &self.timing else {
+            return Some(ops.iter().map(|&op| self.grounding.step(self.task.origin[op as usize])).collect());
+        };
+        let mut walker = Walker::new(Terrain { task: &self.task, timing: Some(timing), mutexes: None });
+        ops.iter().try_for_each(|&op| walker.step(op).map(drop))?;
+        let mut scheduled: Vec<Scheduled> = walker.timeline?.schedule().collect();
+        scheduled.sort_by_key(|step| step.start);
+        let time = |ticks: Ticks| ticks as f64 / TICKS_PER_UNIT;
+        let named = |step: &Scheduled| Step {
+            time: Some(time(step.start)),
+            duration: step.duration.map(time),
+            ..self.grounding.step(step.action)
+        };
+        Some(scheduled.iter().map(named).collect())
+    }
+}
+
+fn sequential_script(task: &Task, cast: Cast) -> Script {
+    let op_of = |action: &u32| task.origin.binary_search(action).ok().map(|op| op as Op);
+    let label = task.origin.iter().map(|&action| cast.labels[action as usize]).collect();
+    Script { ops: cast.actions.iter().filter_map(op_of).collect(), label, quota: cast.quota }
+}
+
+/// The old times serve only to put starts, ends and timed changes in order.
+fn temporal_script(task: &Task, timing: &Timing, cast: Cast, old: &Plan) -> Script {
+    let move_of = |op: Op| timing.moves[task.origin[op as usize] as usize];
+    let (mut starts, mut ends) = (HashMap::<u32, Vec<Op>>::default(), HashMap::<u32, Vec<Op>>::default());
+    // At one time, ends come before timed changes, and those before starts.
+    let mut events: Vec<(Ticks, u8, Op)> = Vec::new();
+    let mut label = vec![Script::FREE; task.ops];
+    for op in 0..task.ops as Op {
+        let step = move_of(op);
+        match step.phase {
+            Phase::Timed => events.push((timing.timed[step.subject as usize].0, 1, op)),
+            Phase::End => ends.entry(step.subject).or_default().push(op),
+            _ => label[op as usize] = cast.labels[step.subject as usize],
+        }
+        if label[op as usize] < Script::FREE {
+            starts.entry(step.subject).or_default().push(op);
+        }
+    }
+    for (action, time) in timing.running.iter().rev() {
+        events.extend(ends.get_mut(action).and_then(Vec::pop).map(|op| (*time, 0, op)));
+    }
+    let mut clock = 0;
+    for (step, action) in old.steps.iter().zip(&cast.actions) {
+        let (start, duration) = (step.time.map_or(clock, to_ticks), step.duration.map_or(0, to_ticks).max(1));
+        clock = start + duration;
+        let misfit = |&&op: &&Op| match move_of(op).phase {
+            Phase::Instant => 0,
+            _ => timing.durations[move_of(op).duration as usize].range(&task.init.values).0.abs_diff(duration),
+        };
+        let Some(&op) = starts.get(action).and_then(|choices| choices.iter().min_by_key(misfit)) else { continue };
+        events.push((start, 2, op));
+        let end = ends.get(action).and_then(|ops| ops.first()).filter(|_| move_of(op).phase == Phase::Start);
+        events.extend(end.map(|&op| (clock, 0, op)));
+    }
+    events.sort_by_key(|&(time, rank, _)| (time, rank));
+    Script { ops: events.iter().map(|event| event.2).collect(), label, quota: cast.quota }
+}
+
+impl Step {
+    /// What makes two steps the same, whatever their times.
+    pub(crate) fn name(&self) -> (&str, &[String]) {
+        (&self.action, &self.args)
+    }
+}

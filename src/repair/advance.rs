@@ -1,0 +1,93 @@
+//! Moves a problem along a part of a plan.
+
+use crate::base::{Budget, Diagnostic, Error};
+use crate::model::{Problem, Running};
+use crate::plan::{Plan, Step};
+use crate::semantics::{GroundStep, State};
+use crate::validate::{Actor, FlawKind, Mode, replay};
+
+/// Times this close differ only by rounding.
+const NOISE: f64 = 1e-9;
+
+impl Problem {
+    /// Runs the first `steps` steps of a plan, and returns the others.
+    ///
+    /// In a plan with times, it goes on to the start of the next step, as [`advance_to`](Self::advance_to) would.
+    /// If a step cannot run, that is an error and nothing changes.
+    pub fn advance(&mut self, plan: &Plan, steps: usize) -> Result<Plan, Error> {
+        let all = in_order(plan);
+        let Some((begun, rest)) = all.split_at_checked(steps) else {
+            return Err(Error::input(format!("cannot run {steps} steps of a plan that has {}", all.len())));
+        };
+        let end = |step: &Step| Some(step.time? + step.duration.unwrap_or(0.0));
+        let now = rest.first().map_or_else(|| all.iter().filter_map(end).reduce(f64::max), |next| next.time);
+        // Steps without times happen at 1, 2, 3 and so on.
+        self.run(begun, rest, now.unwrap_or(steps as f64))
+    }
+
+    /// Runs the steps that start before `time`, and returns the others, with their times counted from then.
+    ///
+    /// Durative steps that have not ended by then are left running, and timed changes draw nearer.
+    /// If a step cannot run, that is an error and nothing changes.
+    pub fn advance_to(&mut self, plan: &Plan, time: f64) -> Result<Plan, Error> {
+        if !(0.0..f64::INFINITY).contains(&time) {
+            return Err(Error::input(format!("a time must be finite and not below 0, but this is {time}")));
+        }
+        if let Some(step) = plan.steps.iter().find(|step| step.time.is_none()) {
+            return Err(Error::input(format!("cannot run the plan up to a time: {step} has none")));
+        }
+        let all = in_order(plan);
+        let (begun, rest) = all.split_at(all.partition_point(|step| step.time < Some(time - NOISE)));
+        self.run(begun, rest, time)
+    }
+
+    fn run(&mut self, begun: &[Step], rest: &[Step], now: f64) -> Result<Plan, Error> {
+        let is_past = |time: f64| time <= now + NOISE;
+        let mode = Mode { traced: true, ..Mode::default() };
+        let replayed = replay(self, &begun.iter().cloned().collect(), mode, &Budget::unlimited());
+        // What goes wrong later may be for want of the steps that have not begun.
+        let flaw =
+            replayed.verdict.flaw().filter(|flaw| flaw.kind() != FlawKind::Goal && flaw.time().is_none_or(is_past));
+        if let Some(flaw) = flaw {
+            let mut error = Diagnostic::error(format!("the plan cannot have run that far: {}", flaw.message()));
+            (error.location, error.help) = (flaw.location().cloned(), flaw.notes().first().cloned());
+            return Err(error.into());
+        }
+        let (mut state, mut world) = (State::new(&self.model, &self.world), self.world.clone());
+        for happening in replayed.trace.iter().filter(|happening| is_past(happening[0].time)) {
+            let writes = happening.iter().flat_map(|entry| entry.writes.iter().map(|write| (entry.actor, write)));
+            state.apply(writes, |_: Actor, _| {});
+        }
+        state.store(&mut world);
+        for step in begun {
+            let GroundStep { action, args } =
+                GroundStep::resolve(&self.model, step).map_err(|cause| Error::from(*cause))?;
+            if let (Some(start), Some(duration), Some(_)) =
+                (step.time, step.duration, &self.model.actions[action].durative)
+            {
+                world.running.push(Running { action, args, duration, ends_at: start + duration });
+            }
+        }
+        world.running.retain(|running| !is_past(running.ends_at));
+        world.running.iter_mut().for_each(|running| running.ends_at = shifted(running.ends_at, -now));
+        world.timed.retain(|timed| !is_past(timed.time));
+        world.timed.iter_mut().for_each(|timed| timed.time = shifted(timed.time, -now));
+        drop((state, replayed));
+        self.world = world;
+        Ok(rest.iter().map(|step| delayed(step, -now)).collect())
+    }
+}
+
+fn in_order(plan: &Plan) -> Vec<Step> {
+    let mut steps = plan.steps.clone();
+    steps.sort_by(|a, b| a.time.unwrap_or(0.0).total_cmp(&b.time.unwrap_or(0.0)));
+    steps
+}
+
+fn shifted(time: f64, by: f64) -> f64 {
+    (((time + by) * 1e9).round() / 1e9).max(0.0)
+}
+
+pub(super) fn delayed(step: &Step, by: f64) -> Step {
+    Step { time: step.time.map(|time| shifted(time, by)), ..step.clone() }
+}

@@ -1,0 +1,143 @@
+//! Steps that must stay and steps that are forbidden, written into the problem so that every search obeys them.
+
+use super::RepairOptions;
+use super::ladder::{Checked, Found, Job, certify};
+use super::rewrite::{atom, conjoin, declare_predicate, effect};
+use crate::base::{Error, Span};
+use crate::model::{Change, Condition, Problem, Term};
+use crate::plan::Step;
+use crate::planner::{Outcome, Planner};
+use crate::policy::Rules;
+use crate::semantics::GroundStep;
+use std::sync::Arc;
+
+/// The work for each search that only serves to say which constraint is at fault.
+const BLAME_WORK: u64 = 300_000_000;
+
+#[derive(Clone, Copy)]
+enum Constraint<'a> {
+    Keep(&'a Step),
+    Forbid(&'a Step),
+}
+
+impl std::fmt::Display for Constraint<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Keep(step) => write!(out, "keep {step}"),
+            Self::Forbid(step) => write!(out, "do without {step}"),
+        }
+    }
+}
+
+impl RepairOptions {
+    fn constraints(&self) -> Vec<Constraint<'_>> {
+        self.keep.iter().map(Constraint::Keep).chain(self.forbid.iter().map(Constraint::Forbid)).collect()
+    }
+
+    /// The problem without the forbidden steps.
+    pub(super) fn permitted(&self, problem: &Problem) -> Result<Problem, Error> {
+        constrained(problem, &self.forbid.iter().map(Constraint::Forbid).collect::<Vec<_>>())
+    }
+}
+
+impl Problem {
+    /// Removes an action. If it is running, it may finish but never start again.
+    pub(crate) fn withdraw_action(&mut self, name: &str) -> Result<(), Error> {
+        let action = self.model.names.actions.get(&name.trim().to_lowercase()).copied();
+        match action.filter(|&action| self.world.running.iter().any(|running| running.action == action)) {
+            Some(action) => Arc::make_mut(&mut self.model).actions[action].start.condition = Condition::Or(Vec::new()),
+            None => self.remove_action(name)?,
+        }
+        Ok(())
+    }
+}
+
+impl Job<'_> {
+    pub(super) fn within_constraints(&mut self, planner: &mut Planner, checked: &Checked) -> Result<Found, Error> {
+        let constraints = self.options.constraints();
+        if constraints.is_empty() {
+            return self.within_cost(planner, checked);
+        }
+        let mut narrowed = planner.twin(constrained(planner.problem(), &constraints)?);
+        for step in &self.options.keep {
+            if let Err(cause) = GroundStep::resolve(&planner.problem().model, step) {
+                return Ok(Outcome::Unsolvable(format!("no plan can keep {step}: {}", cause.message)).into());
+            }
+        }
+        let found = match self.check(&narrowed) {
+            Ok(checked) => self.within_cost(&mut narrowed, &checked)?,
+            Err(stop) => Outcome::Stopped(stop).into(),
+        };
+        let outcome = match found.outcome {
+            Outcome::Solved(solution) => certify(planner.problem(), &solution.plan, planner.settings().epsilon)?,
+            Outcome::Unsolvable(reason) => Outcome::Unsolvable(self.blame(planner, constraints, reason)?),
+            Outcome::GaveUp(reason) => Outcome::GaveUp(format!("{reason}; the plan was to {}", listed(&constraints))),
+            stopped => stopped,
+        };
+        Ok(Found { outcome, ..found })
+    }
+
+    /// Narrows the constraints down to some that cannot be met together.
+    fn blame(&mut self, planner: &Planner, mut guilty: Vec<Constraint>, reason: String) -> Result<String, Error> {
+        let mut refute = |constraints: &[Constraint]| -> Result<Option<String>, Error> {
+            let mut narrowed = planner.twin(constrained(planner.problem(), constraints)?);
+            narrowed.options_mut().quality = crate::planner::Quality::First;
+            let outcome = self.call(&mut narrowed, |it, budget| it.solve(&budget.clone().with_work(BLAME_WORK)))?;
+            Ok(if let Outcome::Unsolvable(reason) = outcome { Some(reason) } else { None })
+        };
+        if let Some(reason) = refute(&[])? {
+            return Ok(reason);
+        }
+        if refute(&guilty)?.is_none() {
+            return Ok(format!("{reason}; the plan was to {}", listed(&guilty)));
+        }
+        for at in (0..guilty.len()).rev() {
+            let others = [&guilty[..at], &guilty[at + 1..]].concat();
+            if !others.is_empty() && refute(&others)?.is_some() {
+                guilty = others;
+            }
+        }
+        Ok(format!("no plan can {}", listed(&guilty)))
+    }
+}
+
+fn listed(constraints: &[Constraint]) -> String {
+    constraints.iter().map(Constraint::to_string).collect::<Vec<_>>().join(" and ")
+}
+
+fn constrained(problem: &Problem, constraints: &[Constraint]) -> Result<Problem, Error> {
+    let mut rules = Rules::default();
+    for constraint in constraints {
+        if let Constraint::Forbid(step) = constraint {
+            rules.forbid(&with_wildcards(problem, step), "a forbidden step");
+        }
+    }
+    let mut problem = rules.constrain(problem)?;
+    for constraint in constraints {
+        if let Constraint::Keep(step) = constraint {
+            require(&mut problem, step);
+        }
+    }
+    Ok(problem)
+}
+
+fn with_wildcards(problem: &Problem, step: &Step) -> Step {
+    match problem.model.names.actions.get(&step.action) {
+        Some(&action) if step.args.is_empty() => {
+            Step::new(&step.action, vec!["*"; problem.model.actions[action].arity])
+        }
+        _ => step.clone(),
+    }
+}
+
+/// Adds a goal that only this step achieves.
+fn require(problem: &mut Problem, step: &Step) {
+    let Ok(GroundStep { action, args }) = GroundStep::resolve(&problem.model, step) else { return };
+    let model = Arc::make_mut(&mut problem.model);
+    let done = atom(declare_predicate(model, format!("has run {step}"), 0), []);
+    let is_argument =
+        |(at, &object): (usize, _)| Condition::Equal(Term::Variable(at.into()), Term::Object(object), Span::default());
+    let guard = Condition::And(args.iter().enumerate().map(is_argument).collect());
+    model.actions[action].start.effects.push(effect(guard, Change::Add(done.clone())));
+    conjoin(&mut problem.goal.condition, Condition::Atom(done));
+}

@@ -1,0 +1,69 @@
+//! What the user asks of a repair.
+
+use crate::base::Error;
+use crate::plan::{Plan, Step};
+use crate::planner::Planner;
+use crate::semantics::GroundStep;
+
+/// What a repair must and must not do. The default asks for nothing but a valid plan close to the old one.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct RepairOptions {
+    /// Search until the distance is proved least, or the budget ends. Old steps stay even if they serve nothing.
+    pub min_distance: bool,
+    /// Steps of the old plan that the new one must have too, at least once.
+    pub keep: Vec<Step>,
+    /// Steps that the new plan must not have. The argument `*` stands for any object, and no arguments for any at all.
+    pub forbid: Vec<Step>,
+    /// The greatest distance from the old plan.
+    pub max_distance: Option<usize>,
+    /// The worst cost: the highest, or the lowest if the metric is maximised.
+    pub max_cost: Option<f64>,
+    /// Ways to cut running actions short. They are taken only if no plan is found without.
+    pub bail_outs: Vec<BailOut>,
+    /// For [`Planner::compare`]: what it costs to add or remove one step, in units of the metric.
+    /// The default is a quarter of the cost of the repair's average step.
+    pub change_cost: Option<f64>,
+}
+
+/// A step that may replace the rest of a running action.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BailOut {
+    /// The action. If it is interrupted, its invariant lapses and its end never happens.
+    pub running: Step,
+    /// The step that then starts at once.
+    pub instead: Step,
+}
+
+impl BailOut {
+    /// Allows `running` to be cut short by `instead`.
+    pub fn new(running: Step, instead: Step) -> Self {
+        Self { running, instead }
+    }
+}
+
+impl RepairOptions {
+    pub(super) fn check(&self, planner: &Planner, old: &Plan) -> Result<(), Error> {
+        let epsilon = planner.settings().epsilon;
+        if !(1e-6..=1e6).contains(&epsilon) {
+            return Err(Error::input(format!("epsilon must lie between 0.000001 and 1000000, not {epsilon}")));
+        }
+        if let Some(bound) = self.max_cost.filter(|bound| !bound.is_finite()) {
+            return Err(Error::input(format!("the bound on cost must be finite, but it is {bound}")));
+        }
+        if let Some(cost) = self.change_cost.filter(|cost| !(0.0..f64::INFINITY).contains(cost)) {
+            return Err(Error::input(format!("the cost of a change must be finite and not below 0, but it is {cost}")));
+        }
+        if let Some(step) = self.keep.iter().find(|step| !old.has(step)) {
+            return Err(Error::input(format!("cannot keep {step}: it is not among the steps that remain")));
+        }
+        for step in self.bail_outs.iter().flat_map(|bail_out| [&bail_out.running, &bail_out.instead]) {
+            GroundStep::resolve(&planner.problem().model, step).map_err(|mut cause| {
+                cause.message = format!("in the bail-out {step}: {}", cause.message);
+                Error::from(*cause)
+            })?;
+        }
+        Ok(())
+    }
+}
