@@ -1,1 +1,6 @@
-//! Drives a monitor with a planner.
+//! Drives the monitor's state machine with a planner.
+
+mod monitor;
+mod searcher;
+
+pub use monitor::{Activity, Monitor, Setup};

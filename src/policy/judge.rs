@@ -20,7 +20,8 @@ pub struct Compliance {
 }
 
 /// What one rule says of one step.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "wire", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Finding {
     /// The index of the step.

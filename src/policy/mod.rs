@@ -10,3 +10,4 @@ mod rules;
 pub use judge::{Compliance, Finding};
 pub use risk::Risk;
 pub use rules::Rules;
+pub(crate) use rules::{Freshness, Pattern, Rule};

@@ -9,7 +9,6 @@ type Signature<'m> = (&'m str, &'m [Variable]);
 
 impl Rules {
     pub(crate) fn check_names(&self, model: &Model) -> Result<(), Error> {
-        let actions = model.actions.iter().map(|action| (action.name.as_str(), &action.variables[..action.arity]));
         let functions = model.functions.iter().map(|function| (function.name.as_str(), &function.parameters[..]));
         let basic = model.predicates.iter().filter(|predicate| predicate.stratum.is_none());
         let observable = basic.map(|it| (it.name.as_str(), &it.parameters[..])).chain(functions.clone());
@@ -18,7 +17,7 @@ impl Rules {
         let mut note = |pattern: &Pattern, result: Result<(), Diagnostic>| {
             faults.extend(result.err().zip(self.source.as_ref()).map(|(fault, source)| fault.at(source, pattern.span)));
         };
-        self.action_patterns().for_each(|pattern| note(pattern, fits(model, pattern, "action", actions.clone())));
+        self.action_patterns().for_each(|pattern| note(pattern, fits(model, pattern, "action", signatures(model))));
         for condition in self.fresh.iter().map(|rule| &rule.terms.condition) {
             note(condition, fits(model, condition, "basic predicate or function", observable.clone()));
         }
@@ -28,6 +27,13 @@ impl Rules {
             note(price, known.and_then(|()| self.check_price(model, rule, price)));
         }
         if faults.is_empty() { Ok(()) } else { Err(Error::Input(faults)) }
+    }
+
+    /// An action may vanish under the rules, but one that is redefined must still fit them.
+    pub(crate) fn check_redefinitions(&self, model: &Model) -> Result<(), Error> {
+        let mut present = self.action_patterns().filter(|pattern| model.names.actions.contains_key(&pattern.name));
+        let misfit = |fault: Diagnostic| Error::input(format!("the rules would no longer fit: {}", fault.message));
+        present.try_for_each(|pattern| fits(model, pattern, "action", signatures(model)).map_err(misfit))
     }
 
     fn action_patterns(&self) -> impl Iterator<Item = &Pattern> {
@@ -56,6 +62,10 @@ impl Rules {
         }
         Ok(())
     }
+}
+
+fn signatures(model: &Model) -> impl Iterator<Item = Signature<'_>> + Clone {
+    model.actions.iter().map(|action| (action.name.as_str(), &action.variables[..action.arity]))
 }
 
 fn fits<'m>(

@@ -103,6 +103,17 @@ impl Rules {
         rules.iter().filter(move |rule| self.covers(rule, step))
     }
 
+    /// The names of all the rules that cover the step.
+    pub(crate) fn names_covering(&self, step: &Step) -> Vec<String> {
+        fn names<'r, T: 'r>(rules: impl Iterator<Item = &'r Rule<T>>) -> impl Iterator<Item = String> {
+            rules.map(|rule| rule.name.clone())
+        }
+        (names(self.covering(&self.forbidden, step)).chain(names(self.covering(&self.authorities, step))))
+            .chain(names(self.covering(&self.approvals, step)))
+            .chain(names(self.covering(&self.budgets, step)))
+            .collect()
+    }
+
     /// From 0 to 1. Once any source is listed, a named source that is not has no trust.
     pub(crate) fn trust(&self, source: Option<&str>) -> f64 {
         let unlisted = if source.is_none() || self.trust.is_empty() { 1.0 } else { 0.0 };

@@ -1,13 +1,23 @@
 //! `replan schema`.
 
 use crate::base::Error;
-use crate::cli::Answer;
+use crate::cli::{Answer, output};
+use crate::wire::{schema, schema_names};
 
+/// Print the JSON Schema of a document
 #[derive(clap::Args)]
-pub(in crate::cli) struct Args {}
+pub(in crate::cli) struct Args {
+    /// The kind of document
+    #[arg(value_parser = clap::builder::PossibleValuesParser::new(schema_names()))]
+    name: String,
+    /// The output is always JSON
+    #[arg(long = "format", value_name = "FORMAT", value_parser = ["json"], hide = true)]
+    _format: Option<String>,
+}
 
 impl Args {
     pub(super) fn run(self) -> Result<Answer, Error> {
-        Err(Error::input("`schema` is not available yet"))
+        let schema = schema(&self.name).ok_or_else(|| Error::input(format!("there is no schema `{}`", self.name)))?;
+        output::print(&format!("{schema:#}\n")).map(|()| Answer::Yes)
     }
 }

@@ -2,14 +2,21 @@
 
 use super::plan_input::PlanArgs;
 use crate::base::Error;
+use crate::cli::input::read_source;
 use crate::cli::{Answer, output};
+use crate::policy::Rules;
+use crate::validate::Verdict;
 use crate::wire::Validation;
+use std::path::PathBuf;
 
 /// Check a plan, and say where and why it fails
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
     #[command(flatten)]
     input: PlanArgs,
+    /// Also judge the plan by these rules, and report structure, semantics and policy apart
+    #[arg(long, value_name = "FILE")]
+    rules: Option<PathBuf>,
     /// How to print the verdict
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
@@ -23,12 +30,34 @@ enum Format {
 
 impl Args {
     pub(super) fn run(self) -> Result<Answer, Error> {
-        let (problem, plan) = self.input.read()?;
-        let verdict = problem.validate_with_epsilon(&plan, self.input.epsilon);
+        let ((problem, plan), epsilon) = (self.input.read()?, self.input.epsilon);
+        let verdict = problem.validate_with_epsilon(&plan, epsilon);
+        let document = match &self.rules {
+            Some(path) => {
+                Validation::under_rules(&problem, &plan, &Rules::parse(&read_source(path, "rules")?)?, epsilon)?
+            }
+            None => Validation::from(&verdict),
+        };
         match self.format {
-            Format::Text => output::print(&format!("{verdict}\n"))?,
-            Format::Json => output::print_json(&Validation::from(&verdict))?,
+            Format::Text => output::print(&text(&document, &verdict))?,
+            Format::Json => output::print_json(&document)?,
         }
-        Ok(if verdict.is_valid() { Answer::Yes } else { Answer::No })
+        Ok(if document.status == "valid" { Answer::Yes } else { Answer::No })
     }
+}
+
+fn text(document: &Validation, verdict: &Verdict) -> String {
+    let Some(levels) = &document.levels else { return format!("{verdict}\n") };
+    let Some(policy) = &document.policy else {
+        let flaw = document
+            .flaw
+            .iter()
+            .flat_map(|flaw| [&flaw.message].into_iter().chain(&flaw.notes).chain(&flaw.plan_location));
+        let flaw = flaw.cloned().collect::<Vec<_>>().join("\n  ");
+        return format!("structure: invalid: {flaw}\nsemantics: unchecked\npolicy: unchecked\n");
+    };
+    let findings = policy.violations.iter().chain(&policy.conditions);
+    let findings: String =
+        findings.map(|finding| format!("  step {} {}\n", finding.step + 1, finding.message)).collect();
+    format!("structure: valid\nsemantics: {verdict}\npolicy: {}\n{findings}", levels.policy)
 }

@@ -1,7 +1,10 @@
 //! The document of `replan validate`.
 
-use crate::base::Location;
-use crate::validate::{Actor, Flaw, FlawKind, Verdict};
+use crate::base::{Budget, Error, Location};
+use crate::model::Problem;
+use crate::plan::Plan;
+use crate::policy::{Compliance, Finding, Risk, Rules};
+use crate::validate::{Actor, Flaw, FlawKind, Verdict, all_flaws};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +22,65 @@ pub struct Validation {
     pub makespan: Option<f64>,
     /// The first thing that goes wrong.
     pub flaw: Option<PlanFlaw>,
+    /// With rules: the verdict at each level.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub levels: Option<Levels>,
+    /// With rules: what they say of the steps.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub policy: Option<PolicyReport>,
+}
+
+/// Each is `valid`, `invalid`, or `unchecked` where the structure is invalid.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Levels {
+    /// Every step names an action and objects that fit it, and has the times that it needs.
+    pub structure: String,
+    /// Every step applies, and the goal holds at the end.
+    pub semantics: String,
+    /// No step is forbidden, and no budget is exceeded.
+    pub policy: String,
+}
+
+/// What the rules say of the steps.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct PolicyReport {
+    /// The class of each step.
+    pub risks: Vec<Risk>,
+    /// Steps that are forbidden, or exceed a budget.
+    pub violations: Vec<Finding>,
+    /// Steps that are allowed once they are approved, or an authority is granted.
+    pub conditions: Vec<Finding>,
+}
+
+impl Validation {
+    /// Judges a plan at three levels: structure, semantics and policy. It is valid if it passes all.
+    pub fn under_rules(problem: &Problem, plan: &Plan, rules: &Rules, epsilon: f64) -> Result<Self, Error> {
+        let Compliance { risks, violations, conditions } = rules.judge(problem, plan)?;
+        let verdict = problem.validate_with_epsilon(plan, epsilon);
+        // A malformed step may lie behind one that merely does not apply.
+        let flaws = if verdict.is_valid() { Ok(Vec::new()) } else { all_flaws(problem, plan, &Budget::unlimited()) };
+        let malformed =
+            flaws.into_iter().flatten().find(|it| matches!(it.kind(), FlawKind::UnknownStep | FlawKind::Timing));
+        let level = |passes| if malformed.is_some() { "unchecked" } else { status(passes) }.to_owned();
+        let levels = Levels {
+            structure: status(malformed.is_none()).to_owned(),
+            semantics: level(verdict.is_valid()),
+            policy: level(violations.is_empty()),
+        };
+        Ok(Self {
+            status: status(verdict.is_valid() && violations.is_empty()).to_owned(),
+            flaw: malformed.as_ref().or(verdict.flaw()).map(PlanFlaw::from),
+            levels: Some(levels),
+            policy: malformed.is_none().then_some(PolicyReport { risks, violations, conditions }),
+            ..Self::from(&verdict)
+        })
+    }
+}
+
+fn status(is_valid: bool) -> &'static str {
+    if is_valid { "valid" } else { "invalid" }
 }
 
 /// One reason why a plan is invalid.
@@ -98,10 +160,12 @@ impl From<&Verdict> for Validation {
     fn from(verdict: &Verdict) -> Self {
         Self {
             version: crate::wire::VERSION,
-            status: if verdict.is_valid() { "valid" } else { "invalid" }.into(),
+            status: status(verdict.is_valid()).into(),
             cost: verdict.cost(),
             makespan: verdict.makespan(),
             flaw: verdict.flaw().map(PlanFlaw::from),
+            levels: None,
+            policy: None,
         }
     }
 }

@@ -1,0 +1,90 @@
+//! The steps that are planned and the steps that are in flight.
+
+mod analysis;
+mod flight;
+mod retime;
+mod shorten;
+
+pub(super) use analysis::Analysis;
+pub(super) use flight::{Flight, Rehearsal};
+pub(super) use shorten::shorten;
+
+use super::Change;
+use crate::base::HashMap;
+use crate::plan::{Plan, Step};
+use std::collections::VecDeque;
+
+/// A step of the plan. In a temporal plan its time is on the monitor's clock.
+#[derive(Clone, Debug)]
+pub(super) struct Planned {
+    pub(super) step: Step,
+    /// Its number in the last [`Analysis`].
+    pub(super) slot: Option<usize>,
+    pub(super) approvers: Vec<String>,
+    /// It served no purpose when its plan was adopted, so no windfall is a reason to skip it.
+    pub(super) idle: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Agenda {
+    pub(super) pending: Vec<Planned>,
+    /// In order of dispatch.
+    pub(super) flights: Vec<Flight>,
+    /// Steps that failed and have not been sent again. They keep their IDs for a retry.
+    pub(super) failed: Vec<Flight>,
+    pub(super) finished: usize,
+}
+
+pub(super) fn is_same(a: &Step, b: &Step) -> bool {
+    a.action == b.action && a.args == b.args
+}
+
+impl Agenda {
+    /// The pending steps, in times from `now`.
+    pub(super) fn plan(&self, now: f64) -> Plan {
+        let from_now =
+            |Planned { step, .. }: &Planned| Step { time: step.time.map(|time| (time - now).max(0.0)), ..step.clone() };
+        self.pending.iter().map(from_now).collect()
+    }
+
+    /// The steps in flight, then the pending ones.
+    pub(super) fn unfinished(&self) -> impl Iterator<Item = &Planned> {
+        self.flights.iter().map(|flight| &flight.planned).chain(&self.pending)
+    }
+
+    /// Replaces the pending steps. Each old step passes its approvals to at most one new step, which is the same.
+    pub(super) fn replace(&mut self, plan: &Plan, now: f64) -> Change {
+        let old = std::mem::take(&mut self.pending);
+        let mut unclaimed: HashMap<_, VecDeque<usize>> = HashMap::default();
+        for (index, Planned { step, .. }) in old.iter().enumerate() {
+            unclaimed.entry((&step.action, &step.args)).or_default().push_back(index);
+        }
+        let mut change = Change::default();
+        for step in &plan.steps {
+            let twin = unclaimed.get_mut(&(&step.action, &step.args)).and_then(VecDeque::pop_front);
+            match twin {
+                Some(_) => change.kept += 1,
+                None => change.added.push(step.to_string()),
+            }
+            let approvers = twin.map(|index| old[index].approvers.clone()).unwrap_or_default();
+            let step = Step { time: step.time.map(|time| time + now), ..step.clone() };
+            self.pending.push(Planned { step, slot: None, approvers, idle: false });
+        }
+        let mut dropped: Vec<usize> = unclaimed.into_values().flatten().collect();
+        dropped.sort_unstable();
+        change.removed = dropped.into_iter().map(|index| old[index].step.to_string()).collect();
+        change
+    }
+
+    /// Keeps the pending steps at these sorted places.
+    pub(super) fn keep(&mut self, kept: &[usize]) -> Change {
+        let mut change = Change { kept: kept.len(), ..Change::default() };
+        for (index, planned) in std::mem::take(&mut self.pending).into_iter().enumerate() {
+            match kept.binary_search(&index) {
+                Ok(_) => self.pending.push(planned),
+                Err(_) => change.removed.push(planned.step.to_string()),
+            }
+        }
+        change
+    }
+}

@@ -1,0 +1,151 @@
+//! Takes in an event. Whatever can be wrong with it is found before anything changes.
+
+use super::{Health, Machine};
+use crate::base::Error;
+use crate::model::Problem;
+use crate::monitor::authority::WITHDRAWN;
+use crate::monitor::settings::check_amount;
+use crate::monitor::{Event, Kind, Reply, StepText, Test};
+use crate::plan::Step;
+use std::collections::BTreeMap;
+
+const VERSION: u32 = 1;
+
+impl Machine {
+    pub(super) fn take_in(&mut self, event: &Event, reply: &mut Reply) -> Result<(), Error> {
+        if let Some(version) = event.version.filter(|&version| version != VERSION) {
+            return Err(Error::input(format!("the event has version {version}, and only version {VERSION} is known")));
+        }
+        let time = event.time;
+        time.iter().try_for_each(|&time| check_amount("time", time))?;
+        match &event.kind {
+            Kind::Observe(observation) => return self.observe(observation, time, reply),
+            Kind::Done { step } => return self.take_done(step, time, reply),
+            Kind::Failed { step } => reply.reason = self.fail(self.flight(step)?),
+            Kind::Unknown { step } => self.hear_of(self.flight(step)?, time, true),
+            Kind::Running { step } => self.hear_of(self.flight(step)?, time, false),
+            Kind::Restart {} => (0..self.agenda.flights.len()).for_each(|flight| self.hear_of(flight, time, true)),
+            Kind::Start { steps } => self.begin(steps.as_deref(), reply)?,
+            Kind::Goal { goal } => self.set_goal(goal)?,
+            Kind::Domain { objects, remove, add } => self.change_domain(objects, remove, add)?,
+            Kind::Approve { by, revision } => reply.reason = self.approve(by, *revision, time)?,
+            Kind::Grant { authority, until } => {
+                until.iter().try_for_each(|&until| check_amount("until", until))?;
+                self.set_authority(authority.as_deref(), until.unwrap_or(f64::INFINITY))?;
+            }
+            Kind::Revoke { authority } => self.set_authority(authority.as_deref(), WITHDRAWN)?,
+            Kind::Propose { steps } => _ = StepText::read(steps)?,
+            Kind::Replan {} => {
+                if !std::mem::take(&mut self.banned).is_empty() {
+                    self.compiled = None;
+                }
+                self.news.rebuild = Some(Test::Request);
+            }
+            Kind::Next {} | Kind::Tick {} => {}
+        }
+        self.set_clock(time);
+        // Only time can have spoilt a temporal plan, and these events ask whether it has.
+        self.news.suspect |=
+            self.temporal && self.health == Health::Valid && matches!(event.kind, Kind::Next {} | Kind::Tick {});
+        Ok(())
+    }
+
+    pub(super) fn set_clock(&mut self, time: Option<f64>) {
+        if let Some(time) = time {
+            self.clocked = true;
+            self.advance(time);
+        }
+    }
+
+    fn begin(&mut self, steps: Option<&[StepText]>, reply: &mut Reply) -> Result<(), Error> {
+        if self.tally.stamps > 0 {
+            return Err(Error::input("the monitor has started already"));
+        }
+        match steps {
+            Some(steps) => {
+                let plan = self.normalise(StepText::read(steps)?);
+                self.agenda.replace(&plan, 0.0);
+                (self.tally.revision, self.news.suspect) = (1, true);
+                self.mark_idle_steps();
+                reply.reason = "the plan is given".to_owned();
+            }
+            None => self.news.rebuild = Some(Test::Request),
+        }
+        self.stamp(0.0);
+        Ok(())
+    }
+
+    fn set_goal(&mut self, goal: &str) -> Result<(), Error> {
+        let (old, types) = (self.problem.goal(), self.problem.model.types.len());
+        self.problem.set_goal(goal)?;
+        if self.problem.model.types.len() != types {
+            self.compiled = None;
+        }
+        if self.problem.goal() != old {
+            self.news.rebuild = Some(Test::GoalChanged);
+        }
+        Ok(())
+    }
+
+    fn change_domain(
+        &mut self,
+        objects: &BTreeMap<String, String>,
+        remove: &[String],
+        add: &[String],
+    ) -> Result<(), Error> {
+        let mut problem = self.problem.clone();
+        objects.iter().try_for_each(|(name, kind)| problem.add_object(name, kind))?;
+        remove.iter().try_for_each(|name| problem.remove_action(name))?;
+        let lacks = |problem: &Problem, step: &Step| !problem.model.names.actions.contains_key(&step.action);
+        if let Some(flight) = self.agenda.flights.iter().find(|flight| lacks(&problem, &flight.planned.step)) {
+            return Err(Error::input(format!("cannot remove the action of {}: it is in flight", flight.planned.step)));
+        }
+        let forgotten: Vec<String> = self
+            .problem
+            .actions()
+            .filter(|it| !problem.model.names.actions.contains_key(*it))
+            .map(String::from)
+            .collect();
+        add.iter().try_for_each(|action| problem.add_action(action))?;
+        self.rules.check_redefinitions(&problem.model)?;
+        self.agenda.failed.retain(|flight| !forgotten.contains(&flight.planned.step.action));
+        self.banned.retain(|step| !forgotten.contains(&step.action));
+        (self.problem, self.compiled, self.news.suspect) = (problem, None, true);
+        if !remove.is_empty() || !add.is_empty() {
+            self.news.rebuild = Some(Test::DomainChanged);
+        }
+        Ok(())
+    }
+
+    fn approve(&mut self, by: &str, revision: Option<u64>, time: Option<f64>) -> Result<String, Error> {
+        let current = self.tally.revision;
+        if let Some(stale) = revision.filter(|&revision| revision != current) {
+            return Err(Error::input(format!(
+                "the approval is for revision {stale}, but the plan is revision {current}"
+            )));
+        }
+        if self.authorities.is_lost(by, self.now().max(time.unwrap_or(0.0))) {
+            return Err(Error::input(format!("`{by}` has no authority to approve")));
+        }
+        if self.rules.approvals.iter().all(|rule| rule.terms.is_some()) && !self.rules.approvals.is_empty() {
+            self.authorities.check_known(by)?;
+        }
+        self.authorities.note_approver(by);
+        let lacking = self.agenda.pending.iter_mut().filter(|planned| !planned.approvers.iter().any(|name| name == by));
+        lacking.for_each(|planned| planned.approvers.push(by.to_owned()));
+        Ok(format!("`{by}` has approved revision {current} of the plan"))
+    }
+
+    fn set_authority(&mut self, name: Option<&str>, end: f64) -> Result<(), Error> {
+        name.iter().try_for_each(|name| self.authorities.check_known(name))?;
+        self.authorities.set_end(name, end);
+        if end == WITHDRAWN {
+            // A later grant must not revive old approvals.
+            let in_flight = self.agenda.flights.iter_mut().map(|flight| &mut flight.planned);
+            in_flight
+                .chain(&mut self.agenda.pending)
+                .for_each(|it| it.approvers.retain(|by| Some(by.as_str()) != name));
+        }
+        Ok(())
+    }
+}

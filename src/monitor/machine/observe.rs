@@ -1,0 +1,127 @@
+//! Takes in observations and the passing of time, and notes what they mean for the plan.
+
+use super::{Health, Machine};
+use crate::base::{Error, IndexMap};
+use crate::monitor::agenda::Flight;
+use crate::monitor::belief::{Key, Level, Report, TRUE};
+use crate::monitor::settings::{check_amount, check_share};
+use crate::monitor::{Observation, Reply, Standing, Test};
+
+impl Machine {
+    pub(super) fn observe(
+        &mut self,
+        observation: &Observation,
+        time: Option<f64>,
+        reply: &mut Reply,
+    ) -> Result<(), Error> {
+        let levels = self.read_levels(observation)?;
+        let stated = observation.from.or(time);
+        let (from, until) = (stated.unwrap_or(self.now()), observation.until.unwrap_or(f64::INFINITY));
+        let confidence = observation.confidence.unwrap_or(1.0);
+        check_share("confidence", confidence)?;
+        check_amount("from", from)?;
+        if observation.until.is_some_and(|until| !until.is_finite() || until <= from) {
+            return Err(Error::input(format!("`until` must be a time after {from}, not {until}")));
+        }
+        self.set_clock(time);
+        let weight = confidence * self.rules.trust(observation.source.as_deref());
+        let is_believed = weight > 0.0 && weight >= self.settings.accept;
+        reply.test = Some(Test::Footprint);
+        if is_believed && from <= self.now() {
+            self.read_back(&levels, from, reply);
+        }
+        let (from, source) = (self.stamp(from), observation.source.clone());
+        let mut report = Report { level: None, from, until, source, weight, dated: stated.is_some() };
+        for (key, &level) in &levels {
+            report.level = level;
+            let standing = if is_believed {
+                self.believe(key, &report)
+            } else {
+                self.ledger.doubt(&self.problem.world, key, &report)
+            };
+            if matches!(standing, Standing::Doubted | Standing::Disputed) && self.ledger.doubt_about(key).is_some() {
+                self.news.doubted |= self.bears_on_plan(key, level);
+            }
+            reply.evidence.push(report.evidence(&self.problem.model, key, standing));
+        }
+        Ok(())
+    }
+
+    fn read_levels(&self, observation: &Observation) -> Result<IndexMap<Key, Level>, Error> {
+        let model = &self.problem.model;
+        let facts =
+            observation.holding.iter().map(|it| (it, TRUE)).chain(observation.absent.iter().map(|it| (it, None)));
+        let facts = facts.map(|(text, level)| (text, model.parse_fact(text).map(Key::Fact), level));
+        let values =
+            observation.values.iter().map(|(text, &level)| (text, model.parse_fluent(text).map(Key::Value), level));
+        let mut levels = IndexMap::default();
+        for (text, key, level) in facts.chain(values) {
+            if level.is_some_and(|value| !value.is_finite()) {
+                return Err(Error::input(format!("the value of `{text}` must be finite")));
+            }
+            if levels.insert(key?, level).is_some_and(|other| other != level) {
+                return Err(Error::input(format!("the observation contradicts itself about `{text}`")));
+            }
+        }
+        Ok(levels)
+    }
+
+    pub(super) fn believe(&mut self, key: &Key, report: &Report) -> Standing {
+        let is_present = report.from.time <= self.now();
+        if is_present && matches!(key, Key::Value(_)) {
+            let mut flights = self.agenda.flights.iter_mut();
+            if let Some(flight) = flights.find(|it| report.from > it.sent && it.foresees(key, report.level)) {
+                flight.foreseen.insert(key.clone(), report.clone());
+                return Standing::Accepted;
+            }
+        }
+        let before = key.get(&self.problem.world);
+        let standing = self.ledger.accept(&mut self.problem.world, key, report);
+        if standing == Standing::Accepted {
+            self.notice(key, before);
+            // A temporal plan counts on what is to come, and a reading may undo the start of a running step.
+            let is_timed = !is_present || report.until.is_finite() || self.ledger.is_scheduled(key);
+            let is_running = self.agenda.flights.iter().any(|it| it.is_durative() && it.write_to(key).is_some());
+            self.news.suspect |= self.temporal && (is_timed || is_running);
+        }
+        standing
+    }
+
+    pub(super) fn advance(&mut self, time: f64) {
+        for (key, before) in self.ledger.advance(&mut self.problem.world, time) {
+            // A temporal plan has foreseen the change, but its footprint and its times have moved on.
+            if self.temporal {
+                self.news.suspect = true;
+            } else {
+                self.notice(&key, before);
+            }
+        }
+    }
+
+    /// Takes constant time, once the footprint is known.
+    fn notice(&mut self, key: &Key, before: Level) {
+        let after = key.get(&self.problem.world);
+        let overwrites = |it: &Flight| !it.is_durative() && it.write_to(key).is_some();
+        if after == before || (matches!(key, Key::Fact(_)) && self.agenda.flights.iter().any(overwrites)) {
+            return;
+        }
+        let model = &self.problem.model;
+        let is_price = matches!(key, Key::Value(it) if self.rules.prices_with(&model.functions[it.function].name));
+        let Some(analysis) = self.analysis.as_mut().filter(|_| self.health == Health::Valid) else {
+            return self.news.suspect = true;
+        };
+        let outlook = analysis.outlook(&self.agenda, model);
+        self.news.suspect |= is_price || key.hits(&outlook.footprint, after);
+        for slot in outlook.relieved_by(key, before, after) {
+            self.news.relieved.insert(*slot);
+            self.news.suspect = true;
+        }
+        self.news.tempting |= self.settings.opportunistic;
+    }
+
+    /// Whether the plan may break if the key has this level.
+    pub(super) fn bears_on_plan(&mut self, key: &Key, level: Level) -> bool {
+        let outlook = self.analysis.as_mut().map(|analysis| analysis.outlook(&self.agenda, &self.problem.model));
+        outlook.is_some_and(|outlook| key.hits(&outlook.footprint, level))
+    }
+}

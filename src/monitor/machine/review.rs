@@ -1,0 +1,159 @@
+//! Decides whether the plan stands, is shortened, is repaired or is built anew.
+
+use super::{Health, Machine, Turn};
+use crate::base::{Budget, HashSet};
+use crate::model::Problem;
+use crate::monitor::agenda::shorten;
+use crate::monitor::{Decision, Reply, Test, Trigger};
+use crate::semantics::State;
+use crate::validate::{Actor, FlawKind, all_flaws};
+
+/// A break that reaches no more steps than this is local, however short the plan.
+const ALWAYS_LOCAL: usize = 2;
+
+impl Machine {
+    pub(super) fn review(&mut self, turn: &mut Turn) {
+        let rebuild = self.news.rebuild.take();
+        if std::mem::take(&mut self.news.suspect) || rebuild.is_some() {
+            let view = self.examine(rebuild.is_none(), &mut turn.reply);
+            let reacts = self.settings.trigger == Trigger::Event;
+            match (rebuild, &self.health) {
+                (Some(test), _) if reacts || test == Test::Request => self.rebuild(&view, test, turn),
+                (_, Health::Broken(flaw)) if reacts => self.mend(&view, &flaw.clone(), turn),
+                (_, Health::Broken(flaw)) => {
+                    turn.reply.decide(
+                        Decision::Continue,
+                        Test::Trigger,
+                        format!("{flaw}; the trigger calls for no search"),
+                    );
+                }
+                _ => {}
+            }
+        }
+        if self.health == Health::Valid {
+            self.seek_better_plan(turn);
+        }
+        if std::mem::take(&mut self.news.doubted) {
+            self.weigh_doubts(turn);
+        }
+    }
+
+    /// Replays the pending steps, and skips those that it can. Sets the health, and returns the view that it used.
+    fn examine(&mut self, is_same_task: bool, reply: &mut Reply) -> Problem {
+        let (mut view, now) = (self.view(), self.now());
+        let relieved = std::mem::take(&mut self.news.relieved);
+        if let Some(analysis) = self.analysis.as_ref().filter(|_| self.temporal) {
+            analysis.retime(&mut self.agenda, &mut view, now, self.epsilon);
+        }
+        let is_relieved = |&place: &usize| self.agenda.pending[place].slot.is_some_and(|slot| relieved.contains(&slot));
+        let relieved: Vec<usize> = (0..self.agenda.pending.len()).filter(is_relieved).collect();
+        let cost_before = self.cost_at_end();
+        self.analyse(&view);
+        reply.test = Some(Test::Replay);
+        if is_same_task && self.health == Health::Valid {
+            self.note_cost_since(cost_before);
+        }
+        if is_same_task
+            && self.settings.trigger != Trigger::Never
+            && (self.health != Health::Valid || !relieved.is_empty())
+        {
+            let was_idle = |place: usize| self.agenda.pending[place].idle;
+            if let Some(kept) = shorten(&view, &self.agenda.plan(now), &relieved, was_idle, self.epsilon) {
+                let change = self.agenda.keep(&kept);
+                let reason = format!("the plan no longer needs {}", change.removed.join(", "));
+                reply.decide(Decision::Continue, Test::Shortcut, reason);
+                reply.change = Some(change);
+                self.analyse(&view);
+            }
+        }
+        view
+    }
+
+    fn mend(&mut self, view: &Problem, flaw: &str, turn: &mut Turn) {
+        let plan = self.agenda.plan(self.now());
+        let flaws = all_flaws(view, &plan, &Budget::unlimited()).unwrap_or_default();
+        let is_beyond_help =
+            |kind, actor, time| kind == FlawKind::Invariant && matches!(actor, Actor::Running(_)) && time == Some(0.0);
+        if let Some(flaw) = flaws.iter().find(|flaw| is_beyond_help(flaw.kind(), flaw.0.actor, flaw.time())) {
+            self.health = Health::Stuck(format!("{}; report whether it is done or has failed", flaw.message()));
+            return;
+        }
+        let reached = flaws.iter().filter_map(|flaw| flaw.step()).collect::<HashSet<_>>().len();
+        let extent = format!("{flaw}; the break reaches {reached} of {} steps", plan.steps.len());
+        if reached > ALWAYS_LOCAL && reached as f64 > self.settings.reach * plan.steps.len() as f64 {
+            return self.reconstruct(view, Test::Reach, extent, turn);
+        }
+        match self.search(view, Some(&plan), turn) {
+            Ok(repaired) => {
+                self.adopt(view, &repaired, &mut turn.reply);
+                turn.reply.decide(Decision::Repair, Test::LocalBreak, extent);
+            }
+            Err(failure) if turn.reply.planning.last().is_some_and(|search| search.unsolvable) => {
+                self.health = Health::Stuck(format!("{flaw}; {failure}"));
+                turn.reply.test = Some(Test::LocalBreak);
+            }
+            Err(failure) => self.reconstruct(view, Test::RepairFailed, format!("{flaw}; in repair, {failure}"), turn),
+        }
+    }
+
+    fn rebuild(&mut self, view: &Problem, test: Test, turn: &mut Turn) {
+        let is_first = self.tally.revision == 0 && self.tally.searches == 0;
+        if is_first && self.health == Health::Valid {
+            return;
+        }
+        let cause = match test {
+            Test::GoalChanged => "the goal has changed",
+            Test::DomainChanged => "the actions have changed",
+            _ if is_first => "no plan was given",
+            _ => "a new plan was asked for",
+        };
+        self.reconstruct(view, test, cause.to_owned(), turn);
+        if is_first && self.health == Health::Valid {
+            turn.reply.decide(Decision::Continue, Test::Request, "a plan was found");
+            (turn.reply.change, self.tally.last_change, self.tally.changes_since_progress) = (None, None, 0);
+        }
+    }
+
+    /// If no plan is found, one that is still valid is kept.
+    pub(super) fn reconstruct(&mut self, view: &Problem, test: Test, cause: String, turn: &mut Turn) {
+        match self.search(view, None, turn) {
+            Ok(plan) => {
+                self.adopt(view, &plan, &mut turn.reply);
+                turn.reply.decide(Decision::Reconstruct, test, cause);
+            }
+            Err(failure) if self.health == Health::Valid => {
+                turn.reply.decide(Decision::Continue, test, format!("{cause}; {failure}; the old plan still holds"));
+            }
+            Err(failure) => {
+                self.health = Health::Stuck(format!("{cause}; {failure}"));
+                turn.reply.test = Some(test);
+            }
+        }
+    }
+
+    /// Has the last word: there is no plan, the run is over, or there is nothing to remark on.
+    pub(super) fn conclude(&mut self, reply: &mut Reply) {
+        if let Health::Stuck(reason) = &self.health {
+            return reply.decide(Decision::Escalate, reply.test, reason.clone());
+        }
+        if reply.decision == Decision::Continue && self.is_at_goal() {
+            if !self.ask_about_doubts(None, reply) {
+                reply.decide(Decision::Finished, reply.test, "the goal holds");
+            }
+        } else if reply.reason.is_empty() {
+            reply.reason = match (&self.health, reply.test) {
+                (Health::Broken(flaw), _) => flaw,
+                (_, Some(Test::Footprint)) => "nothing that the plan relies on has changed",
+                _ => "the plan still holds",
+            }
+            .to_owned();
+        }
+    }
+
+    pub(super) fn is_at_goal(&self) -> bool {
+        self.health == Health::Valid
+            && self.agenda.unfinished().next().is_none()
+            // A temporal plan may be waiting for a timed change to achieve the goal.
+            && (!self.temporal || State::new(&self.problem.model, &self.problem.world).satisfies(&self.problem.goal))
+    }
+}

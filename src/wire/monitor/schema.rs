@@ -1,0 +1,50 @@
+//! JSON Schemas, derived from the types that read and write the documents.
+
+use super::MonitorReply;
+use super::journal::{Header, Receipt};
+use crate::monitor::{Event, Reply};
+use crate::wire::{PlanStep, Validation};
+use schemars::{JsonSchema, Schema, schema_for};
+use serde_json::Value;
+
+/// Any document with these fields is read as a plan, such as the output of `solve` and `repair`.
+#[derive(JsonSchema, serde::Serialize)]
+struct PlanDocument {
+    /// The version of this format.
+    version: Option<u32>,
+    /// The steps, in order.
+    steps: Vec<PlanStep>,
+}
+
+/// A line of a journal.
+#[derive(JsonSchema, serde::Serialize)]
+struct Sealed<T> {
+    #[serde(flatten)]
+    entry: T,
+    /// A checksum of this line and those before it.
+    check: String,
+}
+
+type Derive = fn() -> Schema;
+
+const SCHEMAS: [(&str, Derive); 6] = [
+    ("plan", || schema_for!(PlanDocument)),
+    ("event", || schema_for!(Event)),
+    ("reply", || schema_for!(MonitorReply)),
+    ("receipt", || schema_for!(Sealed<Receipt<Event, Reply>>)),
+    ("journal-header", || schema_for!(Sealed<Header>)),
+    ("validation", || schema_for!(Validation)),
+];
+
+/// The names that [`schema`] knows.
+pub fn schema_names() -> impl Iterator<Item = &'static str> {
+    SCHEMAS.iter().map(|(name, _)| *name)
+}
+
+/// The JSON Schema of this name, such as `event`.
+pub fn schema(name: &str) -> Option<Value> {
+    let mut schema = SCHEMAS.iter().find(|(known, _)| *known == name)?.1();
+    schema.insert("title".to_owned(), format!("replan {name}").into());
+    schema.insert("version".to_owned(), crate::wire::VERSION.into());
+    Some(schema.to_value())
+}
