@@ -150,7 +150,7 @@ impl ActionBuilder<'_> {
             })?;
         }
         let undefined = |expr: u32| with.atoms.exprs[expr as usize].as_constant().is_some_and(f64::is_nan);
-        possible &= !main.updates.iter().any(|update| undefined(update.expr));
+        possible &= !main.updates.iter().any(|update| undefined(update.expr)) && !main.sets_a_variable_twice();
         if !possible {
             if !kept {
                 return Ok(None);

@@ -203,6 +203,12 @@ pub(super) struct Clause {
 }
 
 impl Clause {
+    /// Only increases and decreases of one variable can happen together.
+    pub(super) fn sets_a_variable_twice(&self) -> bool {
+        let is_shared = |var: Var| self.updates.iter().filter(|update| update.var == var).count() > 1;
+        self.updates.iter().any(|update| update.assigns && is_shared(update.var))
+    }
+
     pub(super) fn clear(&mut self) {
         self.guard.clear();
         self.changes.clear();

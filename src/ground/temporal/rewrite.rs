@@ -88,6 +88,10 @@ pub(super) fn append_effects(atoms: &mut Atoms, start: &mut Clause, end: Clause,
     let (merged, added): (Vec<Update>, Vec<Update>) = end.updates.iter().partition(|update| assigned(update.var));
     let after_end = after_start.followed_by(atoms, &end);
     for update in merged {
+        if update.assigns && start.updates.iter().any(|early| early.var == update.var) {
+            // The value that the end overwrites must still be defined.
+            start.guard.push(atoms.compare(Comparison::new(after_start.value_of(update.var).scaled(0.0), false)));
+        }
         start.updates.retain(|other| other.var != update.var);
         start.updates.push(atoms.update(update.var, true, after_end.value_of(update.var)));
     }
