@@ -118,6 +118,17 @@ impl Mutexes {
         any
     }
 
+    /// Removes from a set of basic facts those that cannot hold when an operator is applied.
+    pub(crate) fn keep_possible_before(&self, task: &Task, op: Op, facts: &mut [u64]) {
+        let lost: Vec<Fact> = task.del[op].iter().copied().filter(|&fact| facts.has(fact)).collect();
+        if task.conditional(op).is_empty() {
+            // What the operator does not delete still holds beside what it adds.
+            self.compatible.narrow(facts, &task.add[op]);
+            lost.into_iter().for_each(|fact| facts.put(fact));
+        }
+        self.compatible.narrow(facts, basic(&task.pre[op], self.facts));
+    }
+
     /// Whether a state that has just gained `added` may still lie on a way to the goal.
     #[inline]
     pub(crate) fn allows_after(&self, added: &[Fact], state: &[u64]) -> bool {

@@ -2,10 +2,12 @@
 
 mod intervals;
 mod lmcut;
+mod patterns;
 mod prices;
 mod queue;
 
 pub(crate) use lmcut::{CutGraph, InheritedCuts};
+pub(crate) use patterns::{PatternDatabases, Variables};
 pub(crate) use prices::{Price, Prices, least_costs};
 
 use crate::task::{Op, State};

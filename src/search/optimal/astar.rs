@@ -1,9 +1,12 @@
 //! A* with deferred estimates and reopening.
 
-use super::Ground;
+use super::duel::Prover;
+use super::stubborn::Stubborn;
+use super::tree::Tree;
+use super::{Ground, is_plain};
 use crate::heuristic::admissible::{DEAD_END, Estimator, Price, Visit};
 use crate::search::race::{Counts, Finding, Strategy};
-use crate::search::registry::{NodeId, Registry};
+use crate::search::registry::NodeId;
 use crate::task::{Bits, NONE, Op, State, Stepper};
 use std::collections::{BTreeMap, VecDeque};
 
@@ -18,7 +21,8 @@ struct Node {
 pub(super) struct AStar<'t, E> {
     ground: Ground<'t>,
     estimator: E,
-    registry: Registry<'t>,
+    tree: Tree<'t>,
+    stubborn: Option<Stubborn<'t>>,
     nodes: Vec<Node>,
     /// By the bits of the total, which sort as the totals do, and then by estimate.
     open: BTreeMap<(u64, Price), VecDeque<NodeId>>,
@@ -38,7 +42,8 @@ impl<'t, E: Estimator> AStar<'t, E> {
         let mut search = Self {
             ground,
             estimator,
-            registry: Registry::new(ground.packing),
+            tree: Tree::new(ground),
+            stubborn: is_plain(ground.task).then(|| Stubborn::new(ground.task)),
             nodes: vec![Node { spent: 0.0, estimate: 0, closed: false }],
             open: BTreeMap::new(),
             proved: 0.0,
@@ -49,8 +54,9 @@ impl<'t, E: Estimator> AStar<'t, E> {
             counts: Counts::default(),
             work: 0,
         };
-        let (Ok(root) | Err(root)) = search.registry.insert(init, NONE, &[], |_| false);
-        search.enqueue(root);
+        if let Some(root) = search.tree.insert(init, NONE, &[], |_| false) {
+            search.enqueue(root);
+        }
         search
     }
 
@@ -77,11 +83,15 @@ impl<'t, E: Estimator> AStar<'t, E> {
 
     /// Returns a goal node, if one turns up that no plan can beat.
     fn expand(&mut self, parent: NodeId) -> Option<NodeId> {
-        let Ground { task, mutexes, successors, prices, packing, .. } = self.ground;
+        let Ground { task, mutexes, successors, prices, .. } = self.ground;
         self.counts.expanded += 1;
         self.nodes[parent as usize].closed = true;
         self.ops.clear();
         self.work += successors.collect(task, &self.state, &mut self.ops);
+        if let Some(stubborn) = &mut self.stubborn {
+            self.work += stubborn.prune(&self.state, &mut self.ops);
+            self.stubborn.take_if(|stubborn| !stubborn.pays());
+        }
         for at in 0..self.ops.len() {
             let op = self.ops[at];
             self.successor.copy_from(&self.state);
@@ -90,7 +100,6 @@ impl<'t, E: Estimator> AStar<'t, E> {
                 continue;
             }
             self.counts.generated += 1;
-            self.work += packing.work();
             let spent = self.nodes[parent as usize].spent + prices.amount_of_cost(cost);
             let Some(node) = self.add_successor(parent, op, spent) else { continue };
             if spent <= self.proved && self.successor.facts.has_all(&task.goal) {
@@ -109,11 +118,17 @@ impl<'t, E: Estimator> AStar<'t, E> {
             (old.closed, known) = (old.closed || cheaper, old.estimate);
             cheaper
         };
-        let node = self.registry.insert(&self.successor, parent, &[op], improves).ok()?;
+        let node = self.tree.insert(&self.successor, parent, &[op], improves)?;
         let estimate = self.estimator.glance(op, &self.successor).max(known);
         self.nodes.push(Node { spent, estimate, closed: false });
         self.enqueue(node);
         Some(node)
+    }
+}
+
+impl<E: Estimator> Prover for AStar<'_, E> {
+    fn proved(&self) -> f64 {
+        self.proved
     }
 }
 
@@ -124,19 +139,18 @@ impl<E: Estimator> Strategy for AStar<'_, E> {
         if self.nodes[node as usize].closed {
             return None;
         }
-        self.registry.load(node, &mut self.state);
-        self.work += self.ground.packing.work();
+        self.tree.load(node, &mut self.state);
         if self.state.facts.has_all(&self.ground.task.goal) {
-            return Some(Finding::Plan(self.registry.path_to(node)));
+            return Some(Finding::Plan(self.tree.registry.path_to(node)));
         }
-        let way = self.registry.parent(node).map(|parent| (parent, self.registry.via(node)[0]));
+        let way = self.tree.registry.parent(node).map(|parent| (parent, self.tree.registry.via(node)[0]));
         let estimate = self.estimator.examine(Visit { node, way }, &self.state);
         if estimate > self.nodes[node as usize].estimate {
             self.nodes[node as usize].estimate = estimate;
             self.enqueue(node);
             return None;
         }
-        self.expand(node).map(|goal| Finding::Plan(self.registry.path_to(goal)))
+        self.expand(node).map(|goal| Finding::Plan(self.tree.registry.path_to(goal)))
     }
 
     fn counts(&self) -> Counts {
@@ -144,16 +158,10 @@ impl<E: Estimator> Strategy for AStar<'_, E> {
     }
 
     fn work(&self) -> u64 {
-        self.work + self.stepper.work + self.estimator.work()
+        self.work + self.tree.work + self.stepper.work + self.estimator.work()
     }
 
     fn bytes(&self) -> usize {
-        if self.registry.is_full() {
-            return usize::MAX / 8;
-        }
-        self.registry.bytes()
-            + self.nodes.len() * (size_of::<Node>() + 6)
-            + self.open.len() * 80
-            + self.estimator.bytes()
+        self.tree.bytes() + self.nodes.len() * (size_of::<Node>() + 6) + self.open.len() * 80 + self.estimator.bytes()
     }
 }

@@ -1,16 +1,23 @@
 //! A* with admissible estimates.
 
 mod astar;
+mod duel;
 mod refusal;
+mod stages;
+mod stubborn;
+mod symmetry;
+mod tree;
 
 pub(crate) use refusal::Refusal;
+#[cfg(test)]
+pub(crate) use stages::Estimates;
 
-use super::race::{Race, Runner};
 use super::{Counts, Finding, Finish, Settings};
 use crate::base::{Budget, Stop};
-use crate::heuristic::admissible::{CutGraph, InheritedCuts, Prices};
+use crate::heuristic::admissible::Prices;
 use crate::task::{Mutexes, Packing, Successors, Task};
-use astar::AStar;
+use stages::Query;
+use symmetry::Symmetries;
 
 /// What the searches over one task share.
 #[derive(Clone, Copy)]
@@ -20,6 +27,8 @@ struct Ground<'t> {
     /// Only plans with a lower amount are wanted.
     limit: f64,
     mutexes: Option<&'t Mutexes>,
+    /// With a packing that assumes nothing about a state.
+    symmetries: Option<(&'t Symmetries, &'t Packing)>,
     successors: &'t Successors,
     packing: &'t Packing,
 }
@@ -38,30 +47,29 @@ pub(crate) fn find_or_refuse(
     budget: &Budget,
 ) -> Result<Finish, Refusal> {
     let finish = match refusal::prices_or_refusal(task, &mut budget.meter()) {
-        Ok(prices) => search(task, &prices?, bound, settings, budget),
+        Ok(prices) => {
+            let prices = &prices?;
+            Query { task, prices, limit: prices.limit(bound), settings, budget }.answer()
+        }
         Err(stop) => Err(stop),
     };
     Ok(finish.unwrap_or_else(|stop| at_once(Err(stop))))
+}
+
+/// Skips the first stage, so that small tasks exercise the second.
+#[cfg(test)]
+pub(crate) fn find_thoroughly(task: &Task, estimates: Estimates, settings: Settings) -> Option<Finish> {
+    let budget = &Budget::unlimited();
+    let prices = &refusal::prices_or_refusal(task, &mut budget.meter()).ok()?.ok()?;
+    Query { task, prices, limit: f64::INFINITY, settings, budget }.thorough(&[estimates]).ok()
 }
 
 fn at_once(result: Result<(Finding, &'static str), Stop>) -> Finish {
     Finish { result, counts: Counts::default(), work: 0 }
 }
 
-fn search(
-    task: &Task,
-    prices: &Prices,
-    bound: Option<f64>,
-    settings: Settings,
-    budget: &Budget,
-) -> Result<Finish, Stop> {
-    let mut meter = budget.meter();
-    let (successors, packing) = (Successors::new(task), Packing::new(task, &[]));
-    let graph = CutGraph::new(task, prices, &mut meter)?;
-    meter.hold(graph.bytes() + successors.bytes())?;
-    let limit = prices.limit(bound);
-    let ground = Ground { task, prices, limit, mutexes: None, successors: &successors, packing: &packing };
-    let race = Race { budget, threads: settings.threads, allowance: settings.allowance, report: settings.report };
-    let cuts = InheritedCuts::new(&graph);
-    Ok(race.run(vec![Runner { name: "lm-cut", share: 1, start: Box::new(move || Box::new(AStar::new(ground, cuts))) }]))
+/// Whether operators only need, add and delete facts, at a fixed cost.
+fn is_plain(task: &Task) -> bool {
+    let has_only_facts = task.facts == task.basic_facts && task.updates.items().is_empty() && !task.is_numeric();
+    has_only_facts && task.effects() == task.ops && task.invariants.is_empty()
 }
