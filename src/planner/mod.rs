@@ -2,15 +2,20 @@
 
 pub(crate) mod access;
 pub(crate) mod call;
+#[cfg(test)]
+mod halves;
 mod navigation;
 mod optimal;
 mod options;
 mod outcome;
+mod probe;
 mod sequential;
 mod temporal;
 
 pub use options::{Options, Quality, Search};
 pub use outcome::{Outcome, Progress, Solution, Statistics};
+#[doc(hidden)]
+pub use probe::Probe;
 
 use crate::base::{Budget, Error};
 use crate::ground::{Grounding, Keep, Volatile};
