@@ -134,26 +134,17 @@ impl Job<'_> {
     }
 
     fn climb(&mut self, planner: &mut Planner, flaws: &[Flaw]) -> Result<Outcome, Error> {
-        let (old, keep_idle) = (self.old, self.options.min_distance);
-        let mut best = None;
-        let distance = |best: &Option<Solution>| best.as_ref().map(|solution| old.distance(&solution.plan));
-        if !planner.has_grounding() {
-            for part in near::parts(planner.problem(), old, flaws) {
-                let mut local = planner.twin(part.problem(planner.problem(), old));
-                let mending = Mending { brief: true, keep_idle, bound: part.good_enough as u32 + 1 };
-                match self.call(&mut local, |local, budget| local.mend(old, mending, budget))? {
-                    Outcome::Solved(solution) => best = Some(solution),
-                    stopped @ Outcome::Stopped(_) => return Ok(stopped),
-                    _ => continue,
-                }
-                break;
+        let (old, keep_idle) = (self.old, self.options.keep_idle || self.options.min_distance);
+        let parts = if planner.has_grounding() { Vec::new() } else { near::parts(planner.problem(), old, flaws) };
+        for part in parts {
+            let mut local = planner.twin(part.problem(planner.problem(), old));
+            let mending = Mending { whole: Some(planner.problem()), keep_idle, bound: part.good_enough as u32 + 1 };
+            let outcome = self.call(&mut local, |local, budget| local.mend(old, mending, budget))?;
+            if matches!(outcome, Outcome::Solved(_) | Outcome::Stopped(_)) {
+                return Ok(outcome);
             }
         }
-        let _ = distance;
-        if let Some(solution) = best {
-            return Ok(Outcome::Solved(solution));
-        }
-        let mending = Mending { brief: false, keep_idle, bound: u32::MAX };
+        let mending = Mending { whole: None, keep_idle, bound: u32::MAX };
         match self.call(planner, |planner, budget| planner.mend(old, mending, budget))? {
             Outcome::GaveUp(_) => self.first_plan(planner),
             outcome => Ok(outcome),

@@ -3,9 +3,10 @@
 //! A part lacks only actions, so its plans are plans for the whole. That it has none proves nothing.
 
 use super::rewrite::{atom, conjoin, declare_predicate};
-use crate::model::{Condition, GroundAtom, Model, ObjectId, Problem};
-use crate::plan::Plan;
-use crate::semantics::GroundStep;
+use crate::base::HashSet;
+use crate::model::{Change, Condition, GroundAtom, Model, ObjectId, Objects, Problem, Type};
+use crate::plan::{Plan, Step};
+use crate::semantics::{ANY, GroundStep, Need};
 use crate::validate::Flaw;
 use std::sync::Arc;
 
@@ -16,14 +17,80 @@ pub(super) struct Part {
     pub(super) good_enough: usize,
 }
 
+/// A problem with fewer instances than this, by a crude count, is grounded whole.
+const SMALL: f64 = 20_000.0;
+/// A part must have this many times fewer instances than the whole.
+const SAVING: f64 = 6.0;
+
 /// The parts that are worth a try, the smallest first.
-pub(super) fn parts(problem: &Problem, _old: &Plan, _flaws: &[Flaw]) -> Vec<Part> {
-    let nothing = vec![false; problem.model.objects.len()];
+pub(super) fn parts(problem: &Problem, old: &Plan, flaws: &[Flaw]) -> Vec<Part> {
+    let model = &problem.model;
     let mut parts = Vec::new();
     if problem.is_temporal() {
-        parts.push(Part { near: nothing, good_enough: 0 });
+        // New times may be all that it takes.
+        parts.push(Part { near: vec![false; model.objects.len()], good_enough: 0 });
+    }
+    let whole = instances(model, |_| true);
+    if whole > SMALL {
+        let near = neighbourhood(problem, old, flaws);
+        let conditions: HashSet<_> = flaws.iter().map(Flaw::condition).collect();
+        if whole > SAVING * instances(model, |object| near[object.index()]) {
+            parts.push(Part { near, good_enough: 2 * conditions.len() + 2 });
+        }
     }
     parts
+}
+
+/// How many steps could be spelt with these objects.
+fn instances(model: &Model, allowed: impl Fn(ObjectId) -> bool) -> f64 {
+    let members = |kind: &Type| kind.members.iter().filter(|&&object| allowed(object)).count() as f64;
+    let members: Vec<f64> = model.types.iter().map(members).collect();
+    let parameters = model.actions.iter().map(|action| &action.variables[..action.arity]);
+    parameters.map(|all| all.iter().map(|parameter| members[parameter.kind.index()]).product::<f64>()).sum()
+}
+
+/// The objects of the broken conditions and steps, those that they were last involved with, and their neighbours.
+fn neighbourhood(problem: &Problem, old: &Plan, flaws: &[Flaw]) -> Vec<bool> {
+    let model = &problem.model;
+    let objects_of = |step: &Step| step.args.iter().filter_map(|name| model.names.objects.get(name).copied()).collect();
+    let steps: Vec<Objects> = old.steps.iter().map(objects_of).collect();
+    let mut near: Vec<bool> = model.objects.iter().map(|object| object.constant).collect();
+    let mut at_fault = vec![false; near.len()];
+    for flaw in flaws {
+        let at = flaw.step().unwrap_or(steps.len());
+        let args = flaw.0.because.iter().flat_map(|need| match need {
+            Need::Fact(atom, _) | Need::NoNew(atom) => &atom.args,
+            Need::Value(fluent) | Need::Defined(fluent) => &fluent.args,
+        });
+        for &object in args.chain(steps.get(at).into_iter().flatten()).filter(|&&object| object != ANY) {
+            (near[object.index()], at_fault[object.index()]) = (true, true);
+            let last_use = steps[..at].iter().rfind(|args| args.contains(&object));
+            last_use.into_iter().flatten().for_each(|other| near[other.index()] = true);
+        }
+    }
+    let mut changes = vec![false; model.predicates.len()];
+    let effects = model.actions.iter().flat_map(|action| action.events()).flat_map(|event| &event.effects);
+    for change in effects.flat_map(|effect| &effect.changes) {
+        if let Change::Add(atom) | Change::Delete(atom) = change {
+            changes[atom.predicate.index()] = true;
+        }
+    }
+    let (changing, fixed): (Vec<_>, Vec<_>) =
+        problem.world.facts.iter().partition(|fact| changes[fact.predicate.index()]);
+    add_neighbours(&mut near, &at_fault, &changing);
+    let core = near.clone();
+    add_neighbours(&mut near, &core, &fixed);
+    near
+}
+
+/// Adds each object that some fact relates to objects of the core alone.
+fn add_neighbours(near: &mut [bool], core: &[bool], facts: &[&GroundAtom]) {
+    for fact in facts.iter().filter(|fact| fact.args.len() > 1) {
+        let mut outside = fact.args.iter().filter(|object| !core[object.index()]);
+        if let (Some(only), None) = (outside.next(), outside.next()) {
+            near[only.index()] = true;
+        }
+    }
 }
 
 impl Part {

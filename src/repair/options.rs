@@ -9,8 +9,10 @@ use crate::semantics::GroundStep;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct RepairOptions {
-    /// Search until the distance is proved least, or the budget ends. Old steps stay even if they serve nothing.
+    /// Search until the distance is proved least, or the budget ends. This implies `keep_idle`.
     pub min_distance: bool,
+    /// Keep old steps that no longer serve the goal. That makes the distance smaller, and the plan dearer.
+    pub keep_idle: bool,
     /// Steps of the old plan that the new one must have too, at least once.
     pub keep: Vec<Step>,
     /// Steps that the new plan must not have. The argument `*` stands for any object, and no arguments for any at all.

@@ -6,6 +6,7 @@ use super::call::{Call, Halt};
 use super::{Options, Outcome, Planner, Statistics};
 use crate::base::{Budget, Error, Stop};
 use crate::ground::{Grounding, Split};
+use crate::model::Problem;
 use crate::plan::Plan;
 use crate::search::mend::{DistanceTask, Mender};
 use crate::search::optimal::find_optimal;
@@ -14,16 +15,17 @@ use crate::task::{Op, Task};
 use staged::Staged;
 use std::time::Instant;
 
-/// The work for mending, for a new tail, and for an exact search that cannot prove anything.
+/// The work for a short try at mending, for a full one, for a new tail, and for an exact search that cannot prove anything.
+const BRIEF_MENDING: u64 = 1_000_000;
 const MENDING: u64 = 120_000_000;
 const TAIL: u64 = 200_000_000;
 const UNPROVABLE: u64 = 1_000_000_000;
 
 /// What to ask of a mended plan.
 #[derive(Clone, Copy)]
-pub(crate) struct Mending {
-    /// The problem is a small part of the real one, and worth only a short try.
-    pub(crate) brief: bool,
+pub(crate) struct Mending<'a> {
+    /// The real problem, if the planner's is only a part of it. A part is worth only a short try.
+    pub(crate) whole: Option<&'a Problem>,
     /// Whether to keep old steps that serve nothing.
     pub(crate) keep_idle: bool,
     /// Only distances below this are of use.
@@ -67,9 +69,10 @@ impl Planner {
                     Err(Halt::Stopped(_)) if best.is_some() => break,
                     Err(halt) => return Err(halt),
                 };
-                match mend(call, &staged, mending) {
+                match mend(call, &staged, mending, mending.whole.is_some() || best.is_some()) {
                     Ok(None) => continue,
-                    Ok(Some((distance, plan))) => (mending.bound, mending.brief, best) = (distance, true, Some(plan)),
+                    Ok(Some((distance, _))) if best.is_some() && distance >= mending.bound => {}
+                    Ok(Some((distance, plan))) => (mending.bound, best) = (distance, Some(plan)),
                     Err(_) if best.is_some() => break,
                     Err(stop) => return Err(stop.into()),
                 }
@@ -77,7 +80,13 @@ impl Planner {
                     break;
                 }
             }
-            Ok(best.map(|plan| call.certify(plan)).transpose()?.map_or_else(gave_up, Outcome::Solved))
+            let gate = Call {
+                problem: mending.whole.unwrap_or(call.problem),
+                statistics: &mut *call.statistics,
+                meter: call.budget.meter(),
+                ..*call
+            };
+            Ok(best.map(|plan| gate.certify(plan)).transpose()?.map_or_else(gave_up, Outcome::Solved))
         })
     }
 
@@ -145,40 +154,31 @@ fn gave_up() -> Outcome {
     Outcome::GaveUp("no plan was found near the old one".into())
 }
 
-/// The plan, with its distance before idle steps were dropped.
-fn mend(call: &mut Call, staged: &Staged, mending: Mending) -> Result<Option<(u32, Plan)>, Stop> {
+/// The plan, with its distance.
+fn mend(call: &mut Call, staged: &Staged, mending: Mending, brief: bool) -> Result<Option<(u32, Plan)>, Stop> {
     let Staged { task, timing, script, .. } = staged;
-    let allowance = if mending.brief {
-        crate::search::mend::knob("BR", 4_000_000) + 500 * task.size()
-    } else {
-        MENDING + 500 * task.size()
-    };
-    let mut mender = Mender::new(task, timing.as_ref(), script, call.budget);
+    let allowance = if brief { BRIEF_MENDING + 100 * task.size() } else { MENDING + 500 * task.size() };
+    let mut mender = Mender::new(task, timing.as_ref(), script, mending.keep_idle, call.budget);
     let mended = mender.mend(mending.bound, allowance.min(call.budget.work_limit().unwrap_or(u64::MAX)));
     call.statistics.expanded += mender.counts.expanded;
     call.statistics.generated += mender.counts.generated;
     let (found, search) = match mended? {
-        None if !mending.brief => (with_new_tail(call, staged, &mut mender)?, "a new tail"),
+        None if !brief => (with_new_tail(call, staged, &mut mender, mending.bound)?, "a new tail"),
         found => (found, "bridging"),
     };
-    let Some(mut ops) = found.filter(|ops| script.distance(ops) < mending.bound) else { return Ok(None) };
-    let distance = script.distance(&ops);
-    if !mending.keep_idle {
-        // A limit that cuts in now only leaves the plan longer.
-        let _ = mender.shed_idle(&mut ops);
-    }
+    let Some(ops) = found else { return Ok(None) };
     call.statistics.search = Some(search);
-    Ok(staged.plan(&ops).map(|plan| (distance, plan)))
+    Ok(staged.plan(&ops).map(|plan| (script.distance(&ops), plan)))
 }
 
 /// Runs every old step that still applies, and plans on from there.
-fn with_new_tail(call: &mut Call, staged: &Staged, mender: &mut Mender) -> Result<Option<Vec<Op>>, Stop> {
+fn with_new_tail(call: &mut Call, staged: &Staged, mender: &mut Mender, bound: u32) -> Result<Option<Vec<Op>>, Stop> {
     let (survivors, init) = mender.salvage();
     if survivors.is_empty() {
         return Ok(None);
     }
     match call.find_plan(&Task { init, ..staged.task.clone() }, None, TAIL) {
-        Ok(Finding::Plan(tail)) => Ok(mender.adopt([survivors, tail].concat())),
+        Ok(Finding::Plan(tail)) => Ok(mender.adopt([survivors, tail].concat(), bound)),
         Ok(_) | Err(Stop::Work) => Ok(None),
         Err(stop) => Err(stop),
     }

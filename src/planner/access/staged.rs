@@ -7,7 +7,7 @@ use crate::planner::call::{Call, Halt};
 use crate::schedule::Scheduled;
 use crate::search::mend::Script;
 use crate::search::{Terrain, Walker};
-use crate::task::timing::{Phase, Ticks, Timing, to_ticks};
+use crate::task::timing::{Move, Phase, Ticks, Timing, to_ticks};
 use crate::task::{NONE, Op, TICKS_PER_UNIT, Task};
 
 pub(super) struct Staged<'g> {
@@ -44,6 +44,24 @@ impl Cast {
         }
         Self { actions: steps.iter().map(|&label| actions[label]).collect(), labels, quota }
     }
+
+    /// `offered` lists the actions that the task has, in order. `arrange` turns one for each old step into operators.
+    fn script(
+        &self,
+        grounding: &Grounding,
+        old: &Plan,
+        offered: &[u32],
+        label: Vec<u32>,
+        arrange: impl Fn(&[u32]) -> Vec<Op>,
+    ) -> Script {
+        let lost: Vec<usize> =
+            (0..old.steps.len()).filter(|&at| offered.binary_search(&self.actions[at]).is_err()).collect();
+        let stand_ins = grounding.stand_ins(&lost.iter().map(|&at| &old.steps[at]).collect::<Vec<_>>(), offered);
+        let mut recast = self.actions.clone();
+        lost.iter().zip(&stand_ins).for_each(|(&at, &action)| recast[at] = action);
+        let with_stand_ins = stand_ins.iter().any(|&action| action != NONE).then(|| arrange(&recast));
+        Script { ops: arrange(&self.actions), with_stand_ins, label, quota: self.quota.clone() }
+    }
 }
 
 impl<'g> Staged<'g> {
@@ -60,7 +78,7 @@ impl<'g> Staged<'g> {
                 let kept: Vec<u32> = cast.actions.iter().copied().filter(|&action| action != NONE).collect();
                 let compiled = grounding.sequential(problem, Keep::RelevantAnd(&kept), budget)?;
                 return Ok(compiled.map(|compiled| Self {
-                    script: sequential_script(&compiled.task, cast),
+                    script: sequential_script(&compiled.task, &cast, grounding, old),
                     task: compiled.task,
                     timing: None,
                     grounding,
@@ -68,7 +86,7 @@ impl<'g> Staged<'g> {
             };
             let compiled = grounding.temporal(problem, split, epsilon, budget)?.ok_or_else(String::new);
             Ok(compiled.map(|compiled| Self {
-                script: temporal_script(&compiled.task, &compiled.timing, cast, old),
+                script: temporal_script(&compiled.task, &compiled.timing, &cast, compiled.grounding, old),
                 task: compiled.task,
                 timing: Some(compiled.timing),
                 grounding: compiled.grounding,
@@ -100,48 +118,54 @@ impl<'g> Staged<'g> {
     }
 }
 
-fn sequential_script(task: &Task, cast: Cast) -> Script {
+fn sequential_script(task: &Task, cast: &Cast, grounding: &Grounding, old: &Plan) -> Script {
     let op_of = |action: &u32| task.origin.binary_search(action).ok().map(|op| op as Op);
     let label = task.origin.iter().map(|&action| cast.labels[action as usize]).collect();
-    Script { ops: cast.actions.iter().filter_map(op_of).collect(), label, quota: cast.quota }
+    cast.script(grounding, old, &task.origin, label, |actions| actions.iter().filter_map(op_of).collect())
+}
+
+fn temporal_script(task: &Task, timing: &Timing, cast: &Cast, grounding: &Grounding, old: &Plan) -> Script {
+    let moves: Vec<Move> = task.origin.iter().map(|&origin| timing.moves[origin as usize]).collect();
+    let begins = |step: &Move| !matches!(step.phase, Phase::End | Phase::Timed);
+    let label = moves.iter().map(|step| if begins(step) { cast.labels[step.subject as usize] } else { Script::FREE });
+    let mut offered: Vec<u32> = moves.iter().filter(|step| begins(step)).map(|step| step.subject).collect();
+    offered.dedup();
+    cast.script(grounding, old, &offered, label.collect(), |actions| {
+        in_order_of_time(task, timing, &moves, old, actions)
+    })
 }
 
 /// The old times serve only to put starts, ends and timed changes in order.
-fn temporal_script(task: &Task, timing: &Timing, cast: Cast, old: &Plan) -> Script {
-    let move_of = |op: Op| timing.moves[task.origin[op as usize] as usize];
-    let (mut starts, mut ends) = (HashMap::<u32, Vec<Op>>::default(), HashMap::<u32, Vec<Op>>::default());
+fn in_order_of_time(task: &Task, timing: &Timing, moves: &[Move], old: &Plan, actions: &[u32]) -> Vec<Op> {
+    let mut starts: HashMap<u32, Vec<Op>> = actions.iter().map(|&action| (action, Vec::new())).collect();
+    let mut ends = HashMap::<u32, Vec<Op>>::default();
     // At one time, ends come before timed changes, and those before starts.
     let mut events: Vec<(Ticks, u8, Op)> = Vec::new();
-    let mut label = vec![Script::FREE; task.ops];
-    for op in 0..task.ops as Op {
-        let step = move_of(op);
+    for (op, step) in (0..).zip(moves) {
         match step.phase {
             Phase::Timed => events.push((timing.timed[step.subject as usize].0, 1, op)),
             Phase::End => ends.entry(step.subject).or_default().push(op),
-            _ => label[op as usize] = cast.labels[step.subject as usize],
-        }
-        if label[op as usize] < Script::FREE {
-            starts.entry(step.subject).or_default().push(op);
+            _ => starts.get_mut(&step.subject).into_iter().for_each(|choices| choices.push(op)),
         }
     }
     for (action, time) in timing.running.iter().rev() {
         events.extend(ends.get_mut(action).and_then(Vec::pop).map(|op| (*time, 0, op)));
     }
     let mut clock = 0;
-    for (step, action) in old.steps.iter().zip(&cast.actions) {
+    for (step, action) in old.steps.iter().zip(actions) {
         let (start, duration) = (step.time.map_or(clock, to_ticks), step.duration.map_or(0, to_ticks).max(1));
-        clock = start + duration;
-        let misfit = |&&op: &&Op| match move_of(op).phase {
-            Phase::Instant => 0,
-            _ => timing.durations[move_of(op).duration as usize].range(&task.init.values).0.abs_diff(duration),
+        clock = start.saturating_add(duration);
+        let misfit = |&&op: &&Op| match moves[op as usize] {
+            Move { phase: Phase::Instant, .. } => 0,
+            step => timing.durations[step.duration as usize].range(&task.init.values).0.abs_diff(duration),
         };
-        let Some(&op) = starts.get(action).and_then(|choices| choices.iter().min_by_key(misfit)) else { continue };
+        let Some(&op) = starts[action].iter().min_by_key(misfit) else { continue };
         events.push((start, 2, op));
-        let end = ends.get(action).and_then(|ops| ops.first()).filter(|_| move_of(op).phase == Phase::Start);
+        let end = ends.get(action).and_then(|ops| ops.first()).filter(|_| moves[op as usize].phase == Phase::Start);
         events.extend(end.map(|&op| (clock, 0, op)));
     }
     events.sort_by_key(|&(time, rank, _)| (time, rank));
-    Script { ops: events.iter().map(|event| event.2).collect(), label, quota: cast.quota }
+    events.iter().map(|event| event.2).collect()
 }
 
 impl Step {

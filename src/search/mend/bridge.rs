@@ -7,6 +7,7 @@
 use super::Mender;
 use super::reach::Reach;
 use super::rehearsal::Gap;
+use super::script::{Script, Tally};
 use crate::base::{HashMap, HashSet, Stop, hash_words};
 use crate::task::{Bits, Fact, NONE, Op, State};
 use std::cmp::Reverse;
@@ -14,13 +15,17 @@ use std::collections::BinaryHeap;
 
 /// The guess for a gap that only opens further on.
 const LATER_GAP: i32 = 2;
+/// Added to the estimate of a draft whose facts have all been seen in drafts with that estimate.
+const STALENESS: i32 = 2;
+
+/// Where to put the cursor, a step to put in there, and how unlikely it is to be the place.
+pub(super) type Opening = (usize, Option<Op>, i32);
 
 /// What one search is to do.
 pub(super) struct Brief {
     /// The gaps that may stay, by the index of their step.
     pub(super) deferred: HashSet<(u32, Fact)>,
-    /// Where to put the cursor, each with a step to put in there, and with how unlikely it is to be the place.
-    pub(super) openings: Vec<(usize, Option<Op>, i32)>,
+    pub(super) openings: Vec<Opening>,
     /// How much more an estimated step counts than an edit.
     pub(super) greed: i32,
     /// Only distances below this are of use.
@@ -74,6 +79,8 @@ pub(super) struct Bridge<'m, 't> {
     drafts: Vec<Draft>,
     /// By fingerprint: the least distance.
     seen: HashMap<u64, i32>,
+    /// By estimate: the facts that have held.
+    familiar: HashMap<i32, Vec<u64>>,
     promising: BinaryHeap<Candidate>,
     others: BinaryHeap<Candidate>,
 }
@@ -83,11 +90,19 @@ impl<'m, 't> Bridge<'m, 't> {
         let root = Draft { steps: plan.iter().copied().zip(0..).collect(), cursor: 0, state: mender.task.init.clone() };
         let draft_bytes = 8 * (plan.len() + root.state.facts.len() + root.state.values.len()) + 120;
         let least = mender.script.distance(plan) as i32;
-        let opening = |&(at, op, doubt): &(usize, Option<Op>, i32)| {
+        let opening = |&(at, op, doubt): &Opening| {
             Reverse((if doubt == 0 { 0 } else { least + doubt }, 0, Reverse(0), Edit::Follow(at as u32, op)))
         };
         let (promising, others) = (brief.openings.iter().map(opening).collect(), BinaryHeap::new());
-        let mut bridge = Self { mender, brief, drafts: vec![root], seen: HashMap::default(), promising, others };
+        let mut bridge = Self {
+            mender,
+            brief,
+            drafts: vec![root],
+            seen: HashMap::default(),
+            familiar: HashMap::default(),
+            promising,
+            others,
+        };
         for turn in 1_u64.. {
             let Some(Reverse((_, _, Reverse(parent), edit))) = bridge.next(turn) else { break };
             if edit == Edit::Finish {
@@ -200,36 +215,50 @@ impl<'m, 't> Bridge<'m, 't> {
         };
         let later = distinct_facts(due.iter().filter(|gap| !gap.open)).len() as i32;
         let estimate = reach.plan_for(distinct_facts(due.iter().filter(|gap| gap.open))) as i32 + LATER_GAP * later;
-        let (task, rest, relied_on) = (self.mender.task, draft.rest(), &self.mender.rehearsal.relied_on);
-        let mut offer = |promising: bool, edit: Edit, price: i32, change: i32| {
+        let relied_on = &self.mender.rehearsal.relied_on;
+        let estimate = estimate + reach.spoils(relied_on) as i32;
+        let familiar = self.familiar.entry(estimate).or_insert_with(|| vec![0; relied_on.len()]);
+        let is_stale = familiar.iter().zip(&draft.state.facts).all(|(known, held)| held & !known == 0);
+        familiar.iter_mut().zip(&draft.state.facts).for_each(|(known, held)| *known |= held);
+        let handicap = deferred + if is_stale { STALENESS * self.brief.greed } else { 0 };
+        reach.work += 25 * reach.applicable.len() as u64;
+        self.mender.suggest_edits(&draft, first, &tally, |promising, edit, price, change| {
             let (distance, estimate) = (tally.distance + price, estimate + change);
             let queue = if promising { &mut self.promising } else { &mut self.others };
             if distance < self.brief.bound {
-                queue.push(Reverse((distance + deferred + self.brief.greed * estimate, estimate, id, edit)));
+                queue.push(Reverse((distance + handicap + self.brief.greed * estimate, estimate, id, edit)));
             }
-        };
+        });
+        self.drafts.push(draft);
+    }
+}
+
+impl Mender<'_> {
+    /// Offers each edit to the draft that was judged last: whether it is promising, what it does to the distance,
+    /// and what it is likely to do to the estimate.
+    fn suggest_edits(&self, draft: &Draft, first: &Gap, tally: &Tally, mut offer: impl FnMut(bool, Edit, i32, i32)) {
+        let (task, rest, relied_on) = (self.task, draft.rest(), &self.rehearsal.relied_on);
         if first.at > 0 {
             offer(true, Edit::Follow(first.at as u32, None), 0, 0);
             offer(false, Edit::Follow(1, None), 0, 0);
         }
-        let deletes = |step: &(Op, u32)| task.del[step.0].contains(&first.fact);
-        let culprit = rest[..first.at].iter().rposition(deletes);
+        let culprit = rest[..first.at].iter().rposition(|step| task.del[step.0].contains(&first.fact));
         for at in culprit.into_iter().chain((first.at < rest.len()).then_some(first.at)) {
             offer(true, Edit::Drop(at as u32), tally.to_remove(rest[at].0), -1);
         }
-        reach.work += 25 * reach.applicable.len() as u64;
+        let Some(reach) = &self.reach else { return };
         for &op in &reach.applicable {
             let helpful = reach.is_helpful(op, &draft.state);
             let help = if helpful { -1 } else { 1 };
-            let harm = task.del[op].iter().filter(|&&fact| relied_on.has(fact)).count().min(2) as i32;
+            let is_unforeseen = |fact: &&Fact| relied_on.has(**fact) && !(helpful && reach.spoilt.contains(fact));
+            let harm = task.del[op].iter().filter(is_unforeseen).count().min(2) as i32;
             offer(helpful, Edit::Insert(op), tally.to_add(op), help + harm);
-            if script.label[op as usize] != super::Script::NEW
+            if self.script.label[op as usize] != Script::NEW
                 && let Some(at) = rest.iter().position(|step| step.0 == op)
             {
                 offer(helpful, Edit::BringForward(at as u32), 0, help);
             }
         }
-        self.drafts.push(draft);
     }
 }
 

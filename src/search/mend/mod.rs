@@ -7,6 +7,7 @@ mod bridge;
 mod closest;
 mod reach;
 mod rehearsal;
+mod rework;
 mod script;
 mod tidy;
 
@@ -14,15 +15,21 @@ pub(crate) use closest::DistanceTask;
 pub(crate) use script::Script;
 
 use super::{Counts, Terrain, Walker};
-use crate::base::{Budget, Meter, Stop};
+use crate::base::{Budget, HashSet, Meter, Stop};
 use crate::task::timing::Timing;
 use crate::task::{Fact, NONE, Op, State, Task};
-use bridge::{Bridge, Brief};
+use bridge::{Bridge, Brief, Opening};
 use reach::Reach;
 use rehearsal::{Gap, Rehearsal};
 
 /// How many steps that close a gap at a stroke are tried before any search.
 const MAX_SHORTCUTS: usize = 6;
+/// The work for the first search at a gap, and for the other attempts once one has succeeded.
+const FIRST_SHARE: u64 = 500_000;
+const SECOND_OPINION: u64 = 200_000;
+/// A plan with more changes than it was bound to have is reworked, with this much work for each beyond the first few.
+const REWORK_PER_CHANGE: u64 = 1_000_000;
+const TOO_FEW_TO_REWORK: u32 = 4;
 
 /// Which gaps one search takes on.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,10 +40,28 @@ enum Focus {
     Joint,
 }
 
+/// The old plan, mended so far.
+struct Attempt {
+    focus: Focus,
+    plan: Vec<Op>,
+    /// How many searches for its first gaps have run out of work.
+    failures: u32,
+    /// The work of all its searches that did.
+    spent: u64,
+}
+
+enum Progress {
+    Continues,
+    Stuck,
+    Done(Vec<Op>),
+}
+
 pub(crate) struct Mender<'t> {
     task: &'t Task,
     timing: Option<&'t Timing<'t>>,
     script: &'t Script,
+    /// Whether to keep steps that serve nothing.
+    keep_idle: bool,
     rehearsal: Rehearsal<'t>,
     /// Set up only if a search needs it.
     reach: Option<Reach<'t>>,
@@ -44,42 +69,55 @@ pub(crate) struct Mender<'t> {
     pub(crate) counts: Counts,
 }
 
-pub(crate) fn knob(name: &str, default: u64) -> u64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
-
 impl<'t> Mender<'t> {
-    pub(crate) fn new(task: &'t Task, timing: Option<&'t Timing<'t>>, script: &'t Script, budget: &Budget) -> Self {
+    pub(crate) fn new(
+        task: &'t Task,
+        timing: Option<&'t Timing<'t>>,
+        script: &'t Script,
+        keep_idle: bool,
+        budget: &Budget,
+    ) -> Self {
         let (rehearsal, meter) = (Rehearsal::new(task), budget.meter());
-        Self { task, timing, script, rehearsal, reach: None, meter, counts: Counts::default() }
+        Self { task, timing, script, keep_idle, rehearsal, reach: None, meter, counts: Counts::default() }
     }
 
-    /// A plan at a distance below `bound`, if one is found within about `allowance` work.
+    /// A plan that takes fewer than `bound` changes, if one is found within about `allowance` work.
+    ///
+    /// Dropping idle steps does not count against the bound.
     pub(crate) fn mend(&mut self, bound: u32, allowance: u64) -> Result<Option<Vec<Op>>, Stop> {
-        let (mut best, mut bound) = (None, bound.min(i32::MAX as u32));
-        let (least, began) = (self.script.distance(&self.script.ops), self.work());
-        let g = knob("G", 2) as i32;
-        for (focus, greed, share) in
-            [(Focus::First, g, 64), (Focus::Joint, g, 16), (Focus::First, 6, 2), (Focus::Joint, 6, 2)]
+        let Script { ops, with_stand_ins, .. } = self.script;
+        let starts = [(Focus::First, Some(ops)), (Focus::First, with_stand_ins.as_ref()), (Focus::Joint, Some(ops))];
+        let start =
+            |(focus, plan): (_, Option<&Vec<Op>>)| Some(Attempt { focus, plan: plan?.clone(), failures: 0, spent: 0 });
+        let mut attempts: Vec<Attempt> = starts.into_iter().filter_map(start).collect();
+        let (least, mut bound) = (self.script.distance(ops), bound.min(i32::MAX as u32));
+        let (mut best, mut deadline) = (None::<Vec<Op>>, allowance);
+        while self.work() < deadline
+            && let Some(at) = (0..attempts.len()).min_by_key(|&at| attempts[at].spent)
         {
-            if best.is_some() && (bound <= least + 1 || greed > g) {
-                break;
+            match self.advance(&mut attempts[at], bound, deadline) {
+                Ok(Progress::Continues) => continue,
+                Ok(Progress::Stuck) => {}
+                Ok(Progress::Done(plan)) => {
+                    if best.is_none() {
+                        // A second opinion is worth about as much as the first took.
+                        deadline = deadline.min(2 * self.work() + SECOND_OPINION);
+                    }
+                    best = best.into_iter().chain([plan]).min_by_key(|plan| self.script.distance(plan));
+                    bound = best.iter().map(|plan| self.script.distance(plan)).fold(bound, u32::min);
+                    if bound <= least + 1 {
+                        break;
+                    }
+                }
+                Err(_) if best.is_some() => break,
+                Err(stop) => return Err(stop),
             }
-            // A second opinion is worth about as much as the first took.
-            let work = if best.is_some() {
-                (self.work() - began) * knob("SO", 2) + knob("SC", 200_000)
-            } else {
-                allowance / share
-            };
-            let t = self.work();
-            if let Some(mut plan) = self.close_gaps(focus, greed, bound, self.work() + work.min(allowance))? {
-                // A limit that cuts in now only leaves the plan longer.
-                let _ = self.tidy(&mut plan);
-                (bound, best) = (self.script.distance(&plan), Some(plan));
-            }
-            if knob("V", 0) > 0 {
-                eprint!("[{} {}us] ", bound as i32 % i32::MAX, (self.work() - t) / 1000);
-            }
+            attempts.remove(at);
+        }
+        if let Some(plan) = &mut best {
+            let excess = u64::from(self.script.distance(plan).saturating_sub(least + TOO_FEW_TO_REWORK));
+            // A limit that cuts in now only leaves the plan further away.
+            let _ = self.rework(plan, (excess * REWORK_PER_CHANGE).min(allowance.saturating_sub(self.work())));
         }
         Ok(best)
     }
@@ -90,12 +128,18 @@ impl<'t> Mender<'t> {
         (self.survivors(&self.script.ops, &mut state), state)
     }
 
-    /// Tidies a plan that was found in some other way. `None` if it has no schedule.
-    pub(crate) fn adopt(&mut self, mut plan: Vec<Op>) -> Option<Vec<Op>> {
-        self.accepts(plan.iter().copied(), 0).then(|| {
-            let _ = self.tidy(&mut plan);
-            plan
-        })
+    /// Tidies a plan with no gaps. `None` if it has no schedule, or takes `bound` changes or more.
+    pub(crate) fn adopt(&mut self, mut plan: Vec<Op>, bound: u32) -> Option<Vec<Op>> {
+        if !self.accepts(plan.iter().copied(), 0) {
+            return None;
+        }
+        // A limit that cuts in now only leaves the plan longer.
+        let _ = self.tidy(&mut plan);
+        let is_close = self.script.distance(&plan) < bound;
+        if is_close && !self.keep_idle {
+            let _ = self.shed_idle(&mut plan);
+        }
+        is_close.then_some(plan)
     }
 
     fn work(&self) -> u64 {
@@ -111,39 +155,45 @@ impl<'t> Mender<'t> {
         scheduled
     }
 
-    fn close_gaps(&mut self, focus: Focus, greed: i32, bound: u32, deadline: u64) -> Result<Option<Vec<Op>>, Stop> {
-        let mut plan = self.script.ops.clone();
-        loop {
-            self.rehearsal.run(&self.task.init, plan.iter().copied());
-            if self.rehearsal.gaps.is_empty() {
-                return Ok(self.accepts(plan.iter().copied(), 0).then_some(plan));
-            }
-            let (deferred, openings) = self.survey(&plan, focus);
-            let deferred = deferred.iter().map(|gap| (gap.at as u32, gap.fact)).collect();
-            let brief = Brief { deferred, openings, greed, bound: bound as i32, deadline };
-            match Bridge::search(self, &plan, &brief)? {
-                Some(edited) => plan = edited,
-                None => return Ok(None),
-            }
+    /// Closes the attempt's first gaps. After each failure, the search gets longer and greedier.
+    fn advance(&mut self, attempt: &mut Attempt, bound: u32, deadline: u64) -> Result<Progress, Stop> {
+        let began = self.work();
+        self.rehearsal.run(&self.task.init, attempt.plan.iter().copied());
+        let gaps = self.rehearsal.gaps.clone();
+        if gaps.is_empty() {
+            return Ok(self.adopt(std::mem::take(&mut attempt.plan), bound).map_or(Progress::Stuck, Progress::Done));
         }
+        let share = (FIRST_SHARE + 10 * self.task.size()) * 3_u64.pow(attempt.failures);
+        let (deferred, openings) = self.survey(&attempt.plan, &gaps, attempt.focus);
+        let greed = (2 * attempt.failures as i32).max(1);
+        let brief = Brief { deferred, openings, greed, bound: bound as i32, deadline: deadline.min(began + share) };
+        let edited = Bridge::search(self, &attempt.plan, &brief)?;
+        match edited {
+            Some(plan) => (attempt.plan, attempt.failures) = (plan, attempt.failures.min(1)),
+            None if self.work() <= brief.deadline => return Ok(Progress::Stuck),
+            None => (attempt.failures, attempt.spent) = (attempt.failures + 1, attempt.spent + share),
+        }
+        Ok(Progress::Continues)
     }
 
-    /// From the last rehearsal: the gaps that can wait, and the places to start on the others.
-    fn survey(&mut self, plan: &[Op], focus: Focus) -> (Vec<Gap>, Vec<(usize, Option<Op>, i32)>) {
-        let (task, gaps) = (self.task, self.rehearsal.gaps.clone());
+    /// Which gaps can wait, and where to start on the others.
+    fn survey(&mut self, plan: &[Op], gaps: &[Gap], focus: Focus) -> (HashSet<(u32, Fact)>, Vec<Opening>) {
+        let task = self.task;
         let latest = gaps[0].at;
         let opens_at = |gap: &Gap| {
             let touches = |&op: &Op| task.add[op].contains(&gap.fact) || task.del[op].contains(&gap.fact);
             plan[..gap.at].iter().rposition(touches).map_or(0, |at| at + 1)
         };
-        let first = &gaps[..gaps.partition_point(|gap| gap.at == latest)];
+        // The parts of the goal seldom have much to do with each other.
+        let alone = focus == Focus::First && latest == plan.len();
+        let first = &gaps[..if alone { 1 } else { gaps.partition_point(|gap| gap.at == latest) }];
         let earliest = first.iter().map(opens_at).min().unwrap_or(0);
         let is_due = |gap: &Gap| {
             let related = focus == Focus::Joint || first.iter().any(|other| other.fact == gap.fact);
-            gap.at == latest || related && opens_at(gap) <= latest
+            related && opens_at(gap) <= latest
         };
-        let deferred = gaps.iter().copied().filter(|gap| !is_due(gap)).collect();
-        self.rehearsal.stepper.work += (4 * gaps.len() * plan.len()) as u64;
+        let deferred = gaps.iter().filter(|gap| !is_due(gap)).map(|gap| (gap.at as u32, gap.fact)).collect();
+        self.rehearsal.stepper.work += (gaps.len() * plan.len()) as u64;
 
         let mut openings = vec![(latest, None, 0), (earliest, None, 0), (earliest.saturating_sub(1), None, 2)];
         let further_back = (0..).map_while(|power| Some((latest.checked_sub(1 << power)?, None, 3 + power)));

@@ -39,6 +39,8 @@ pub(super) struct Reach<'t> {
     pub(super) applicable: Vec<Op>,
     /// The facts that the last relaxed plan makes true.
     pub(super) wanted: Vec<u64>,
+    /// The protected facts that it deletes and does not restore.
+    pub(super) spoilt: Vec<Fact>,
     pub(super) work: u64,
 }
 
@@ -67,6 +69,7 @@ impl<'t> Reach<'t> {
             chosen: Vec::new(),
             applicable: Vec::new(),
             wanted: vec![0; task.init.facts.len()],
+            spoilt: Vec::new(),
             work: 0,
         }
     }
@@ -191,6 +194,19 @@ impl<'t> Reach<'t> {
         self.chosen.dedup();
         self.work += 30 * self.chosen.len() as u64;
         self.chosen.len() as u32 + repeats
+    }
+
+    /// How many of these facts the last relaxed plan deletes and does not restore.
+    pub(super) fn spoils(&mut self, protected: &[u64]) -> usize {
+        let (task, chosen) = (self.task, &self.chosen);
+        let restored = |fact: &Fact| chosen.iter().any(|&op| task.add[op].contains(fact));
+        self.spoilt.clear();
+        self.spoilt.extend(
+            chosen.iter().flat_map(|&op| &task.del[op]).filter(|&fact| protected.has(*fact) && !restored(fact)),
+        );
+        self.spoilt.sort_unstable();
+        self.spoilt.dedup();
+        self.spoilt.len()
     }
 
     /// Whether an applicable operator does something that the last relaxed plan wants.

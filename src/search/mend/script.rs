@@ -9,6 +9,8 @@ pub(crate) type Label = u32;
 pub(crate) struct Script {
     /// The old steps that the task still has, in order.
     pub(crate) ops: Vec<Op>,
+    /// The same, with a similar step in the place of each that is lost. `None` if none has one.
+    pub(crate) with_stand_ins: Option<Vec<Op>>,
     /// By operator: an index into `quota`, `NEW` or `FREE`.
     pub(crate) label: Vec<Label>,
     /// By label: how often the old plan has that step, whether or not the task does.

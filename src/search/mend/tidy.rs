@@ -31,7 +31,7 @@ impl Mender<'_> {
     }
 
     /// Drops the steps that supply nothing to a later step or to the goal, unless they lower the cost.
-    pub(crate) fn shed_idle(&mut self, plan: &mut Vec<Op>) -> Result<(), Stop> {
+    pub(super) fn shed_idle(&mut self, plan: &mut Vec<Op>) -> Result<(), Stop> {
         let (task, deadline) = (self.task, self.work() + ALLOWANCE);
         let mut needed = bits::from_members(task.facts, task.goal.iter().copied());
         for at in (0..plan.len()).rev() {

@@ -35,6 +35,9 @@ pub(in crate::cli) struct Args {
     /// Prove the distance least, or at a limit return the best so far
     #[arg(long)]
     min_distance: bool,
+    /// Keep old steps that no longer serve the goal, for a smaller distance
+    #[arg(long)]
+    keep_idle: bool,
     /// Also plan from scratch, and say which plan to take
     #[arg(long)]
     compare: bool,
@@ -61,7 +64,8 @@ impl Args {
         planning.check_plan_file(&inputs.collect::<Vec<_>>())?;
         let (mut problem, whole) = (input::read_problem(&self.domain, &self.problem)?, read_plan(&self.old_plan)?);
         let mut options = self.constraints.options(&whole)?;
-        (options.min_distance, options.change_cost) = (self.min_distance, self.change_cost);
+        (options.min_distance, options.keep_idle, options.change_cost) =
+            (self.min_distance, self.keep_idle, self.change_cost);
         let old = self.situation.bring_about(&mut problem, whole)?;
         let ruled =
             self.rules.as_ref().map(|path| Rules::parse(&input::read_source(path, "rules")?)?.constrain(&problem));

@@ -1,0 +1,161 @@
+//! `replan repair` as a user meets it.
+
+mod common;
+
+use common::{Run, Scratch, replan};
+use serde_json::{Value, json};
+
+fn courier(flags: &[&str]) -> Run {
+    let files = ["repair", "domains/courier.pddl", "problems/courier-small.pddl", "problems/courier-small.plan"];
+    replan(&[&files, flags].concat())
+}
+
+fn mended(flags: &[&str]) -> Value {
+    let run = courier(&[flags, &["--format", "json"]].concat());
+    assert_eq!(run.code, 0, "{}", run.stderr);
+    run.json()
+}
+
+fn refused(flags: &[&str], code: i32, words: &str) {
+    let run = courier(flags);
+    assert!(run.code == code && run.stderr.contains(words) && run.stdout.is_empty(), "{} {}", run.code, run.stderr);
+}
+
+const CLOSED: [&str; 2] = ["--false", "(road school mill)"];
+
+#[test]
+fn a_valid_plan_comes_back_without_grounding() {
+    let answer = mended(&["--executed", "3", "--false", "(road mill school)"]);
+    assert_eq!((&answer["distance"], &answer["minimal"], &answer["broken"]), (&json!(0), &json!(true), &json!([])));
+    assert_eq!(answer["steps"].as_array().unwrap().len(), 9);
+    assert_eq!(answer["statistics"]["grounding_seconds"], 0.0);
+}
+
+#[test]
+fn the_text_names_the_break_and_is_itself_a_valid_plan() {
+    let moved = ["--false", "(at van1 depot)", "--true", "(at van1 market)"];
+    let run = courier(&moved);
+    for line in [
+        "; broken: step 1 (drive van1 depot mill) needs (at van1 depot), which is false",
+        "; distance = 1: 12 kept, 0 removed, 1 added",
+        "; + new step 1 (drive van1 market depot)",
+    ] {
+        assert!(run.stdout.lines().any(|printed| printed == line), "{}", run.stdout);
+    }
+    let scratch = Scratch::new();
+    let plan = scratch.file("new.plan", &run.stdout);
+    let again =
+        replan(&[&["repair", "domains/courier.pddl", "problems/courier-small.pddl", &plan], &moved[..]].concat());
+    assert!(again.stdout.contains("; the plan is still valid"), "{}", again.stdout);
+}
+
+#[test]
+fn minimum_distance_is_proved() {
+    let answer = mended(&[CLOSED[0], CLOSED[1], "--min-distance"]);
+    assert_eq!((&answer["distance"], &answer["minimal"]), (&json!(4), &json!(true)));
+    refused(&[CLOSED[0], CLOSED[1], "--max-distance", "3"], 1, "no plan meets the bound of 3 on distance");
+}
+
+#[test]
+fn steps_that_lost_their_purpose_go_unless_they_are_wanted() {
+    let change = ["--goal", "(and (at books school) (at van1 market))"];
+    let removed =
+        |answer: Value| answer["diff"]["removed"].as_array().unwrap().contains(&json!("(load flour van1 mill)"));
+    assert!(removed(mended(&change)));
+    assert!(!removed(mended(&[change[0], change[1], "--keep-idle"])));
+    assert!(!removed(mended(&[change[0], change[1], "--keep", "2"])));
+}
+
+#[test]
+fn an_object_that_is_gone_breaks_its_steps_and_another_stands_in() {
+    let goal = "(and (at books school) (at flour harbour) (at van2 depot))";
+    let answer =
+        mended(&["--add-object", "van2:van", "--true", "(at van2 depot)", "--goal", goal, "--remove-object", "van1"]);
+    assert_eq!(answer["broken"][0]["kind"], "unknown-step");
+    assert_eq!(answer["diff"]["removed"].as_array().unwrap().len(), 12);
+    assert!(answer["diff"]["added"].as_array().unwrap().iter().all(|step| step.as_str().unwrap().contains("van2")));
+}
+
+#[test]
+fn constraints_that_cannot_be_met_are_named() {
+    let harmless = "(drive * market school)";
+    refused(
+        &["--forbid", "(drive * * harbour)", "--forbid", harmless],
+        1,
+        "no plan can do without (drive * * harbour)\n",
+    );
+    refused(&[CLOSED[0], CLOSED[1], "--keep", "11", "--keep", "2"], 1, "no plan can keep (drive van1 school mill)\n");
+    refused(&["--max-cost", "20"], 1, "no plan meets the bound of 20 on cost");
+    refused(&["--withdraw", "unload"], 1, "unsolvable");
+}
+
+#[test]
+fn bad_requests_are_input_errors() {
+    refused(&["--executed", "13"], 2, "cannot run 13 steps of a plan that has 12");
+    refused(&["--at", "3"], 2, "(drive van1 depot mill) has none");
+    refused(&["--keep", "0"], 2, "the plan has steps 1 to 12");
+    refused(&["--executed", "2", "--keep", "2"], 2, "not among the steps that remain");
+    refused(&["--forbid", "driv"], 2, "did you mean `drive`?");
+    refused(&["--true", "(at van1 mill)", "--false", "(AT van1 mill)"], 2, "both true and false");
+    let scratch = Scratch::new();
+    refused(&["--changes", &scratch.file("c.json", "{\n\"flase\": []}")], 2, "c.json:2:");
+}
+
+#[test]
+fn a_comparison_can_favour_either_side() {
+    let loyal = mended(&["--executed", "5", "--changes", "problems/courier-road-closed.json", "--compare"]);
+    assert_eq!(loyal["recommendation"], "repair", "{loyal}");
+    let fresh = mended(&["--changes", "problems/courier-rerouted.json", "--compare"]);
+    assert_eq!(fresh["recommendation"], "scratch", "{fresh}");
+    let (repair, scratch) = (&fresh["repair"], &fresh["scratch"]);
+    assert!(
+        scratch["cost"].as_f64() < fresh["cost"].as_f64() && scratch["distance"].as_u64() > fresh["distance"].as_u64()
+    );
+    assert!(scratch["commitments_kept"].as_u64() < repair["commitments_kept"].as_u64());
+    assert!(scratch["links_changed"].as_u64() > repair["links_changed"].as_u64());
+    let dear = mended(&["--changes", "problems/courier-rerouted.json", "--compare", "--change-cost", "1000"]);
+    assert_eq!(dear["recommendation"], "repair");
+}
+
+const FLIGHTS: &str = "
+(define (domain flights) (:requirements :durative-actions :fluents)
+  (:predicates (at ?p) (flying) (open ?p) (unloaded)) (:functions (length))
+  (:durative-action fly :parameters (?from ?to) :duration (= ?duration (length))
+    :condition (and (at start (at ?from)) (over all (open ?to)))
+    :effect (and (at start (not (at ?from))) (at start (flying)) (at end (not (flying))) (at end (at ?to))))
+  (:durative-action divert :parameters (?to) :duration (= ?duration 3)
+    :condition (and (at start (flying)) (over all (open ?to)))
+    :effect (and (at start (not (flying))) (at end (at ?to))))
+  (:durative-action unload :parameters (?p) :duration (= ?duration 1)
+    :condition (and (at start (open ?p)) (over all (at ?p))) :effect (at end (unloaded))))
+(define (problem p) (:domain flights) (:objects a b c)
+  (:init (at a) (open b) (open c) (= (length) 10)) (:goal (unloaded)))";
+
+fn flight(flags: &[&str]) -> Run {
+    let scratch = Scratch::new();
+    let task = scratch.file("task.pddl", FLIGHTS);
+    let plan = scratch.file("old.plan", "0: (fly a b) [10]\n10.001: (unload b) [1]\n");
+    replan(&[&["repair", &task, &task, &plan, "--format", "json"], flags].concat())
+}
+
+#[test]
+fn a_new_duration_only_moves_the_steps() {
+    let answer = flight(&["--value", "(length)=14"]).json();
+    assert_eq!((&answer["distance"], &answer["steps"][0]["duration"]), (&json!(0), &json!(14.0)));
+    assert_eq!(answer["broken"][0]["kind"], "duration");
+    let late = flight(&["--value", "(length)=14", "--max-cost", "5"]).json();
+    assert!(late["cost"].as_f64().is_none_or(|cost| cost <= 5.0), "{late}");
+}
+
+#[test]
+fn a_running_action_keeps_its_effects_and_its_invariant() {
+    let answer = flight(&["--at", "4"]).json();
+    assert_eq!(answer["steps"], json!([{"action": "unload", "args": ["b"], "time": 6.001, "duration": 1.0}]));
+    let closed = ["--at", "4", "--false", "(open b)"];
+    assert_ne!(flight(&closed).code, 0);
+    let answer = flight(&[&closed[..], &["--bail-out", "(fly a b)=(divert c)"]].concat()).json();
+    assert_eq!(answer["interrupted"], json!(["(fly a b)"]), "{answer}");
+    assert_eq!(answer["steps"][0], json!({"action": "divert", "args": ["c"], "time": 0.0, "duration": 3.0}));
+    assert_eq!(answer["diff"]["removed"], json!(["(unload b)"]));
+    assert!(flight(&["--at", "4", "--bail-out", "(fly a b)=(divert c)"]).json().get("interrupted").is_none());
+}
