@@ -96,6 +96,8 @@ fn bad_requests_are_input_errors() {
     refused(&["--keep", "0"], 2, "the plan has steps 1 to 12");
     refused(&["--executed", "2", "--keep", "2"], 2, "not among the steps that remain");
     refused(&["--forbid", "driv"], 2, "did you mean `drive`?");
+    refused(&["--forbid", "(drive * mil *)"], 2, "did you mean `mill`?");
+    refused(&["--forbid", "(drive van1)"], 2, "the number of arguments must be 3");
     refused(&["--true", "(at van1 mill)", "--false", "(AT van1 mill)"], 2, "both true and false");
     let scratch = Scratch::new();
     refused(&["--changes", &scratch.file("c.json", "{\n\"flase\": []}")], 2, "c.json:2:");
@@ -143,8 +145,8 @@ fn a_new_duration_only_moves_the_steps() {
     let answer = flight(&["--value", "(length)=14"]).json();
     assert_eq!((&answer["distance"], &answer["steps"][0]["duration"]), (&json!(0), &json!(14.0)));
     assert_eq!(answer["broken"][0]["kind"], "duration");
-    let late = flight(&["--value", "(length)=14", "--max-cost", "5"]).json();
-    assert!(late["cost"].as_f64().is_none_or(|cost| cost <= 5.0), "{late}");
+    let late = flight(&["--value", "(length)=14", "--max-cost", "5", "--forbid", "divert"]).json();
+    assert!(late["reason"].as_str().unwrap().contains("the bound of 5 on cost"), "{late}");
 }
 
 #[test]
@@ -158,4 +160,25 @@ fn a_running_action_keeps_its_effects_and_its_invariant() {
     assert_eq!(answer["steps"][0], json!({"action": "divert", "args": ["c"], "time": 0.0, "duration": 3.0}));
     assert_eq!(answer["diff"]["removed"], json!(["(unload b)"]));
     assert!(flight(&["--at", "4", "--bail-out", "(fly a b)=(divert c)"]).json().get("interrupted").is_none());
+}
+
+/// So many places and parcels that only those near the break are grounded.
+#[test]
+fn a_large_problem_is_mended_near_the_break() {
+    let each = |count: usize, text: &dyn Fn(usize) -> String| (0..count).map(text).collect::<String>();
+    let road = |from: usize, to: usize| format!("(road p{from} p{to}) (= (distance p{from} p{to}) 1) ");
+    let problem = format!(
+        "(define (problem ring) (:domain courier) (:objects {} - place {} - parcel van - van)
+           (:init (= (total-cost) 0) (at van p1) {} {}) (:goal (at c5 p6)))",
+        each(120, &|at| format!("p{at} ")),
+        each(120, &|at| format!("c{at} ")),
+        each(120, &|at| road(at, (at + 1) % 120)),
+        each(120, &|at| format!("(at c{at} p{at}) ")),
+    );
+    let old = "(drive van p3 p4)\n(drive van p4 p5)\n(load c5 van p5)\n(drive van p5 p6)\n(unload c5 van p6)";
+    let scratch = Scratch::new();
+    let (problem, old) = (scratch.file("ring.pddl", problem), scratch.file("old.plan", old));
+    let answer = replan(&["repair", "domains/courier.pddl", &problem, &old, "--format", "json"]).json();
+    assert_eq!(answer["diff"]["added"], json!(["(drive van p1 p2)", "(drive van p2 p3)"]));
+    assert!(answer["statistics"]["operators"].as_u64() < Some(50), "{}", answer["statistics"]);
 }

@@ -212,7 +212,7 @@ proptest! {
     }
 
     #[test]
-    fn repair_solves_whatever_solve_does(name in names(), share in 0.0..1.0, pick: prop::sample::Index, factor in 0.4..1.6) {
+    fn repair_solves_whatever_solve_does(name in names(), share in 0.0..1.0, pick: prop::sample::Index, factor in 0.4..1.6_f64) {
         let (mut problem, rest) = midway(name, share);
         let (facts, values): (Vec<_>, Vec<_>) = (problem.facts().collect(), problem.values().collect());
         match facts.get(pick.index(facts.len() + values.len())) {

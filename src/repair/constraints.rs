@@ -3,7 +3,7 @@
 use super::RepairOptions;
 use super::ladder::{Checked, Found, Job, certify};
 use super::rewrite::{atom, conjoin, declare_predicate, effect};
-use crate::base::{Error, Span};
+use crate::base::{Diagnostic, Error, Span};
 use crate::model::{Change, Condition, Problem, Term};
 use crate::plan::Step;
 use crate::planner::{Outcome, Planner};
@@ -109,7 +109,7 @@ fn constrained(problem: &Problem, constraints: &[Constraint]) -> Result<Problem,
     let mut rules = Rules::default();
     for constraint in constraints {
         if let Constraint::Forbid(step) = constraint {
-            rules.forbid(&with_wildcards(problem, step), "a forbidden step");
+            rules.forbid(&with_wildcards(problem, step)?, "a forbidden step");
         }
     }
     let mut problem = rules.constrain(problem)?;
@@ -121,12 +121,22 @@ fn constrained(problem: &Problem, constraints: &[Constraint]) -> Result<Problem,
     Ok(problem)
 }
 
-fn with_wildcards(problem: &Problem, step: &Step) -> Step {
-    match problem.model.names.actions.get(&step.action) {
-        Some(&action) if step.args.is_empty() => {
-            Step::new(&step.action, vec!["*"; problem.model.actions[action].arity])
-        }
-        _ => step.clone(),
+/// The pattern with every argument spelt out. A misspelt one would forbid nothing, so it is an error.
+fn with_wildcards(problem: &Problem, step: &Step) -> Result<Step, Error> {
+    let model = &problem.model;
+    let fault = |cause: String| Diagnostic::error(format!("cannot forbid {step}: {cause}"));
+    let Some(&action) = model.names.actions.get(&step.action) else {
+        return Err(fault(format!("there is no action `{}`", step.action))
+            .suggesting(&step.action, problem.actions())
+            .into());
+    };
+    let arity = model.actions[action].arity;
+    let is_known = |name: &String| name == "*" || name.starts_with('?') || model.names.objects.contains_key(name);
+    match step.args.iter().find(|name| !is_known(name)) {
+        Some(name) => Err(fault(format!("there is no object `{name}`")).suggesting(name, problem.objects()).into()),
+        None if step.args.is_empty() => Ok(Step::new(&step.action, vec!["*"; arity])),
+        None if step.args.len() == arity => Ok(step.clone()),
+        None => Err(fault(format!("the number of arguments must be {arity}")).into()),
     }
 }
 
