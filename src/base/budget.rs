@@ -52,6 +52,8 @@ pub struct Budget {
     deadline: Option<Instant>,
     memory: Option<usize>,
     work: Option<u64>,
+    /// The small steps that any one meter may count.
+    steps: Option<u64>,
     held: Arc<AtomicUsize>,
     canceller: Canceller,
 }
@@ -94,6 +96,11 @@ impl Budget {
     /// The time left, if time is limited.
     pub fn remaining(&self) -> Option<Duration> {
         self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
+    /// The same budget, except that each meter stops with `Stop::Work` after so many small steps.
+    pub(crate) fn limited_to_steps(&self, steps: u64) -> Self {
+        Self { steps: Some(steps), ..self.clone() }
     }
 
     pub(crate) fn work_limit(&self) -> Option<u64> {
@@ -141,7 +148,8 @@ impl Meter {
             return Ok(());
         }
         self.next_check = self.ticks + Self::TICKS_PER_CHECK;
-        self.budget.check()
+        self.budget.check()?;
+        if self.budget.steps.is_some_and(|steps| self.ticks > steps) { Err(Stop::Work) } else { Ok(()) }
     }
 
     pub(crate) fn ticks(&self) -> u64 {

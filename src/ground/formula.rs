@@ -1,7 +1,7 @@
 //! Lifted formulas prepared for instantiation: negations pushed inwards, and a join behind each quantifier.
 
-use super::reach::{Database, Join, Pattern, Scope, Slot};
-use crate::model::{Change, Comparison, Condition, Effect, Expression, Fluent, Update, VariableId};
+use super::reach::{Database, Join, Pattern, Scope, Slot, Trust};
+use crate::model::{Change, Comparison, Condition, Effect, Expression, Fluent, Update};
 
 pub(super) enum Formula<'m> {
     Atom(Pattern, bool),
@@ -10,7 +10,7 @@ pub(super) enum Formula<'m> {
     /// A conjunction (`true`) or a disjunction.
     Junction(bool, Vec<Formula<'m>>),
     /// The same, over every binding that can matter.
-    Quantified(bool, Join, Box<Formula<'m>>),
+    Quantified(bool, Vec<Join>, Box<Formula<'m>>),
 }
 
 pub(super) struct Changes<'m> {
@@ -36,8 +36,10 @@ pub(super) fn prepare<'m>(scope: Scope, data: &mut Database, condition: &'m Cond
         Condition::Forall(variables, body) | Condition::Exists(variables, body) => {
             // Only a possible witness matters to `exists`, and only a possible counterexample to `forall`.
             let exists = matches!(condition, Condition::Exists(..));
-            let join = bindings(scope, data, variables, body, exists);
-            Formula::Quantified(exists != positive, join, Box::new(prepare(scope, data, body, positive)))
+            let mut queries = vec![scope.binding(variables.iter().copied())];
+            scope.relax(&mut queries, body, exists, Trust { witnesses: false, ..Trust::FULL });
+            let joins = queries.iter().map(|query| Join::plan(query, None, data, &|_| true, &|_| true)).collect();
+            Formula::Quantified(exists != positive, joins, Box::new(prepare(scope, data, body, positive)))
         }
     }
 }
@@ -45,7 +47,7 @@ pub(super) fn prepare<'m>(scope: Scope, data: &mut Database, condition: &'m Cond
 pub(super) fn prepare_effect<'m>(scope: Scope, data: &mut Database, effect: &'m Effect) -> Changes<'m> {
     let guards = [&effect.guard, &effect.guard_at_start, &effect.guard_over_all];
     let plain = effect.quantified.is_empty() && guards.iter().all(|guard| guard.is_trivial());
-    let bindings = (!plain).then(|| bindings(scope, data, &effect.quantified, &effect.guard, true));
+    let bindings = (!plain).then(|| bindings(scope, data, effect));
     let [guard, guard_at_start, guard_over_all] = guards.map(|guard| prepare(scope, data, guard, true));
     let (mut literals, mut updates) = (Vec::new(), Vec::new());
     for change in &effect.changes {
@@ -58,14 +60,9 @@ pub(super) fn prepare_effect<'m>(scope: Scope, data: &mut Database, effect: &'m 
     Changes { bindings, guard, guard_at_start, guard_over_all, literals, updates }
 }
 
-fn bindings(
-    scope: Scope,
-    data: &mut Database,
-    variables: &[VariableId],
-    condition: &Condition,
-    positive: bool,
-) -> Join {
-    let mut query = scope.binding(variables.iter().copied());
-    scope.narrow(&mut query, condition, positive);
+/// Unlike a quantifier's, these must each be found once, because numeric effects add up.
+fn bindings(scope: Scope, data: &mut Database, effect: &Effect) -> Join {
+    let mut query = scope.binding(effect.quantified.iter().copied());
+    scope.narrow(&mut query, &effect.guard, true);
     Join::plan(&query, None, data, &|_| true, &|_| true)
 }

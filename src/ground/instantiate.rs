@@ -42,12 +42,14 @@ impl Instantiator<'_> {
                 }
                 return Ok(true);
             }
-            Formula::Quantified(all, join, body) if *all == holds => {
+            Formula::Quantified(all, joins, body) if *all == holds => {
                 let mut possible = true;
-                join.run(self.data, binding, meter, &mut |binding, meter| {
+                let data = self.data;
+                let mut visit = |binding: &mut [u32], meter: &mut Meter| {
                     possible = possible && self.conjoin(body, holds, binding, meter, into)?;
                     if into.len() % (1 << 16) == (1 << 16) - 1 { meter.afford(into.len() * 12) } else { Ok(()) }
-                })?;
+                };
+                joins.iter().try_for_each(|join| join.run(data, binding, meter, &mut visit))?;
                 return Ok(possible);
             }
             _ => (!self.whole(formula, !holds, binding, meter)?).signed(holds),

@@ -9,6 +9,7 @@ mod compile;
 mod formula;
 mod grounding;
 mod instantiate;
+mod lifted;
 pub(crate) mod lookup;
 mod naming;
 mod reach;
@@ -19,6 +20,7 @@ mod walk;
 mod why;
 
 pub(crate) use grounding::Grounding;
+pub(crate) use lifted::{Instance, Lifted};
 pub(crate) use sequential::{Keep, Sequential};
 pub(crate) use statics::Volatile;
 pub(crate) use temporal::{Split, Temporal};

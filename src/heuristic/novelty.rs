@@ -59,7 +59,7 @@ impl Novelty {
             .flat_map(|index| bits::ones_of(index, state.facts[index] & !known.map_or(0, |known| known.facts[index])));
         for fact in fresh {
             let row = row_of(&mut seen.rows, &mut self.rows, fact, width);
-            self.work += 12 + width as u64;
+            self.work += 25 + width as u64;
             if state.facts.iter().zip(&self.rows[row..]).fold(0, |new, (held, row)| new | held & !row) == 0 {
                 continue;
             }

@@ -46,6 +46,17 @@ impl Call<'_> {
         result
     }
 
+    pub(crate) fn settings<'r>(&self, allowance: u64, report: &'r (dyn Fn(Counts) + Sync)) -> Settings<'r> {
+        let Options { search, threads, seed, .. } = *self.options;
+        Settings {
+            only: search.method(),
+            threads,
+            seed,
+            allowance: allowance.min(self.budget.work_limit().unwrap_or(u64::MAX)),
+            report,
+        }
+    }
+
     /// Searches with at most `allowance` work.
     pub(crate) fn find_plan(&mut self, task: &Task, timing: Option<&Timing>, allowance: u64) -> Result<Finding, Stop> {
         (self.statistics.facts, self.statistics.operators) = (task.facts, task.ops);
@@ -56,14 +67,7 @@ impl Call<'_> {
                 estimate: Some(counts.best_estimate).filter(|h| *h != u32::MAX),
             });
         };
-        let Options { search, threads, seed, .. } = *self.options;
-        let allowance = allowance.min(self.budget.work_limit().unwrap_or(u64::MAX));
-        let finish = search::find_plan(
-            task,
-            timing,
-            Settings { only: search.method(), threads, seed, allowance, report: &report },
-            self.budget,
-        );
+        let finish = search::find_plan(task, timing, self.settings(allowance, &report), self.budget);
         self.statistics.expanded += finish.counts.expanded;
         self.statistics.generated += finish.counts.generated;
         let (finding, name) = finish.result?;

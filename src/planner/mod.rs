@@ -1,9 +1,12 @@
 //! Where solving meets checking: a planner grounds, searches, and validates what it found.
 
 pub(crate) mod access;
+mod anytime;
+mod cache;
 pub(crate) mod call;
 #[cfg(test)]
 mod halves;
+mod lifted;
 mod navigation;
 mod optimal;
 mod options;
@@ -18,10 +21,12 @@ pub use outcome::{Outcome, Progress, Solution, Statistics};
 pub use probe::Probe;
 
 use crate::base::{Budget, Error};
-use crate::ground::{Grounding, Keep, Volatile};
+use crate::ground::{Grounding, Keep};
 use crate::model::Problem;
+use cache::Cache;
 use call::{Call, Halt};
 use navigation::{Map, Navigator};
+use std::ops::ControlFlow;
 use std::time::Instant;
 
 /// Solves a problem, and keeps what it can for the next time.
@@ -36,29 +41,6 @@ pub struct Planner {
     cache: Cache,
     navigator: Navigator,
     statistics: Statistics,
-}
-
-#[derive(Debug, Default)]
-struct Cache {
-    grounding: Option<Grounding>,
-    volatile: Volatile,
-}
-
-impl Cache {
-    /// A grounding that covers the call's problem. One that is interrupted is not kept.
-    fn grounding(&mut self, call: &mut Call) -> Result<&mut Grounding, Halt> {
-        (call.observer)(Progress::Grounding);
-        let mut reused = true;
-        let grounding = call.grounding(|problem, budget| {
-            let kept =
-                self.grounding.take().filter(|kept| kept.covers(&problem.model, &problem.world, &mut self.volatile));
-            reused = kept.is_some();
-            kept.map_or_else(|| Grounding::new(&problem.model, &problem.world, &self.volatile, budget), Ok)
-        })?;
-        call.statistics.reused_grounding = reused;
-        call.meter.hold(grounding.bytes())?;
-        Ok(self.grounding.insert(grounding))
-    }
 }
 
 impl Planner {
@@ -127,11 +109,17 @@ impl Planner {
         self.statistics = Statistics::default();
         let Self { problem, options, cache, navigator, statistics } = self;
         let mut call = Call { problem, options, budget, observer, statistics, meter: budget.meter() };
-        let result = cache.grounding(&mut call).and_then(|grounding| match (options.search, options.quality) {
-            (Search::DStarLite, _) => navigation::solve(&mut call, grounding, navigator),
-            (_, Quality::Optimal) => optimal::solve(&mut call, grounding),
-            _ if problem.is_temporal() => temporal::solve(&mut call, grounding),
-            _ => sequential::solve(&mut call, grounding),
+        let result = lifted::ground_or_solve(&mut call, cache).and_then(|first| {
+            let grounding = match first {
+                ControlFlow::Break(solution) => return Ok(Outcome::Solved(solution)),
+                ControlFlow::Continue(grounding) => cache.grounding.insert(grounding),
+            };
+            match (options.search, options.quality) {
+                (Search::DStarLite, _) => navigation::solve(&mut call, grounding, navigator),
+                (_, Quality::Optimal) => optimal::solve(&mut call, grounding),
+                _ if problem.is_temporal() => temporal::solve(&mut call, grounding),
+                _ => sequential::solve(&mut call, grounding),
+            }
         });
         statistics.search_time = started.elapsed().saturating_sub(statistics.grounding_time);
         result.or_else(|halt| match halt {

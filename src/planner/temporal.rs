@@ -52,8 +52,8 @@ fn attempt(call: &mut Call, grounding: &mut Grounding, split: Split, allowance: 
     let Finding::Plan(ops) = call.find_plan(&temporal.task, Some(&temporal.timing), allowance)? else {
         return Ok(None);
     };
-    let Some(plan) = scheduled(&temporal, &ops) else { return Ok(None) };
-    Ok(Some(Outcome::Solved(call.certify(plan)?)))
+    let terrain = Terrain { task: &temporal.task, timing: Some(&temporal.timing), mutexes: None };
+    Ok(call.finish(terrain, &ops, &|ops| scheduled(&temporal, ops))?.map(Outcome::Solved))
 }
 
 /// The plan in order of starting time.

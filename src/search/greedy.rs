@@ -7,8 +7,15 @@ use super::race::{Counts, Finding, Strategy};
 use super::registry::NodeId;
 use super::space::Space;
 use crate::heuristic::novelty::STALE;
-use crate::heuristic::{LandmarkCount, Novelty, Relaxation, goal_distance};
-use crate::task::{NONE, Op};
+use crate::heuristic::{Estimate, LandmarkCount, Novelty, Relaxation, goal_distance};
+use crate::task::timing::NEVER;
+use crate::task::{Fact, NONE, Op, TICKS_PER_UNIT};
+
+/// The extra turns that preferred successors get on each new best estimate.
+const BOOST: i64 = 1000;
+const MAX_DELAY: u32 = 100_000;
+/// With more facts than this, novelty looks at single facts only.
+const MAX_PAIRED_FACTS: usize = 6000;
 
 /// What a queue sorts by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,18 +28,25 @@ pub(crate) enum Key {
     Novelty,
     /// No order: a random pair of estimate and depth.
     Type,
+    /// The cost so far, plus so many times the weight of the relaxed plan.
+    Cost(u32),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Recipe {
     pub(crate) queues: Vec<(Key, Offer)>,
     pub(crate) lookahead: bool,
+    /// Whether a lookahead may add steps to restore a lost condition. That goes further, with longer plans.
     pub(crate) bridges: bool,
     /// Whether relaxed plans count operators by their cost.
     pub(crate) weighted: bool,
-    /// The extra turns that preferred successors get on each new best estimate.
-    pub(crate) boost: i64,
     pub(crate) shuffle: bool,
+    /// Whether relaxed plans choose at random between similar achievers.
+    pub(crate) noise: bool,
+    /// Whether to favour the facts and steps that are available soonest.
+    pub(crate) timed: bool,
+    /// Only plans cheaper than this will do, and a state is searched again if it is reached more cheaply.
+    pub(crate) bound: Option<f64>,
 }
 
 /// The successors of a node that have yet to be tried, as ranges of the two pools.
@@ -43,6 +57,9 @@ struct Untried {
     all: (u32, u32),
     depth: u32,
     partition: u32,
+    /// What the steps to the node cost, and what a plan that ended there would.
+    paid: f64,
+    cost: f64,
 }
 
 pub(crate) struct Greedy<'t> {
@@ -62,6 +79,8 @@ pub(crate) struct Greedy<'t> {
     /// A node that has been registered but not evaluated. The walker stands on it.
     arrived: Option<NodeId>,
     best: Vec<u64>,
+    last_progress: u64,
+    costs_only_rise: bool,
     random: fastrand::Rng,
     counts: Counts,
     work: u64,
@@ -73,14 +92,18 @@ impl<'t> Greedy<'t> {
         let uses = |keys: &[Key]| recipe.queues.iter().any(|queue| keys.contains(&queue.0));
         let mut frontier = Frontier::new(seed);
         recipe.queues.iter().for_each(|&(key, offer)| frontier.add_queue(offer, key == Key::Type));
-        let pairs = task.facts <= 6000;
-        let mut lookahead = recipe.lookahead.then(|| Lookahead::new(task, context.graph));
-        lookahead.iter_mut().for_each(|l| l.bridges = recipe.bridges);
+        let mut random = fastrand::Rng::with_seed(!seed);
+        let mut relaxation = Relaxation::new(task, context.graph, &task.goal, recipe.weighted);
+        if recipe.noise {
+            relaxation.perturb(&mut random);
+        }
+        let pairs = task.facts <= MAX_PAIRED_FACTS;
+        let lookahead = recipe.lookahead.then(|| Lookahead::new(task, context.graph, recipe.bridges));
         Self {
             context,
             space: Space::new(context),
             frontier,
-            relaxation: Relaxation::new(task, context.graph, &task.goal, recipe.weighted),
+            relaxation,
             landmarks: context
                 .landmarks
                 .filter(|_| uses(&[Key::Landmarks, Key::Novelty]))
@@ -92,8 +115,12 @@ impl<'t> Greedy<'t> {
             all: Vec::new(),
             applicable: Vec::new(),
             arrived: Some(0),
+            last_progress: 0,
+            costs_only_rise: recipe.bound.is_some()
+                && task.final_cost.is_none()
+                && task.cost.iter().all(|cost| *cost >= 0.0),
             best: vec![u64::MAX; recipe.queues.len()],
-            random: fastrand::Rng::with_seed(!seed),
+            random,
             recipe,
             counts: Counts::default(),
             work: 0,
@@ -128,20 +155,68 @@ impl<'t> Greedy<'t> {
         };
         self.frontier.count_turn(head);
         self.space.visit(head.node);
-        if (0..times).take_while(|_| !self.space.walker.at_goal() && self.space.step(op).is_some()).count() > 0 {
-            self.counts.generated += 1;
-            self.arrived = self.space.register().ok();
+        if (0..times)
+            .take_while(|done| (*done == 0 || !self.space.walker.at_goal()) && self.space.step(op).is_some())
+            .count()
+            > 0
+        {
+            self.arrive();
         }
         true
     }
 
+    /// The evaluations since the last new best estimate.
+    pub(crate) fn stalled_for(&self) -> u64 {
+        self.counts.expanded - self.last_progress
+    }
+
+    /// What the steps to the walker have cost, and what a plan that ended there would.
+    fn costs(&self) -> (f64, f64) {
+        let (base, since) = self.space.paid_since();
+        let paid = since + self.untried.get(base as usize).map_or(0.0, |from| from.paid);
+        (paid, if self.recipe.bound.is_some() { self.space.walker.total_cost(paid) } else { paid })
+    }
+
+    fn within_bound(&self, cost: f64) -> bool {
+        self.recipe.bound.is_none_or(|bound| cost < bound - 1e-9 * bound.abs().max(1.0))
+    }
+
+    /// Registers the walker's state, to be evaluated next if it is new.
+    fn arrive(&mut self) {
+        self.counts.generated += 1;
+        let cost = self.costs().1;
+        if self.within_bound(cost) || !self.costs_only_rise {
+            let cheaper =
+                |known: NodeId| self.recipe.bound.is_some() && cost < self.untried[known as usize].cost - 1e-9;
+            self.arrived = self.space.register_if(cheaper).ok();
+        }
+    }
+
+    fn estimate(&mut self) -> Option<Estimate> {
+        let (Some(timeline), Some(timing), true) =
+            (&self.space.walker.timeline, self.context.terrain.timing, self.recipe.timed)
+        else {
+            return self.relaxation.evaluate(self.space.state());
+        };
+        let noise = if self.recipe.noise { 4.0 } else { 1.0 };
+        let per_tick = noise * self.context.graph.weight_per_cost * timing.time_weight / TICKS_PER_UNIT;
+        let delay = |fact: Fact| {
+            timing
+                .resources
+                .get(fact as usize)
+                .map_or(0.0, |&resource| timeline.readable_at(resource) as f64 * per_tick)
+        };
+        self.relaxation.evaluate_delayed(self.space.state(), |fact| (delay(fact) as u32).min(MAX_DELAY))
+    }
+
     fn evaluate(&mut self, node: NodeId) {
-        let (task, state) = (self.context.terrain.task, self.space.state());
         let parent = self.space.registry.parent(node);
         self.counts.expanded += 1;
         self.work += 150;
-        self.untried.push(Untried { preferred: (0, 0), all: (NONE, 0), depth: 0, partition: 0 });
-        let Some(estimate) = self.relaxation.evaluate(state) else { return };
+        let (paid, cost) = self.costs();
+        self.untried.push(Untried { preferred: (0, 0), all: (NONE, 0), depth: 0, partition: 0, paid, cost });
+        let Some(estimate) = self.estimate() else { return };
+        let (task, state) = (self.context.terrain.task, self.space.state());
         self.counts.best_estimate = self.counts.best_estimate.min(estimate.plan);
         let left = self
             .landmarks
@@ -152,14 +227,14 @@ impl<'t> Greedy<'t> {
         let known = from.filter(|from| from.partition == left).map(|_| &self.space.base_state);
         let novelty = self.novelty.as_mut().map_or(STALE, |novelty| novelty.rate(left.into(), state, known));
         let distance = if self.recipe.queues.iter().any(|queue| queue.0 == Key::GoalDistance) {
-            goal_distance(task, state)
+            goal_distance(task, state).to_bits()
         } else {
             0
         };
 
         self.space.settle(node);
         let preferred = self.collect_preferred();
-        self.untried[node as usize] = Untried { preferred, all: (NONE, 0), depth, partition: left };
+        self.untried[node as usize] = Untried { preferred, all: (NONE, 0), depth, partition: left, paid, cost };
         let mut progress = false;
         for (queue, &(key, offer)) in self.recipe.queues.iter().enumerate() {
             let value = match key {
@@ -169,23 +244,30 @@ impl<'t> Greedy<'t> {
                 Key::GoalDistance => distance.into(),
                 Key::Novelty if novelty == STALE => continue,
                 Key::Novelty => u64::from(novelty) << 60 | u64::from(left) << 28 | u64::from(depth),
+                Key::Cost(weight) => {
+                    let total =
+                        cost * self.context.graph.weight_per_cost + f64::from(weight) * f64::from(estimate.plan);
+                    ((total + f64::from(i32::MAX)) as u64) << 24 | u64::from(estimate.plan.min(0xFF_FFFF))
+                }
                 Key::Type => u64::from(estimate.plan) << 32 | u64::from(depth),
             };
-            if value < self.best[queue] && !matches!(key, Key::Novelty | Key::Type) {
-                (self.best[queue], progress) = (value, true);
+            let nearness =
+                if matches!(key, Key::Novelty | Key::Type | Key::Cost(_)) { estimate.plan.into() } else { value };
+            if nearness < self.best[queue] {
+                (self.best[queue], progress) = (nearness, true);
             }
             if offer == Offer::All || preferred.0 < preferred.1 {
                 self.frontier.push(queue, value, node);
             }
         }
         if progress {
-            self.frontier.boost(self.recipe.boost);
+            self.last_progress = self.counts.expanded;
+            self.frontier.boost(BOOST);
         }
         if let Some(lookahead) = &mut self.lookahead {
             lookahead.run(&mut self.space, &self.relaxation.steps);
             if self.space.path.len() > 1 {
-                self.counts.generated += 1;
-                self.arrived = self.space.register().ok();
+                self.arrive();
             }
         }
     }
@@ -210,6 +292,10 @@ impl<'t> Greedy<'t> {
         if self.recipe.shuffle {
             self.random.shuffle(&mut self.preferred[start..]);
         }
+        if self.recipe.timed {
+            self.preferred[start..]
+                .sort_by_cached_key(|&(op, _)| self.space.walker.preview(op).map_or(NEVER, |times| times.0));
+        }
         (start as u32, self.preferred.len() as u32)
     }
 }
@@ -217,7 +303,9 @@ impl<'t> Greedy<'t> {
 impl Strategy for Greedy<'_> {
     fn advance(&mut self) -> Option<Finding> {
         match self.arrived.take() {
-            Some(node) if self.space.walker.at_goal() => return Some(Finding::Plan(self.space.registry.path_to(node))),
+            Some(node) if self.space.walker.at_goal() && self.within_bound(self.costs().1) => {
+                return Some(Finding::Plan(self.space.registry.path_to(node)));
+            }
             Some(node) => self.evaluate(node),
             None if self.generate() => {}
             None => return Some(Finding::Exhausted),

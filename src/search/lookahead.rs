@@ -4,6 +4,8 @@ use super::space::Space;
 use crate::heuristic::{Graph, RelaxedStep};
 use crate::task::{Bits, Effect, Fact, NONE, Op, State, Task};
 
+const EXTRA_REPEATS: u32 = 100;
+
 pub(crate) struct Lookahead<'t> {
     task: &'t Task,
     graph: &'t Graph,
@@ -19,7 +21,7 @@ pub(crate) struct Lookahead<'t> {
     urgent: Vec<u32>,
     applicable: Vec<Op>,
     candidates: Vec<(u32, u32, Op)>,
-    pub(crate) bridges: bool,
+    bridges: bool,
     pub(crate) work: u64,
 }
 
@@ -29,7 +31,7 @@ fn conditions(task: &Task, effect: Effect) -> impl Iterator<Item = Fact> {
 }
 
 impl<'t> Lookahead<'t> {
-    pub(crate) fn new(task: &'t Task, graph: &'t Graph) -> Self {
+    pub(crate) fn new(task: &'t Task, graph: &'t Graph, bridges: bool) -> Self {
         let mut standing_demand = vec![0; task.facts];
         task.goal.iter().chain(task.axioms.body.items()).for_each(|&fact| standing_demand[fact as usize] = 1);
         let (demand, rank, urgent) = (standing_demand.clone(), vec![NONE; task.facts], vec![0; task.facts]);
@@ -45,7 +47,7 @@ impl<'t> Lookahead<'t> {
             urgent,
             applicable,
             candidates,
-            bridges: false,
+            bridges,
             work: 0,
         }
     }
@@ -133,14 +135,22 @@ impl<'t> Lookahead<'t> {
     fn take(&mut self, at: usize, space: &mut Space) -> bool {
         let step = self.pending[at];
         let (op, mut times) = (self.task.owner(step.effect), 0);
-        while times < step.times
+        let deficit = |space: &Space| {
+            self.graph.comparison(self.task, step.purpose).map(|test| test.deficit(&space.state().values))
+        };
+        let mut gaining = true;
+        // Earlier steps may have widened a numeric gap since the repetitions were counted.
+        while (times < step.times || gaining && times < 2 * step.times + EXTRA_REPEATS)
             && !self.is_served(&step, space.state())
             && space.state().facts.has_all(&self.task.pre[step.effect])
-            && space.step(op).is_some()
         {
-            times += 1;
+            let before = deficit(space);
+            if space.step(op).is_none() {
+                break;
+            }
+            (times, gaining) = (times + 1, deficit(space) < before);
         }
-        self.pending[at].times -= times;
+        self.pending[at].times = step.times.saturating_sub(times);
         times > 0
     }
 
@@ -176,31 +186,18 @@ impl<'t> Lookahead<'t> {
     /// Restores the one condition that a step has lost since the relaxed plan was made, and takes that step.
     fn bridge(&mut self, space: &mut Space) -> bool {
         let task = self.task;
-        let applicable = std::mem::take(&mut self.applicable);
-        let mut bridged = false;
         for at in 0..self.pending.len() {
-            let effect = self.pending[at].effect;
-            let mut missing = conditions(task, effect).filter(|&fact| !space.state().facts.has(fact));
-            let (Some(lost), None) = (missing.next(), missing.next()) else { continue };
-            drop(missing);
-            self.work += 4 * applicable.len() as u64;
-            let undoes = |op: Op| {
-                task.del[op].iter().any(|&fact| {
-                    self.standing_demand[fact as usize] > 0 || conditions(task, effect).any(|need| need == fact)
-                })
-            };
-            let restorers = applicable.iter().copied().filter(|&op| task.add[op].contains(&lost) && !undoes(op));
-            let Some(op) = restorers.min_by_key(|&op| self.graph.op_weight(op)) else { continue };
-            if space.step(op).is_some() {
-                bridged = self.take(at, space);
-                if bridged {
-                    break;
-                }
-                space.path.truncate(space.path.len());
-                break;
+            let needs = || conditions(task, self.pending[at].effect);
+            let missing = |fact: &Fact| !space.state().facts.has(*fact);
+            let Some(lost) = needs().find(missing).filter(|_| needs().filter(missing).count() == 1) else { continue };
+            let is_needed = |&fact: &Fact| self.standing_demand[fact as usize] > 0 || needs().any(|need| need == fact);
+            let restores = |&op: &Op| task.add[op].contains(&lost) && !task.del[op].iter().any(is_needed);
+            let restorer = self.applicable.iter().copied().filter(restores).min_by_key(|&op| self.graph.op_weight(op));
+            self.work += 4 * self.applicable.len() as u64;
+            if restorer.and_then(|op| space.step(op)).is_some() {
+                return self.take(at, space);
             }
         }
-        self.applicable = applicable;
-        bridged
+        false
     }
 }

@@ -1,19 +1,23 @@
 //! Searches through the states of a task.
 
-mod eliminate;
 mod frontier;
 mod greedy;
+mod improve;
+mod lineup;
 mod lookahead;
 pub(crate) mod mend;
 pub(crate) mod optimal;
 mod portfolio;
 mod race;
+mod records;
 mod registry;
+mod restarts;
 mod space;
 mod walker;
 mod width;
 
-pub(crate) use portfolio::{Method, Settings, find_plan};
+pub(crate) use lineup::Method;
+pub(crate) use portfolio::{Settings, find_plan, keep_improving};
 pub(crate) use race::{Counts, Finding, Finish};
 pub(crate) use walker::{Terrain, Walker};
 

@@ -15,6 +15,8 @@ pub(crate) struct Space<'t> {
     base: NodeId,
     pub(crate) base_state: State,
     pub(crate) path: Vec<Op>,
+    /// The cost of each of those steps.
+    costs: Vec<f64>,
     /// The nodes whose steps are on the timeline, from the root down. Their numbers rise.
     scheduled: Vec<(NodeId, Mark)>,
     unscheduled: Vec<NodeId>,
@@ -36,6 +38,7 @@ impl<'t> Space<'t> {
             base: 0,
             base_state: walker.state.clone(),
             path: Vec::new(),
+            costs: Vec::new(),
             scheduled: walker.timeline.iter().map(|timeline| (0, timeline.mark())).collect(),
             unscheduled: Vec::new(),
             durations_vary: timing.is_some_and(|timing| !timing.durations.iter().all(|bounds| bounds.is_constant())),
@@ -63,6 +66,7 @@ impl<'t> Space<'t> {
         }
         self.walker.state.copy_from(&self.base_state);
         self.path.clear();
+        self.costs.clear();
     }
 
     /// Rolls the timeline back to the nearest ancestor of the node that is on it, and replays from there.
@@ -95,25 +99,40 @@ impl<'t> Space<'t> {
     /// Takes a step and returns its cost. If it cannot be taken, nothing changes.
     #[inline]
     pub(crate) fn step(&mut self, op: Op) -> Option<f64> {
-        self.walker.step(op).inspect(|_| self.path.push(op))
+        let cost = self.walker.step(op)?;
+        self.path.push(op);
+        self.costs.push(cost);
+        Some(cost)
     }
 
     /// Takes back the last step. There is no going back further.
     pub(crate) fn step_back(&mut self) {
         self.walker.step_back();
         self.path.pop();
+        self.costs.pop();
+    }
+
+    /// The node that the walker set out from, and what its steps since have cost.
+    pub(crate) fn paid_since(&self) -> (NodeId, f64) {
+        (self.base, self.costs.iter().sum())
+    }
+
+    /// Like [`register`](Self::register), but a known state gets a new node if `again` accepts its old one.
+    #[inline]
+    pub(crate) fn register_if(&mut self, again: impl FnOnce(NodeId) -> bool) -> Result<NodeId, NodeId> {
+        self.work += self.context.packing.work();
+        let (Some(makespans), Some(timeline)) = (&mut self.makespans, &self.walker.timeline) else {
+            return self.registry.insert(&self.walker.state, self.base, &self.path, again);
+        };
+        let makespan = timeline.makespan();
+        let sooner = |known: NodeId| makespan < makespans[known as usize] || again(known);
+        self.registry.insert(&self.walker.state, self.base, &self.path, sooner).inspect(|_| makespans.push(makespan))
     }
 
     /// Makes the walker's state a child of the node that it set out from, or returns the node that has it already.
     #[inline]
     pub(crate) fn register(&mut self) -> Result<NodeId, NodeId> {
-        self.work += self.context.packing.work();
-        let (Some(makespans), Some(timeline)) = (&mut self.makespans, &self.walker.timeline) else {
-            return self.registry.insert(&self.walker.state, self.base, &self.path, |_| false);
-        };
-        let makespan = timeline.makespan();
-        let sooner = |known: NodeId| makespan < makespans[known as usize];
-        self.registry.insert(&self.walker.state, self.base, &self.path, sooner).inspect(|_| makespans.push(makespan))
+        self.register_if(|_| false)
     }
 
     /// Sets out afresh from the node that was just registered.
@@ -124,6 +143,7 @@ impl<'t> Space<'t> {
         self.base_state.copy_from(&self.walker.state);
         self.base = node;
         self.path.clear();
+        self.costs.clear();
     }
 
     /// Appends the operators whose preconditions hold where the walker stands.

@@ -1,8 +1,8 @@
 //! A position in the state space that can step forwards, and for a temporal task keeps the schedule of its steps.
 
 use crate::schedule::{Mark, Timeline};
-use crate::task::timing::{Phase, Timing};
-use crate::task::{Bits, Mutexes, Op, State, Stepper, Task};
+use crate::task::timing::{Phase, Ticks, Timing};
+use crate::task::{Bits, Mutexes, Op, State, Stepper, TICKS_PER_UNIT, Task};
 
 /// What every search over one task shares.
 #[derive(Clone, Copy)]
@@ -33,7 +33,7 @@ impl<'t> Walker<'t> {
     /// Takes a step and returns its cost. If it cannot be taken, nothing changes.
     #[inline]
     pub(crate) fn step(&mut self, op: Op) -> Option<f64> {
-        let Terrain { task, mutexes, .. } = self.terrain;
+        let Terrain { task, mutexes, timing } = self.terrain;
         if !task.is_applicable(op, &self.state) {
             return None;
         }
@@ -47,7 +47,26 @@ impl<'t> Walker<'t> {
         if cost.is_none() {
             self.step_back();
         }
-        cost
+        let charged = |timing: &Timing| timing.time_weight * timing.charged_time[task.origin[op as usize] as usize];
+        cost.map(|cost| cost - timing.map_or(0.0, charged))
+    }
+
+    /// What a plan that ends here costs, if its steps have cost `paid`.
+    pub(crate) fn total_cost(&self, paid: f64) -> f64 {
+        let Terrain { task, timing, .. } = self.terrain;
+        let makespan = self.timeline.as_ref().map_or(0.0, |timeline| timeline.makespan() as f64 / TICKS_PER_UNIT);
+        let rest = task.final_cost.as_ref().map_or(0.0, |rest| rest.value(&self.state.values));
+        paid + rest + timing.map_or(0.0, |timing| timing.time_weight * makespan)
+    }
+
+    /// When a step would start and end, if it can be taken.
+    pub(crate) fn preview(&mut self, op: Op) -> Option<(Ticks, Ticks)> {
+        let mark = self.timeline.as_ref()?.mark();
+        let timely = self.schedule(op);
+        let timeline = self.timeline.as_mut()?;
+        let times = timely.then(|| timeline.last_step());
+        timeline.roll_back(mark);
+        times
     }
 
     /// Takes back the last step. There is no going back further.

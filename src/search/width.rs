@@ -118,7 +118,7 @@ impl<'t> Width<'t> {
                 .filter(|&place| place != NONE)
                 .for_each(|place| record.achieved.put(place));
         }
-        self.work += 20 + 3 * state.facts.len() as u64;
+        self.work += 60 + 4 * state.facts.len() as u64;
         let novelty =
             self.novelty.rate(record.partition(), state, (record.partition() == parent.partition()).then_some(before));
         if novelty == STALE && record.unmet > 0 {
@@ -126,6 +126,7 @@ impl<'t> Width<'t> {
         }
         let node = self.space.register().ok()?;
         self.records.push(record);
+        self.work += 250;
         let progress = FOLLOWED as u64 - u64::from(record.achieved.count());
         self.open.push(Reverse((
             u64::from(novelty) << 60 | u64::from(record.unmet) << 36 | progress << 26 | u64::from(record.depth),

@@ -80,7 +80,11 @@ impl Duration {
 pub(crate) struct Timing<'g> {
     /// By the origin of an operator.
     pub(crate) moves: Vec<Move>,
+    /// By the origin of an operator: the time that its cost charges for, in place of a makespan.
+    pub(crate) charged_time: Vec<f64>,
     pub(crate) durations: Vec<Duration>,
+    /// By basic fact, or `NONE`.
+    pub(crate) resources: Vec<Resource>,
     /// The timed changes, each with its time and what it writes.
     pub(crate) timed: Vec<(Ticks, Vec<(Resource, Use)>)>,
     /// Ground actions under way at the start, each with the time of its end.

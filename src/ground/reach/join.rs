@@ -51,6 +51,15 @@ impl Database {
         Self { members: vec![OnceLock::new(); model.types.len()], model, relations }
     }
 
+    /// Empty relations for the predicates alone.
+    pub(in crate::ground) fn of_predicates(model: &Arc<Model>) -> Self {
+        let relations = model
+            .predicates
+            .iter()
+            .map(|predicate| Relation::new(predicate.parameters.len(), model.objects.len(), true));
+        Self::new(Arc::clone(model), relations.collect())
+    }
+
     /// A binding with the objects in place and room for `variables`.
     pub(in crate::ground) fn binding(&self, variables: usize) -> Vec<u32> {
         (0..self.model.objects.len() as u32).chain(std::iter::repeat_n(0, variables)).collect()

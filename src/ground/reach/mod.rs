@@ -6,7 +6,7 @@ mod relation;
 mod rules;
 
 pub(super) use join::{Database, Join};
-pub(super) use query::{Pattern, Scope, Slot};
+pub(super) use query::{Pattern, Scope, Slot, Trust};
 
 use crate::base::{HashMap, Meter, Stop};
 use crate::model::{Change, GroundChange, Model, Objects, World};

@@ -26,6 +26,19 @@ pub(in crate::ground) struct Query {
 /// Disjunctions are multiplied out up to this many alternatives, and ignored beyond.
 const MAX_ALTERNATIVES: usize = 24;
 
+/// How much of a condition a query may rely on.
+#[derive(Clone, Copy)]
+pub(in crate::ground) struct Trust<'a> {
+    /// Whether the true atoms of a predicate are required.
+    pub(in crate::ground) predicate: &'a dyn Fn(usize) -> bool,
+    /// Whether the query binds existentially quantified variables too.
+    pub(in crate::ground) witnesses: bool,
+}
+
+impl Trust<'_> {
+    pub(in crate::ground) const FULL: Self = Self { predicate: &|_| true, witnesses: true };
+}
+
 /// Translates the formulas of one action, axiom or goal.
 #[derive(Clone, Copy)]
 pub(in crate::ground) struct Scope<'m> {
@@ -73,15 +86,8 @@ impl Scope<'_> {
         }
     }
 
-    /// Narrows each alternative by a condition, following its disjunctions and existential quantifiers.
-    /// Only the true atoms of predicates that `trusted` accepts are required.
-    pub(super) fn relax(
-        &self,
-        any: &mut Vec<Query>,
-        condition: &Condition,
-        positive: bool,
-        trusted: &dyn Fn(usize) -> bool,
-    ) {
+    /// Narrows each alternative by a condition, multiplying out its disjunctions.
+    pub(in crate::ground) fn relax(&self, any: &mut Vec<Query>, condition: &Condition, positive: bool, trusted: Trust) {
         match (condition, positive) {
             (Condition::Not(inner), _) => self.relax(any, inner, !positive, trusted),
             (Condition::And(parts), true) | (Condition::Or(parts), false) => {
@@ -99,11 +105,13 @@ impl Scope<'_> {
                 }
                 *any = any.iter().flat_map(|query| options.iter().map(|option| query.joined(option))).collect();
             }
-            (Condition::Exists(variables, body), true) | (Condition::Forall(variables, body), false) => {
+            (Condition::Exists(variables, body), true) | (Condition::Forall(variables, body), false)
+                if trusted.witnesses =>
+            {
                 any.iter_mut().for_each(|query| query.variables.extend(variables.iter().map(|&v| self.typed(v))));
                 self.relax(any, body, positive, trusted);
             }
-            (Condition::Atom(atom), true) if !trusted(atom.predicate.index()) => {}
+            (Condition::Atom(atom), true) if !(trusted.predicate)(atom.predicate.index()) => {}
             _ => any.iter_mut().for_each(|query| self.narrow(query, condition, positive)),
         }
     }

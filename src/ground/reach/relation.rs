@@ -101,6 +101,24 @@ impl Relation {
         true
     }
 
+    /// Adds a tuple and publishes it at once.
+    pub(in crate::ground) fn add(&mut self, tuple: &[u32]) {
+        self.insert(tuple);
+        self.publish_next();
+    }
+
+    /// Removes every tuple, and keeps the indexes.
+    pub(in crate::ground) fn clear(&mut self) {
+        match &mut self.lookup {
+            Lookup::Dense { slots, .. } => slots.fill(0),
+            Lookup::Hashed(table) => table.clear(),
+            Lookup::Absent => {}
+        }
+        self.indexes.iter_mut().flat_map(|index| index.buckets.values_mut()).for_each(Vec::clear);
+        self.tuples.clear();
+        (self.len, self.published) = (0, 0);
+    }
+
     /// Shows the next tuple to joins, and returns its number.
     pub(super) fn publish_next(&mut self) -> Option<u32> {
         let id = self.published;

@@ -1,6 +1,6 @@
 //! The Datalog rules whose fixpoint holds every fact and action that ignoring deletes can reach.
 
-use super::query::{Pattern, Query, Scope};
+use super::query::{Pattern, Query, Scope, Trust};
 use crate::model::{Action, Change, Effect, Model, Term, VariableId};
 
 pub(super) struct Rule {
@@ -34,7 +34,7 @@ impl Rules {
             let scope = Scope { model, variables: &axiom.variables, fixed };
             let (head, query) = over_parameters(scope, axiom.predicate.index(), axiom.arity);
             let mut bodies = vec![query];
-            scope.relax(&mut bodies, &axiom.body, true, &|_| true);
+            scope.relax(&mut bodies, &axiom.body, true, Trust::FULL);
             all.add(bodies, &[head]);
         }
         all
@@ -43,10 +43,20 @@ impl Rules {
     fn add_action(&mut self, scope: Scope, action: &Action, relation: usize, added_at_start: &[bool]) {
         let (instance, parameters) = over_parameters(scope, relation, action.arity);
         let mut bodies = vec![parameters.clone()];
-        scope.relax(&mut bodies, &action.start.condition, true, &|_| true);
+        scope.relax(&mut bodies, &action.start.condition, true, Trust::FULL);
         if let Some(durative) = &action.durative {
-            scope.relax(&mut bodies, &durative.invariant, true, &|predicate| !added_at_start[predicate]);
-            scope.relax(&mut bodies, &durative.end.condition, true, &|predicate| scope.fixed[predicate]);
+            scope.relax(
+                &mut bodies,
+                &durative.invariant,
+                true,
+                Trust { predicate: &|predicate| !added_at_start[predicate], ..Trust::FULL },
+            );
+            scope.relax(
+                &mut bodies,
+                &durative.end.condition,
+                true,
+                Trust { predicate: &|predicate| scope.fixed[predicate], ..Trust::FULL },
+            );
         }
         let mut searchable = bodies.len() > 1 || bodies.iter().any(|body| body.variables.len() > action.arity);
         let mut heads = vec![instance.clone()];
@@ -59,7 +69,7 @@ impl Rules {
                 body.variables.extend(&parameters.variables);
                 body.present.push(instance.clone());
                 let mut bodies = vec![body];
-                scope.relax(&mut bodies, &effect.guard, true, &|_| true);
+                scope.relax(&mut bodies, &effect.guard, true, Trust::FULL);
                 self.add(bodies, &added);
                 searchable = true;
             }

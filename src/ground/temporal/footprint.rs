@@ -4,7 +4,8 @@ use crate::base::IndexSet;
 use crate::ground::Grounding;
 use crate::ground::walk::for_each_leaf;
 use crate::model::{
-    Change, Condition, Event, Expression, Fluent, GroundChange, Model, ObjectId, Objects, Term, Update, Variable,
+    Change, Condition, Event, Expression, Fluent, GroundAtom, GroundChange, Model, ObjectId, Objects, Term, Update,
+    Variable,
 };
 use crate::task::timing::{Footprint, Resource, Use};
 use std::sync::{Mutex, PoisonError};
@@ -69,6 +70,11 @@ impl<'g> Footprints<'g> {
         self.write(symbol, &terms, kind, &Instance { variables: &[], args: &[] }, &mut uses);
         merge(&mut uses, Use::Exclusive);
         uses
+    }
+
+    pub(super) fn of_fact(&self, fact: GroundAtom) -> Resource {
+        let mut resources = self.resources.lock().unwrap_or_else(PoisonError::into_inner);
+        resources.insert_full((Symbol::Predicate(fact.predicate.index()), fact.args)).0 as Resource
     }
 
     /// Everything that a closed condition mentions.

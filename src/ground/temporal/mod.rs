@@ -12,7 +12,7 @@ use super::compile::{Program, Reachable, compile};
 use crate::base::{Budget, HashMap, Meter, Stop};
 use crate::model::{GroundChange, Problem};
 use crate::task::timing::{Duration, Move, Phase, Timing, to_ticks};
-use crate::task::{Expr, Task};
+use crate::task::{Expr, NONE, Task};
 use durations::Chooser;
 use footprint::Footprints;
 use operators::{OperatorBuilder, Operators};
@@ -82,9 +82,12 @@ impl Grounding {
             .running
             .iter()
             .filter_map(|running| Some((self.action_of(running)?, to_ticks(running.ends_at))));
+        let resource = |literal: &Literal| self.fact_of(literal.atom()).map_or(NONE, |fact| footprints.of_fact(fact));
         let timing = Timing {
             durations: durations.collect(),
             moves: built.moves,
+            charged_time: built.list.iter().map(|operator| operator.time).collect(),
+            resources: numbering.literal_of[..task.basic_facts].iter().map(resource).collect(),
             timed,
             running: running.collect(),
             epsilon: to_ticks(epsilon).max(1),

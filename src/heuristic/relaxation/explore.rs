@@ -101,7 +101,14 @@ impl<'t> Explorer<'t> {
             goals: goal.len(),
             queue: Queue::default(),
             batch: Vec::new(),
-            work: 0,
+            work: 2000 + 8 * graph.meaning.len() as u64 + task.ops as u64,
+        }
+    }
+
+    /// Multiplies each rule's weight by a random three, four or five.
+    pub(super) fn perturb(&mut self, random: &mut fastrand::Rng) {
+        for counter in &mut self.fresh_counters {
+            *counter += (*counter >> COUNT_BITS << COUNT_BITS) * random.u32(2..5);
         }
     }
 

@@ -27,6 +27,8 @@ pub(crate) struct Graph {
     /// By rule: a small whole number that grows with the cost of its operator.
     pub(super) weight: Vec<u32>,
     pub(super) op_weight: Vec<u32>,
+    /// The weight of one unit of cost.
+    pub(crate) weight_per_cost: f64,
     /// By node: whether it lies inside a factored rule.
     pub(super) inner: Vec<bool>,
     /// By node: the factored effects that reach it, sorted by the signature of their conditions.
@@ -94,7 +96,7 @@ impl Graph {
         meter.afford(task.bytes() * 2)?;
         let mut builder = Builder::default();
         builder.graph.inner = vec![false; task.facts];
-        builder.graph.op_weight = op_weights(task);
+        (builder.graph.op_weight, builder.graph.weight_per_cost) = op_weights(task);
         let numeric = Numeric::new(task, &mut builder, meter)?;
         let with_numeric = numeric.as_ref().map(|numeric| numeric.targets(task));
         let targets = with_numeric.as_ref().unwrap_or(&task.add);
@@ -150,12 +152,12 @@ impl Graph {
 }
 
 /// One for a free operator, and about `1 + SCALE` for one of average cost.
-fn op_weights(task: &Task) -> Vec<u32> {
+fn op_weights(task: &Task) -> (Vec<u32>, f64) {
     const SCALE: f64 = 6.0;
     let costs = || task.cost.iter().map(|cost| cost.max(0.0));
     if costs().all(|cost| cost == task.cost[0].max(0.0)) {
-        return vec![1; task.ops];
+        return (vec![1; task.ops], costs().next().filter(|cost| *cost > 0.0).map_or(1.0, f64::recip));
     }
     let mean = costs().sum::<f64>() / costs().filter(|cost| *cost > 0.0).count() as f64;
-    costs().map(|cost| 1 + (cost / mean * SCALE).round().min(8.0 * SCALE) as u32).collect()
+    (costs().map(|cost| 1 + (cost / mean * SCALE).round().min(8.0 * SCALE) as u32).collect(), SCALE / mean)
 }

@@ -79,6 +79,12 @@ impl<'t> Relaxation<'t> {
         self.explorer.explore(state, delay).then(|| self.extract())
     }
 
+    /// Makes the choice between achievers that are about equally good a random but lasting one.
+    /// Additive costs become about four times larger.
+    pub(crate) fn perturb(&mut self, random: &mut fastrand::Rng) {
+        self.explorer.perturb(random);
+    }
+
     pub(crate) fn times(&self, op: Op) -> u32 {
         self.times[op as usize]
     }

@@ -5,7 +5,7 @@ use crate::task::{Bits, Op, State, Stepper, Task};
 
 /// Drops each step in turn, with the later ones that then cannot apply, and keeps the result if it reaches the
 /// goal at no greater cost. `accept` has the last word on each shorter plan.
-pub(crate) fn eliminate(
+pub(super) fn eliminate(
     task: &Task,
     plan: &mut Vec<Op>,
     allowance: u64,

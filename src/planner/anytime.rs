@@ -1,0 +1,42 @@
+//! Goes on improving a plan, and reports each better one.
+
+use super::call::{Call, Halt};
+use super::{Progress, Quality, Solution};
+use crate::base::Error;
+use crate::plan::Plan;
+use crate::search::{self, Terrain};
+use crate::task::Op;
+use std::sync::{Mutex, PoisonError};
+
+impl Call<'_> {
+    /// Certifies a first plan, and improves it if the options ask for that. `spell` names and times the operators.
+    pub(super) fn finish(
+        &self,
+        terrain: Terrain,
+        ops: &[Op],
+        spell: &(dyn Fn(&[Op]) -> Option<Plan> + Sync),
+    ) -> Result<Option<Solution>, Halt> {
+        let Some(first) = spell(ops).map(|plan| self.certify(plan)).transpose()? else { return Ok(None) };
+        if self.options.quality != Quality::Anytime {
+            return Ok(Some(first));
+        }
+        (self.observer)(Progress::Improved(&first));
+        let sign = if self.problem.metric.as_ref().is_some_and(|metric| metric.maximize) { -1.0 } else { 1.0 };
+        let best: Mutex<Result<Solution, Error>> = Mutex::new(Ok(first));
+        let offer = |ops: &[Op]| {
+            let Some(found) = spell(ops).map(|plan| self.certify(plan)) else { return };
+            let mut best = best.lock().unwrap_or_else(PoisonError::into_inner);
+            match (&found, &*best) {
+                (Ok(new), Ok(old)) if new.cost.map(|cost| sign * cost) < old.cost.map(|cost| sign * cost) => {
+                    (self.observer)(Progress::Improved(new))
+                }
+                (Ok(_), _) => return,
+                (Err(_), _) => {}
+            }
+            *best = found;
+        };
+        let proved = search::keep_improving(terrain, ops, self.settings(u64::MAX, &|_| {}), self.budget, &offer);
+        let best = best.into_inner().unwrap_or_else(PoisonError::into_inner)?;
+        Ok(Some(Solution { optimal: proved == Ok(true), ..best }))
+    }
+}

@@ -1,0 +1,71 @@
+//! Best-first width search without grounding, for when grounding passes its allowance.
+
+use super::cache::Cache;
+use super::call::{Call, Halt};
+use super::{Quality, Search, Solution};
+use crate::base::{Budget, HashSet, IndexMap, Stop};
+use crate::ground::{Grounding, Instance, Lifted};
+use crate::plan::Plan;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::ControlFlow;
+
+/// Grounding gets this many steps, about half a second, before the search without it is tried.
+const FIRST_STEPS: u64 = 40_000_000;
+
+/// Grounds the problem, unless a search without grounding solves it first. The two take ever longer turns.
+pub(super) fn ground_or_solve(call: &mut Call, cache: &mut Cache) -> Result<ControlFlow<Solution, Grounding>, Halt> {
+    let wanted = call.options.search == Search::Auto && call.options.quality != Quality::Optimal;
+    let mut steps = if wanted && Lifted::suits(call.problem) { FIRST_STEPS } else { u64::MAX };
+    loop {
+        let out_of_memory = match cache.take_within(call, steps) {
+            Ok(grounding) => return Ok(ControlFlow::Continue(grounding)),
+            Err(stop @ (Stop::Work | Stop::Memory)) if steps < u64::MAX => stop == Stop::Memory,
+            Err(stop) => return Err(stop.into()),
+        };
+        call.meter.hold(0)?;
+        let budget = call.budget.limited_to_steps(if out_of_memory { u64::MAX } else { steps * 4 });
+        steps = match solve(call, &budget) {
+            Ok(Some(solution)) => return Ok(ControlFlow::Break(solution)),
+            Ok(None) | Err(Stop::Memory) => u64::MAX,
+            Err(Stop::Work) => steps.saturating_mul(8),
+            Err(stop) => return Err(stop.into()),
+        };
+    }
+}
+
+/// `None` if the states run out. Nothing is concluded from that: grounding goes on, and has the last word.
+fn solve(call: &mut Call, budget: &Budget) -> Result<Option<Solution>, Stop> {
+    let (mut lifted, mut meter) = (Lifted::new(call.problem), budget.meter());
+    // Each state, with its parent, its depth and the step to it.
+    let mut nodes = IndexMap::<Box<[u32]>, (usize, u32, Instance)>::from_iter([Default::default()]);
+    let mut open = BinaryHeap::from([Reverse((0, lifted.unmet_subgoals(&[]), 0, 0))]);
+    let (mut seen, mut successors, mut bytes) = (HashSet::default(), IndexMap::default(), 0);
+    while let Some(Reverse((_, unmet, depth, node))) = open.pop() {
+        let Some(state) = nodes.get_index(node).map(|entry| entry.0.clone()) else { break };
+        lifted.enter(&state, &mut meter)?;
+        if unmet == 0 && lifted.at_goal(&mut meter)? {
+            let back: Vec<usize> =
+                std::iter::successors(Some(node), |&node| Some(nodes[node].0)).take(depth as usize).collect();
+            let plan: Plan = back.iter().rev().map(|&node| lifted.step(&nodes[node].2)).collect();
+            call.statistics.search = Some("lifted");
+            // This search ignores numeric effects, so an undefined one can spoil its plan.
+            return Ok(call.certify(plan).ok());
+        }
+        call.statistics.expanded += 1;
+        lifted.expand(&state, &mut meter, &mut successors)?;
+        call.statistics.generated += successors.len() as u64;
+        for (next, step) in successors.drain(..) {
+            if !nodes.contains_key(&next) {
+                meter.spend(20 + 4 * next.len() as u64)?;
+                let unmet = lifted.unmet_subgoals(&next);
+                let novel = next.iter().fold(false, |novel, &fact| seen.insert((unmet, fact)) | novel);
+                bytes += 200 + 4 * next.len();
+                open.push(Reverse((u32::from(!novel && unmet > 0), unmet, depth + 1, nodes.len())));
+                nodes.insert(next, (node, depth + 1, step));
+            }
+        }
+        meter.hold(bytes + seen.capacity() * 24)?;
+    }
+    Ok(None)
+}
