@@ -11,7 +11,7 @@ pub(super) struct Limits {
     /// Stop after this much wall-clock time
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     pub(super) time_limit: Option<Duration>,
-    /// Stop before using more memory than this
+    /// Stop before using more memory than this [default: three quarters of the machine's]
     #[arg(long, value_name = "MB")]
     pub(super) memory_limit: Option<NonZeroUsize>,
     /// Threads to search on [default: all cores]
@@ -29,15 +29,29 @@ impl Limits {
         if let Some(time) = self.time_limit {
             budget = budget.with_time(time);
         }
-        if let Some(megabytes) = self.memory_limit {
-            budget = budget.with_memory(megabytes.get().saturating_mul(1 << 20));
+        let chosen = self.memory_limit.map(|megabytes| megabytes.get().saturating_mul(1 << 20));
+        // A budget counts the large tables only, so some room is left for everything else.
+        match chosen.or_else(|| installed_memory().map(|bytes| bytes / 4 * 3)) {
+            Some(bytes) => budget.with_memory(bytes / 8 * 7),
+            None => budget,
         }
-        budget
     }
 
     pub(super) fn threads(&self) -> usize {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
     }
+}
+
+#[cfg(unix)]
+fn installed_memory() -> Option<usize> {
+    // SAFETY: `sysconf` only reads a setting, and returns -1 for one that it does not know.
+    let (pages, page_size) = unsafe { (libc::sysconf(libc::_SC_PHYS_PAGES), libc::sysconf(libc::_SC_PAGESIZE)) };
+    usize::try_from(pages).ok()?.checked_mul(usize::try_from(page_size).ok()?)
+}
+
+#[cfg(not(unix))]
+fn installed_memory() -> Option<usize> {
+    None
 }
 
 /// The first signal asks the work to end cleanly. A second one ends the process.

@@ -6,6 +6,7 @@
 use super::Context;
 use super::improve::{Improver, Means, Scored};
 use super::lineup::{self, Method};
+use super::optimal::find_optimal;
 use super::race::{Counts, Finding, Finish, Race};
 use super::walker::Terrain;
 use crate::base::{Budget, Stop};
@@ -75,14 +76,24 @@ pub(crate) fn keep_improving(
         found(&best);
         let improver = Improver { context, budget, seed: settings.seed, found: &found };
         let (mut allowance, mut spent) = (10_000_000_u64, 0_u64);
-        while !best.ops.is_empty() {
+        while spent <= settings.allowance {
             improver.round(&mut best, &[Means::Shortcuts, Means::Retries, Means::Bounded], allowance, pool.as_ref())?;
-            (spent, allowance) = (spent.saturating_add(3 * allowance), (allowance * 2).min(1 << 60));
-            if spent > settings.allowance {
-                return Err(Stop::Work);
+            if terrain.timing.is_none() {
+                let proof = Settings { only: None, allowance: allowance / 2, ..settings };
+                match find_optimal(context.terrain.task, Some(best.cost), proof, budget).result {
+                    Ok((Finding::Plan(ops), _)) => {
+                        found(&Scored { ops, ..best });
+                        return Ok(true);
+                    }
+                    Ok((Finding::Exhausted, _)) => return Ok(true),
+                    _ => {}
+                }
+            } else if terrain.task.ops == 0 {
+                return Ok(false);
             }
+            (spent, allowance) = (spent.saturating_add(3 * allowance), (allowance * 2).min(1 << 60));
         }
-        Ok(false)
+        Err(Stop::Work)
     });
     improved?.unwrap_or(Ok(false))
 }

@@ -15,7 +15,7 @@ mod transition;
 
 pub(crate) use axioms::Axioms;
 pub(crate) use bits::Bits;
-pub(crate) use expr::{Comparison, Expr, Linear, TICKS_PER_UNIT, Update, Var};
+pub(crate) use expr::{Comparison, Expr, TICKS_PER_UNIT, Update, Var};
 pub(crate) use lists::Lists;
 pub(crate) use mutex::Mutexes;
 pub(crate) use packing::Packing;

@@ -5,6 +5,7 @@ use crate::cli::planning::{PlanFormat, Planning};
 use crate::cli::progress::ProgressLine;
 use crate::cli::{Answer, input, output};
 use crate::planner::{Options, Planner, Progress, Quality};
+use crate::policy::Rules;
 use crate::wire::SolveDocument;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -29,6 +30,9 @@ pub(in crate::cli) struct Args {
     /// Keep improving the plan until a limit or an interrupt, and then return the best
     #[arg(long)]
     anytime: bool,
+    /// Plan within the prohibitions and budgets of this rules file
+    #[arg(long, value_name = "FILE")]
+    rules: Option<PathBuf>,
     #[command(flatten)]
     planning: Planning,
 }
@@ -37,13 +41,18 @@ impl Args {
     pub(super) fn run(self) -> Result<Answer, Error> {
         let (started, planning) = (Instant::now(), &self.planning);
         let budget = planning.limits.budget();
-        planning.check_plan_file(&[&self.domain, &self.problem])?;
+        planning.check_plan_file(&[&self.domain, &self.problem].into_iter().chain(&self.rules).collect::<Vec<_>>())?;
         let quality = match (self.optimal, self.anytime) {
             (true, _) => Quality::Optimal,
             (_, true) => Quality::Anytime,
             _ => Quality::First,
         };
         let problem = input::read_problem(&self.domain, &self.problem)?;
+        let rules = self.rules.as_ref().map(|path| Rules::parse(&input::read_source(path, "rules")?)).transpose()?;
+        let (problem, unruled) = match rules {
+            Some(rules) => (rules.constrain(&problem)?, Some(problem)),
+            None => (problem, None),
+        };
         let mut planner = Planner::with_options(problem, Options { quality, ..planning.options() });
         let line = ProgressLine::new(!planning.quiet);
         let outcome = planner.solve_observed(&budget, &|progress| {
@@ -59,7 +68,7 @@ impl Args {
             planning.print_text(&outcome, started)?;
         } else if saved.is_ok() {
             output::print_json(&SolveDocument::new(
-                planner.problem(),
+                unruled.as_ref().unwrap_or(planner.problem()),
                 &outcome,
                 planner.statistics(),
                 planning.epsilon,

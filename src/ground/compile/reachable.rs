@@ -49,11 +49,6 @@ impl Reachable {
         self.reached[literal.index()]
     }
 
-    #[inline]
-    pub(super) fn always_holds(&self, literal: Literal) -> bool {
-        !self.can_hold(!literal)
-    }
-
     pub(super) fn can_change(&self, var: Var) -> bool {
         self.reached[self.literals + var as usize]
     }

@@ -141,10 +141,6 @@ impl Graph {
         task.comparison(node).or_else(|| self.extra_comparisons.get((node as usize).wrapping_sub(task.facts)))
     }
 
-    pub(crate) fn size(&self) -> u64 {
-        (self.nodes + self.inputs.items().len() + self.outputs.items().len() + self.pushes.items().len()) as u64
-    }
-
     pub(crate) fn bytes(&self) -> usize {
         let lists = self.inputs.bytes() + self.outputs.bytes() + self.triggers.bytes() + self.factored.bytes();
         lists + self.pushes.bytes() + self.meaning.len() * 8
