@@ -1,11 +1,11 @@
 //! The public face of the execution monitor.
 
-use super::searcher::{Record, Searcher};
+use super::searcher::{Engine, Record, Searcher};
 use crate::base::{Budget, Error};
 use crate::model::Problem;
 use crate::monitor::{Decision, Event, Kind, Machine, Planning, Reply, Settings, StepText};
 use crate::plan::{Plan, Step};
-use crate::planner::{Options, Planner};
+use crate::planner::Options;
 use crate::policy::Rules;
 
 /// What a [`Monitor`] starts with, beside its problem.
@@ -56,7 +56,7 @@ pub enum Activity<'a> {
 #[derive(Debug)]
 pub struct Monitor {
     machine: Machine,
-    planner: Planner,
+    engine: Engine,
 }
 
 impl Monitor {
@@ -70,7 +70,7 @@ impl Monitor {
     pub(crate) fn unstarted(problem: Problem, setup: &Setup) -> Result<Self, Error> {
         let machine =
             Machine::new(problem.clone(), setup.rules.clone(), setup.settings.clone(), setup.options.epsilon)?;
-        Ok(Self { machine, planner: Planner::with_options(problem, setup.options.clone()) })
+        Ok(Self { machine, engine: Engine::new(problem, setup.options.clone()) })
     }
 
     /// Only at the start is a problem that the planner refuses an error. Later there is a run to protect.
@@ -80,7 +80,7 @@ impl Monitor {
         budget: &Budget,
         observer: &mut dyn FnMut(Activity),
     ) -> Result<Reply, Error> {
-        let mut searcher = Searcher { planner: &mut self.planner, budget, observer, error: None };
+        let mut searcher = Searcher { engine: &mut self.engine, budget, observer, error: None };
         let reply = self.machine.handle(event, &mut searcher);
         searcher.error.map_or(Ok(reply), Err)
     }
@@ -92,7 +92,7 @@ impl Monitor {
 
     /// Like [`handle`](Self::handle), and tells `observer` when a search starts and ends.
     pub fn handle_observed(&mut self, event: &Event, budget: &Budget, observer: &mut dyn FnMut(Activity)) -> Reply {
-        self.machine.handle(event, &mut Searcher { planner: &mut self.planner, budget, observer, error: None })
+        self.machine.handle(event, &mut Searcher { engine: &mut self.engine, budget, observer, error: None })
     }
 
     /// Goes through an event of an earlier run again, with the plans that its searches found then.

@@ -3,44 +3,73 @@
 use super::Activity;
 use crate::base::{Budget, Error};
 use crate::model::Problem;
-use crate::monitor::{Method, Planning, Replanner, StepText};
-use crate::plan::Plan;
-use crate::planner::{Outcome, Planner, Search};
+use crate::monitor::{Method, Planning, Replanner, StepText, Want};
+use crate::planner::{Options, Outcome, Planner, Quality, Search};
 use crate::repair::RepairOptions;
 use std::time::{Duration, Instant};
 
+/// The work that a look for a better plan may take, which is about a fifth of a second.
+const OPPORTUNITY_WORK: u64 = 200_000_000;
+
+/// A planner that is kept from search to search.
+#[derive(Debug)]
+pub(super) struct Engine {
+    planner: Planner,
+    options: Options,
+    navigates: bool,
+}
+
+impl Engine {
+    pub(super) fn new(problem: Problem, options: Options) -> Self {
+        Self { planner: Planner::with_options(problem, options.clone()), options, navigates: false }
+    }
+
+    fn run(&mut self, problem: Problem, want: Want, budget: &Budget) -> (Method, Result<Outcome, Error>) {
+        *self.planner.problem_mut() = problem;
+        self.navigates = self.options.search == Search::Auto && self.is_navigation(budget);
+        let options = self.planner.options_mut();
+        options.clone_from(&self.options);
+        match want {
+            _ if self.navigates => {
+                options.search = Search::DStarLite;
+                (Method::DStarLite, self.planner.solve(budget))
+            }
+            Want::RepairOf(old) => {
+                (Method::Repair, self.planner.repair(old, &RepairOptions::default(), budget).map(|it| it.outcome))
+            }
+            Want::CheapPlan if options.quality == Quality::First => {
+                options.quality = Quality::Anytime;
+                let work = budget.work_limit().map_or(OPPORTUNITY_WORK, |limit| limit.min(OPPORTUNITY_WORK));
+                (Method::Scratch, self.planner.solve(&budget.clone().with_work(work)))
+            }
+            Want::CheapPlan | Want::AnyPlan => (Method::Scratch, self.planner.solve(budget)),
+        }
+    }
+
+    /// A planner stops taking a cost for a constant once it has changed. A new one sees the map again.
+    fn is_navigation(&mut self, budget: &Budget) -> bool {
+        if self.planner.is_navigation(budget) {
+            return true;
+        }
+        if self.navigates {
+            self.planner = Planner::new(self.planner.problem().clone());
+        }
+        self.navigates && self.planner.is_navigation(budget)
+    }
+}
+
 pub(super) struct Searcher<'a> {
-    pub(super) planner: &'a mut Planner,
+    pub(super) engine: &'a mut Engine,
     pub(super) budget: &'a Budget,
     pub(super) observer: &'a mut dyn FnMut(Activity),
     pub(super) error: Option<Error>,
 }
 
-impl Searcher<'_> {
-    fn run(&mut self, old: Option<&Plan>) -> (Method, Result<Outcome, Error>) {
-        let Self { planner, budget, .. } = self;
-        if planner.options_mut().search == Search::Auto
-            && !planner.problem().is_temporal()
-            && planner.is_navigation(budget)
-        {
-            planner.options_mut().search = Search::DStarLite;
-            let outcome = planner.solve(budget);
-            planner.options_mut().search = Search::Auto;
-            return (Method::DStarLite, outcome);
-        }
-        match old {
-            Some(old) => (Method::Repair, planner.repair(old, &RepairOptions::default(), budget).map(|it| it.outcome)),
-            None => (Method::Scratch, planner.solve(budget)),
-        }
-    }
-}
-
 impl Replanner for Searcher<'_> {
-    fn search(&mut self, problem: Problem, old: Option<&Plan>) -> Planning {
+    fn search(&mut self, problem: Problem, want: Want) -> Planning {
         (self.observer)(Activity::PlanningStarted);
         let started = Instant::now();
-        *self.planner.problem_mut() = problem;
-        let (method, outcome) = self.run(old);
+        let (method, outcome) = self.engine.run(problem, want, self.budget);
         let unsolvable = matches!(outcome, Ok(Outcome::Unsolvable(_)));
         let (steps, failure) = match outcome {
             Ok(Outcome::Solved(solution)) => (Some(StepText::of(&solution.plan)), None),
@@ -49,7 +78,7 @@ impl Replanner for Searcher<'_> {
             Ok(Outcome::Stopped(stop)) => (None, Some(stop.to_string())),
             Err(error) => (None, Some(self.error.insert(error).to_string())),
         };
-        let (expanded, elapsed) = (self.planner.statistics().expanded, started.elapsed());
+        let (expanded, elapsed) = (self.engine.planner.statistics().expanded, started.elapsed());
         let planning = Planning { method, failure, unsolvable, steps, expanded, elapsed };
         (self.observer)(Activity::PlanningCompleted(&planning));
         planning
@@ -60,7 +89,7 @@ impl Replanner for Searcher<'_> {
 pub(super) struct Record<'a>(pub(super) std::slice::Iter<'a, Planning>);
 
 impl Replanner for Record<'_> {
-    fn search(&mut self, _: Problem, _: Option<&Plan>) -> Planning {
+    fn search(&mut self, _: Problem, _: Want) -> Planning {
         self.0.next().cloned().unwrap_or_else(|| Planning {
             method: Method::Scratch,
             failure: Some("no search is recorded".to_owned()),

@@ -13,6 +13,6 @@ mod settings;
 
 pub use event::{Event, Observation};
 pub(crate) use event::{Kind, StepText};
-pub(crate) use machine::{Machine, Replanner};
+pub(crate) use machine::{Machine, Replanner, Want};
 pub use reply::{Change, Decision, Evidence, Method, Planning, Reply, Standing, Terms, Test};
 pub use settings::{Settings, Trigger};

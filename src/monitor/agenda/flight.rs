@@ -95,11 +95,11 @@ impl Flight {
         self.planned.step.time.unwrap_or(self.sent.time) + self.planned.step.duration.unwrap_or(0.0)
     }
 
-    /// As a planner sees a durative step. One that is overdue is about to end.
-    pub(in crate::monitor) fn running(&self, problem: &Problem, now: f64, epsilon: f64) -> Option<Running> {
+    /// As a planner sees a durative step. One that is overdue ends at once.
+    pub(in crate::monitor) fn running(&self, problem: &Problem, now: f64) -> Option<Running> {
         let duration = self.planned.step.duration?;
         let GroundStep { action, args } = GroundStep::resolve(&problem.model, &self.planned.step).ok()?;
-        Some(Running { action, args, duration, ends_at: (self.due() - now).max(epsilon) })
+        Some(Running { action, args, duration, ends_at: (self.due() - now).max(0.0) })
     }
 
     /// What a durative step does at its end, in the state of `view`.

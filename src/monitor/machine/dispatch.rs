@@ -1,6 +1,6 @@
 //! Chooses the next step, and lets it go only if what is known and what is allowed permit it.
 
-use super::{Health, Machine, Turn};
+use super::{Health, Machine, Turn, Want};
 use crate::base::{Comparator, Decimal, IndexMap};
 use crate::monitor::agenda::{Flight, Planned, Rehearsal, is_same};
 use crate::monitor::belief::Key;
@@ -63,7 +63,7 @@ impl Machine {
             Health::Valid if is_due && matches!(self.choose(), Choice::Step(..)) => {
                 let view = self.view();
                 let own = self.cost_to_go(&view, &self.agenda.plan(self.now()));
-                let found = self.search(&view, None, turn).ok();
+                let found = self.search(&view, Want::AnyPlan, turn).ok();
                 if let Some(plan) = found.filter(|plan| Comparator::AtMost.holds(self.cost_to_go(&view, plan), own)) {
                     self.adopt(&view, &plan, &mut turn.reply);
                 }

@@ -21,8 +21,16 @@ use std::sync::Arc;
 
 /// Where plans come from: a planner, or the record of an earlier run.
 pub(crate) trait Replanner {
-    /// Mends `old`, or without it plans from scratch.
-    fn search(&mut self, problem: Problem, old: Option<&Plan>) -> Planning;
+    fn search(&mut self, problem: Problem, want: Want) -> Planning;
+}
+
+/// What a search is for.
+#[derive(Clone, Copy)]
+pub(crate) enum Want<'p> {
+    AnyPlan,
+    /// A cheap plan, to compare with one that still holds.
+    CheapPlan,
+    RepairOf(&'p Plan),
 }
 
 /// The handling of one event.
@@ -187,7 +195,7 @@ impl Machine {
                 let level = level_after(write, key.get(&view.world));
                 key.set(&mut view.world, level);
             }
-            view.world.running.extend(flight.running(&self.problem, self.now(), self.epsilon));
+            view.world.running.extend(flight.running(&self.problem, self.now()));
         }
         if self.temporal {
             view.world.timed = self.ledger.timed();

@@ -1,6 +1,6 @@
 //! Gets plans, checks them and puts them in force.
 
-use super::{Health, Machine, Turn};
+use super::{Health, Machine, Turn, Want};
 use crate::causal::CausalPlan;
 use crate::model::Problem;
 use crate::monitor::agenda::{Analysis, is_same};
@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 impl Machine {
     /// Searches within the rules and what is left of the budgets. The error says why there is no plan.
-    pub(super) fn search(&mut self, view: &Problem, old: Option<&Plan>, turn: &mut Turn) -> Result<Plan, String> {
+    pub(super) fn search(&mut self, view: &Problem, want: Want, turn: &mut Turn) -> Result<Plan, String> {
         let model = self.compiled.get_or_insert_with(|| {
             let mut rules = self.rules.clone();
             self.banned.iter().for_each(|step| rules.forbid(step, "failed too often"));
@@ -18,7 +18,7 @@ impl Machine {
         });
         let mut problem = Problem { model: Arc::clone(model), ..view.clone() };
         self.rules.fund(model, &mut problem.world, &self.budgets_left);
-        let search = turn.replanner.search(problem, old);
+        let search = turn.replanner.search(problem, want);
         self.tally.searches += 1;
         (self.tally.dispatches_since_search, self.tally.cost_risen, self.news.tempting) = (0, 0.0, false);
         let found = match &search.steps {

@@ -1,6 +1,6 @@
 //! Decides whether the plan stands, is shortened, is repaired or is built anew.
 
-use super::{Health, Machine, Turn};
+use super::{Health, Machine, Turn, Want};
 use crate::base::{Budget, HashSet};
 use crate::model::Problem;
 use crate::monitor::agenda::shorten;
@@ -83,7 +83,7 @@ impl Machine {
         if reached > ALWAYS_LOCAL && reached as f64 > self.settings.reach * plan.steps.len() as f64 {
             return self.reconstruct(view, Test::Reach, extent, turn);
         }
-        match self.search(view, Some(&plan), turn) {
+        match self.search(view, Want::RepairOf(&plan), turn) {
             Ok(repaired) => {
                 self.adopt(view, &repaired, &mut turn.reply);
                 turn.reply.decide(Decision::Repair, Test::LocalBreak, extent);
@@ -116,7 +116,7 @@ impl Machine {
 
     /// If no plan is found, one that is still valid is kept.
     pub(super) fn reconstruct(&mut self, view: &Problem, test: Test, cause: String, turn: &mut Turn) {
-        match self.search(view, None, turn) {
+        match self.search(view, Want::AnyPlan, turn) {
             Ok(plan) => {
                 self.adopt(view, &plan, &mut turn.reply);
                 turn.reply.decide(Decision::Reconstruct, test, cause);

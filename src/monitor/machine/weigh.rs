@@ -1,6 +1,6 @@
 //! Whether to leave a plan that may still hold: because it is in doubt, or because another is better.
 
-use super::{Health, Machine, Turn};
+use super::{Health, Machine, Turn, Want};
 use crate::base::{Comparator, Decimal};
 use crate::model::Problem;
 use crate::monitor::belief::{Key, Report};
@@ -64,7 +64,7 @@ impl Machine {
         doubts.retain(|(_, doubt)| doubt.weight > self.settings.weak);
         let may_search = self.settings.trigger == Trigger::Event && self.health == Health::Valid;
         if may_search && is_at_risk && !doubts.is_empty() && terms.favour_change() {
-            let found = self.search(&supposing(&doubts), Some(&plan), turn);
+            let found = self.search(&supposing(&doubts), Want::RepairOf(&plan), turn);
             if let Some(safer) = found.ok().filter(|safer| *safer != plan && self.certify(&view, safer).is_ok()) {
                 self.adopt(&view, &safer, &mut turn.reply);
                 let reason = format!(
@@ -112,7 +112,7 @@ impl Machine {
             return turn.reply.test = turn.reply.test.map(|test| if test == Test::Replay { Test::Dwell } else { test });
         }
         let view = self.view();
-        if let Ok(rival) = self.search(&view, None, turn) {
+        if let Ok(rival) = self.search(&view, Want::CheapPlan, turn) {
             self.weigh_rival(&view, &rival, &mut turn.reply);
         }
     }
