@@ -98,7 +98,10 @@ impl Args {
                 PlanFormat::Ipc if repair.outcome.solution().is_some() => {
                     output::print(&lines.iter().map(|line| format!("; {line}\n")).collect::<String>())
                 }
-                _ => Ok(lines.iter().for_each(|line| output::remark(line))),
+                _ => {
+                    lines.iter().for_each(|line| output::remark(line));
+                    Ok(())
+                }
             };
             comment(text::breaks(repair))?;
             planning.print_text(&repair.outcome, started)?;
