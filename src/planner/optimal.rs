@@ -44,7 +44,7 @@ fn search(call: &mut Call, task: &Task, step: impl Fn(Op) -> Step) -> Result<Fin
 
 fn explain(refusal: Refusal, step: impl Fn(Op) -> Step) -> Error {
     cannot_promise(&match refusal {
-        Refusal::FinalCost => "the metric depends on the final state, and is not a sum of step costs".into(),
+        Refusal::FinalState => "the metric depends on the final state, and is not a sum of step costs".into(),
         Refusal::NegativeCost(op) => format!("{} has a negative cost: it improves the metric", step(op)),
         Refusal::DoubtfulCost(op) => format!("the cost of {} depends on the state, and may be negative", step(op)),
     })

@@ -64,8 +64,8 @@ impl Probe {
     pub fn cuts(&self, run: impl FnOnce(&mut dyn FnMut() -> u64)) {
         let prices = Prices::new(&self.task, &self.task.cost);
         let Ok(graph) = CutGraph::new(&self.task, &prices, &mut Budget::unlimited().meter()) else { return };
-        let root = Visit { node: 0, way: None };
-        run(&mut self.over_samples(|state| InheritedCuts::new(&graph).examine(root, state).into()));
+        let (root, budget) = (Visit { node: 0, way: None }, Budget::unlimited());
+        run(&mut self.over_samples(|state| InheritedCuts::new(&graph, &budget).examine(root, state).into()));
     }
 
     fn over_samples(&self, mut measure: impl FnMut(&State) -> u64) -> impl FnMut() -> u64 {

@@ -34,7 +34,7 @@ pub fn courier(places: usize, vans: usize, parcels: usize) -> String {
 
 /// For `domains/irrigation.pddl`: a tree of channels with a bed at each junction, of which every fifth is delicate.
 pub fn irrigation(junctions: usize) -> String {
-    let is_delicate = |index: usize| index > junctions / 2 && index % 5 == 0;
+    let is_delicate = |index: usize| index > junctions / 2 && index.is_multiple_of(5);
     let layout = each(junctions, |index| {
         let delicate = if is_delicate(index) { format!("(delicate b{index})") } else { String::new() };
         format!("(channel g{index} j{} j{}) (beside b{index} j{1}) {delicate}", index / 2, index + 1)

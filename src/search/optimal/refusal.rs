@@ -8,7 +8,7 @@ use crate::task::{COST, NONE, Op, Packing, Stepper, Successors, Task};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Refusal {
     /// Part of the metric is read off the final state.
-    FinalCost,
+    FinalState,
     /// This operator improves the metric.
     NegativeCost(Op),
     /// This operator may do so, in a state too far away to check.
@@ -23,7 +23,7 @@ const AUDIT_ALLOWANCE: u64 = 200_000_000;
 /// Watching the steps of the search would not do: it stops at the first goal, and a gain may lie beyond.
 pub(super) fn prices_or_refusal(task: &Task, meter: &mut Meter) -> Result<Result<Prices, Refusal>, Stop> {
     if task.final_cost.is_some() {
-        return Ok(Err(Refusal::FinalCost));
+        return Ok(Err(Refusal::FinalState));
     }
     let least = least_costs(task, meter)?;
     let Some(suspect) = (0..task.ops as Op).find(|&op| is_gain(task, op, least[op as usize])) else {

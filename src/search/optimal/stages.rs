@@ -87,7 +87,7 @@ impl Query<'_> {
         let ground = Ground { task, prices, limit, mutexes, symmetries, successors: &successors, packing: &packing };
         let contender = |estimates: &Estimates| match estimates {
             Estimates::Cuts => {
-                Some(Contender::new("lm-cut", 1, AStar::new(ground, InheritedCuts::new(&graph)), budget))
+                Some(Contender::new("lm-cut", 1, AStar::new(ground, InheritedCuts::new(&graph, budget)), budget))
             }
             Estimates::Patterns => variables.as_ref().map(|variables| {
                 let databases = PatternDatabases::new(variables, prices, settings.seed, budget);

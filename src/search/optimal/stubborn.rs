@@ -44,7 +44,9 @@ impl<'t> Stubborn<'t> {
     }
 
     pub(super) fn pays(&self) -> bool {
-        self.calls == 0 || self.calls % CALLS_PER_TRIAL != 0 || self.pruned as f64 >= MIN_PRUNED * self.offered as f64
+        self.calls == 0
+            || !self.calls.is_multiple_of(CALLS_PER_TRIAL)
+            || self.pruned as f64 >= MIN_PRUNED * self.offered as f64
     }
 
     /// Narrows the operators that apply in a state which is not a goal. Returns the work done.

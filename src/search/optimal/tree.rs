@@ -2,7 +2,7 @@
 
 use super::Ground;
 use crate::search::registry::{NodeId, Registry};
-use crate::task::{Op, State};
+use crate::task::{Fact, Op, State};
 
 pub(super) struct Tree<'t> {
     ground: Ground<'t>,
@@ -11,7 +11,7 @@ pub(super) struct Tree<'t> {
     /// With symmetries: by node, the state that its way really leads to.
     actual: Vec<u64>,
     normalised: State,
-    scratch: Vec<u64>,
+    scratch: Vec<Fact>,
     pub(super) work: u64,
 }
 
@@ -19,7 +19,7 @@ impl<'t> Tree<'t> {
     pub(super) fn new(ground: Ground<'t>) -> Self {
         let registry = Registry::new(ground.symmetries.map_or(ground.packing, |(_, unpacked)| unpacked));
         let init = &ground.task.init;
-        Self { ground, registry, actual: Vec::new(), normalised: init.clone(), scratch: init.facts.clone(), work: 0 }
+        Self { ground, registry, actual: Vec::new(), normalised: init.clone(), scratch: Vec::new(), work: 0 }
     }
 
     /// Makes a node for a state that is new, or whose node `supersedes` accepts.

@@ -9,10 +9,12 @@ mod graph;
 pub(crate) use graph::CutGraph;
 
 use super::{DEAD_END, Estimator, Price, Visit, capped_sum};
-use crate::base::hash_words;
+use crate::base::{Budget, Meter, hash_words};
 use crate::task::{Lists, NONE, Op, State};
 use cutter::Cutter;
 use hashbrown::HashTable;
+
+const WORK_PER_TICK: u64 = 64;
 
 /// What was worked out for one examined node.
 #[derive(Clone, Copy)]
@@ -39,10 +41,11 @@ pub(crate) struct InheritedCuts<'t> {
     /// The estimate of the node examined last.
     total: Price,
     work: u64,
+    meter: Meter,
 }
 
 impl<'t> InheritedCuts<'t> {
-    pub(crate) fn new(graph: &'t CutGraph) -> Self {
+    pub(crate) fn new(graph: &'t CutGraph, budget: &Budget) -> Self {
         Self {
             graph,
             cutter: Cutter::new(graph),
@@ -55,6 +58,7 @@ impl<'t> InheritedCuts<'t> {
             clock: 0,
             total: 0,
             work: 0,
+            meter: budget.meter(),
         }
     }
 
@@ -83,11 +87,13 @@ impl<'t> InheritedCuts<'t> {
     }
 
     fn find_new_cuts(&mut self, state: &State) {
-        let Self { cutter, cuts, known_cuts, total, .. } = self;
+        let Self { cutter, cuts, known_cuts, total, meter, .. } = self;
         if !cutter.start(state) {
             *total = DEAD_END;
         }
         let new_cuts = std::iter::from_fn(|| {
+            // One state of a huge task can take seconds. Fewer cuts are still a bound, and the search is about to stop.
+            meter.spend((cutter.work / WORK_PER_TICK).saturating_sub(meter.ticks())).ok()?;
             let (ops, price) = cutter.next_cut()?;
             *total = capped_sum(*total, price);
             let entry = known_cuts.entry(hash_words(ops), |&cut| cuts[cut] == *ops, |&cut| hash_words(&cuts[cut]));

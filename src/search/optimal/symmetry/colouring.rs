@@ -3,6 +3,9 @@
 use crate::base::{HashSet, Meter, Stop, hash_words};
 use crate::task::{Fact, Task};
 
+/// A long chain of facts would take a round for each. Stopping early only leaves more candidates to check.
+const MAX_ROUNDS: usize = 100;
+
 /// By fact: a hash of what is known about its place in the task.
 #[derive(Clone)]
 pub(super) struct Colouring(pub(super) Vec<u64>);
@@ -38,7 +41,7 @@ impl Colouring {
     fn refined(mut self, task: &Task, meter: &mut Meter) -> Result<Self, Stop> {
         let lists = [&task.pre, &task.add, &task.del];
         let (mut heard, mut distinct, mut count) = (vec![0_u64; task.facts], HashSet::default(), 0);
-        loop {
+        for _ in 0..MAX_ROUNDS {
             meter.spend(task.size() / 3)?;
             for op in 0..task.ops as u32 {
                 let sum = |facts: &[Fact]| facts.iter().fold(0_u64, |sum, &f| sum.wrapping_add(self.0[f as usize]));
@@ -56,8 +59,9 @@ impl Colouring {
             distinct.clear();
             distinct.extend(self.0.iter().copied());
             if std::mem::replace(&mut count, distinct.len()) >= distinct.len() {
-                return Ok(self);
+                break;
             }
         }
+        Ok(self)
     }
 }

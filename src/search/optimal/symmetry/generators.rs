@@ -9,6 +9,7 @@ const WORK_PER_TICK: u64 = 16;
 const MAX_LEVELS: usize = 256;
 
 /// Singles out facts until all differ. Then, from the last back, tries to exchange each for the others of its colour.
+/// A generator is the facts that it moves, in rising order, each with its image.
 pub(super) fn find(task: &Task, allowance: u64, meter: &mut Meter) -> Result<Lists<(Fact, Fact)>, Stop> {
     let (halfway, deadline) =
         (meter.ticks() + allowance / WORK_PER_TICK / 2, meter.ticks() + allowance / WORK_PER_TICK);
@@ -27,6 +28,7 @@ pub(super) fn find(task: &Task, allowance: u64, meter: &mut Meter) -> Result<Lis
             let mirrored = above.singling_out(other, task, meter)?;
             let Some(image) = matching(task, colouring.clone(), mirrored, deadline, meter)? else { continue };
             meter.spend(task.size())?;
+            meter.afford(if operators.is_none() { 2 * task.ops * size_of::<Signature>() } else { 0 })?;
             if is_symmetry(task, &image, operators.get_or_insert_with(|| operator_set(task))) {
                 let moved = (0..).zip(image).filter(|(fact, image)| fact != image);
                 generators.push(moved.inspect(|&(fact, image)| _ = orbits.union(fact, image)));
