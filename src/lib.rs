@@ -1,4 +1,43 @@
-//! A PDDL planner and plan-repair toolkit.
+//! A PDDL planner and plan-repair toolkit for classical, numeric and durative tasks.
+//!
+//! ```
+//! use replan::{Problem, Source};
+//!
+//! let domain = "(define (domain lamp) (:predicates (lit)) (:action switch :effect (lit)))";
+//! let problem = "(define (problem dark) (:domain lamp) (:goal (lit)))";
+//! let outcome = Problem::parse(&Source::new("domain", domain), &Source::new("problem", problem))?.solve()?;
+//! assert_eq!(outcome.solution().unwrap().plan.to_string(), "(switch)\n");
+//! # Ok::<(), replan::Error>(())
+//! ```
+//!
+//! A [`Planner`] adds options, limits and [repair](Planner::repair), and keeps its grounding while the world changes.
+//!
+//! ```
+//! # use replan::{Budget, Planner, Problem, RepairOptions, Source};
+//! let domain = "(define (domain roads) (:predicates (at ?p) (road ?a ?b))
+//!     (:action go :parameters (?a ?b) :precondition (and (at ?a) (road ?a ?b)) :effect (and (not (at ?a)) (at ?b))))";
+//! let mut problem = Problem::new(&Source::new("domain", domain))?;
+//! for place in ["home", "park", "work"] {
+//!     problem.add_object(place, "object")?;
+//! }
+//! for fact in ["(at home)", "(road home work)", "(road home park)", "(road park work)"] {
+//!     problem.set_fact(fact, true)?;
+//! }
+//! problem.set_goal("(at work)")?;
+//!
+//! let mut planner = Planner::new(problem);
+//! let budget = Budget::unlimited().with_time(std::time::Duration::from_secs(60));
+//! let plan = planner.solve(&budget)?.solution().unwrap().plan.clone();
+//!
+//! planner.problem_mut().set_fact("(road home work)", false)?;
+//! assert!(!planner.problem().validate(&plan).is_valid());
+//! let repair = planner.repair(&plan, &RepairOptions::default(), &budget)?;
+//! assert_eq!(repair.outcome.solution().unwrap().plan.to_string(), "(go home park)\n(go park work)\n");
+//! # Ok::<(), replan::Error>(())
+//! ```
+//!
+//! [`Problem::explain`] gives a plan's causal links, [`monitor`] keeps a plan alive as it runs, and [`path`] finds
+//! routes on changing maps.
 
 mod base;
 #[cfg(feature = "cli")]

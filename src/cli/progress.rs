@@ -58,7 +58,8 @@ impl ProgressLine {
                 self.bar.set_message(format!("searching: {} states{estimate}{best}", HumanCount(expanded)));
             }
             Progress::Improved(solution) => {
-                *best = format!(", best cost {}", Decimal(solution.cost.unwrap_or(f64::NAN)))
+                *best = format!(", best cost {}", Decimal(solution.cost.unwrap_or(f64::NAN)));
+                self.bar.set_message(format!("improving{best}"));
             }
         }
     }

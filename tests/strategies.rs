@@ -1,0 +1,138 @@
+//! Tasks that each need one particular method of the planner.
+
+use replan::{Budget, Options, Outcome, Planner, Problem, Progress, Quality, Search, Solution, Source};
+use std::sync::Mutex;
+
+fn planner(domain: &str, problem: &str, change: impl FnOnce(&mut Options)) -> Planner {
+    let mut options = Options::default();
+    change(&mut options);
+    Planner::with_options(Problem::parse(&Source::new("d", domain), &Source::new("p", problem)).unwrap(), options)
+}
+
+fn solved(planner: &mut Planner, budget: &Budget) -> Solution {
+    match planner.solve(budget).unwrap() {
+        Outcome::Solved(solution) => solution,
+        other => panic!("{other:?}"),
+    }
+}
+
+const ROADS: &str =
+    "(define (domain roads) (:predicates (at ?p) (road ?a ?b) (seen ?p)) (:functions (length ?a ?b) (total-cost))
+  (:action go :parameters (?a ?b) :precondition (and (at ?a) (road ?a ?b))
+    :effect (and (not (at ?a)) (at ?b) (seen ?b) (increase (total-cost) (length ?a ?b)))))";
+
+/// Two rails of `rungs` places each, joined at every rung. The far rail is the cheaper.
+fn ladder(rungs: usize, goal: &str) -> String {
+    let road = |a: &str, b: &str, length| {
+        format!("(road {a} {b}) (road {b} {a}) (= (length {a} {b}) {length}) (= (length {b} {a}) {length})")
+    };
+    let rails = (1..rungs).map(|i| {
+        road(&format!("n{}", i - 1), &format!("n{i}"), 3) + &road(&format!("f{}", i - 1), &format!("f{i}"), 1)
+    });
+    let roads: String = rails.chain((0..rungs).map(|i| road(&format!("n{i}"), &format!("f{i}"), 1))).collect();
+    let places: String = (0..rungs).map(|i| format!("n{i} f{i} ")).collect();
+    format!(
+        "(define (problem p) (:domain roads) (:objects {places}) (:init (at n0) {roads}) (:goal {goal}) (:metric minimize (total-cost)))"
+    )
+}
+
+#[test]
+fn dstar_lite_finds_the_cheapest_route_and_reuses_its_search() {
+    let mut planner = planner(ROADS, &ladder(40, "(at n39)"), |options| options.search = Search::DStarLite);
+    assert!(planner.is_navigation(&Budget::unlimited()));
+    let first = solved(&mut planner, &Budget::unlimited());
+    assert_eq!((first.cost, first.optimal), (Some(41.0), true));
+    let first_effort = planner.statistics().expanded;
+
+    planner.problem_mut().set_fact("(road f1 f2)", false).unwrap();
+    assert_eq!(solved(&mut planner, &Budget::unlimited()).cost, Some(43.0));
+    assert!(planner.statistics().expanded * 4 < first_effort, "{:?} after {first_effort}", planner.statistics());
+}
+
+#[test]
+fn dstar_lite_refuses_a_task_with_more_state_than_a_position() {
+    let mut planner =
+        planner(ROADS, &ladder(3, "(and (at n2) (seen f1))"), |options| options.search = Search::DStarLite);
+    assert!(!planner.is_navigation(&Budget::unlimited()));
+    let error = planner.solve(&Budget::unlimited()).unwrap_err().to_string();
+    assert!(error.contains("one agent's position") && error.contains("(go "), "{error}");
+}
+
+#[test]
+fn anytime_reports_ever_cheaper_plans_and_proves_the_last_best() {
+    let problem = ladder(12, "(and (at n0) (seen n11) (seen n3) (seen n7))");
+    let best =
+        solved(&mut planner(ROADS, &problem, |options| options.quality = Quality::Optimal), &Budget::unlimited());
+    let costs = Mutex::new(Vec::new());
+    let outcome = planner(ROADS, &problem, |options| options.quality = Quality::Anytime).solve_observed(
+        &Budget::unlimited(),
+        &|progress| {
+            if let Progress::Improved(solution) = progress {
+                costs.lock().unwrap().push(solution.cost.unwrap());
+            }
+        },
+    );
+    let (last, costs) = (outcome.unwrap().solution().unwrap().clone(), costs.into_inner().unwrap());
+    assert!(costs.is_sorted_by(|earlier, later| earlier > later), "{costs:?}");
+    assert_eq!((last.cost, costs.last().copied(), last.optimal), (best.cost, best.cost, true));
+}
+
+#[test]
+fn anytime_shares_durative_work_between_workers() {
+    let domain = "(define (domain jobs) (:types worker job) (:predicates (idle ?w - worker) (done ?j - job))
+      (:durative-action work :parameters (?w - worker ?j - job) :duration (= ?duration 10) :condition (at start (idle ?w))
+        :effect (and (at start (not (idle ?w))) (at end (idle ?w)) (at end (done ?j)))))";
+    let problem = "(define (problem p) (:domain jobs) (:objects a b c - worker j k l m n o - job) (:init (idle a) (idle b) (idle c))
+      (:goal (forall (?j - job) (done ?j))))";
+    let mut planner = planner(domain, problem, |options| options.quality = Quality::Anytime);
+    let solution = solved(&mut planner, &Budget::unlimited().with_work(20_000_000));
+    assert_eq!((solution.makespan, solution.optimal), (Some(20.001), false));
+}
+
+#[test]
+fn a_task_too_large_to_ground_is_searched_lifted() {
+    // Ignoring deletes, every place holds a token, and `claim` has 40⁶ instances.
+    let domain = "(define (domain tokens) (:predicates (token ?p) (next ?a ?b) (claimed ?p))
+      (:action pass :parameters (?a ?b) :precondition (and (token ?a) (next ?a ?b)) :effect (and (not (token ?a)) (token ?b)))
+      (:action claim :parameters (?a ?b ?c ?d ?e ?f)
+        :precondition (and (token ?a) (token ?b) (token ?c) (token ?d) (token ?e) (token ?f)) :effect (claimed ?a)))";
+    let (places, next): (String, String) =
+        (0..40).map(|i| (format!("p{i} "), format!("(next p{i} p{})", (i + 1) % 40))).unzip();
+    let problem = format!(
+        "(define (problem p) (:domain tokens) (:objects {places}) (:init (token p0) {next}) (:goal (claimed p30)))"
+    );
+    let mut planner = planner(domain, &problem, |_| {});
+    assert_eq!(solved(&mut planner, &Budget::unlimited().with_memory(8 << 20)).plan.steps().len(), 31);
+    assert_eq!(planner.statistics().search, Some("lifted"));
+}
+
+#[test]
+fn a_trader_spends_in_order_to_earn() {
+    let domain = "(define (domain trade) (:predicates (day ?d) (next ?a ?b)) (:functions (cash) (stock) (price ?d))
+      (:action wait :parameters (?a ?b) :precondition (and (day ?a) (next ?a ?b)) :effect (and (not (day ?a)) (day ?b)))
+      (:action buy :parameters (?d) :precondition (and (day ?d) (< (stock) 20) (>= (cash) (price ?d)))
+        :effect (and (increase (stock) 1) (decrease (cash) (* 1.01 (price ?d)))))
+      (:action sell :parameters (?d) :precondition (and (day ?d) (>= (stock) 1))
+        :effect (and (decrease (stock) 1) (increase (cash) (price ?d)))))";
+    let day = |i: usize| {
+        (format!("d{i} "), format!("(next d{i} d{}) (= (price d{i}) {})", i + 1, [5, 3, 2, 4, 7, 9, 8, 6][i % 8]))
+    };
+    let (days, init): (String, String) = (0..24).map(day).unzip();
+    let problem = format!(
+        "(define (problem p) (:domain trade) (:objects {days} d24) (:init (day d0) (= (cash) 100) (= (stock) 0) {init}) (:goal (>= (cash) 515)))"
+    );
+    let solution = solved(&mut planner(domain, &problem, |_| {}), &Budget::unlimited().with_work(2_000_000_000));
+    assert!(solution.plan.steps().iter().filter(|step| step.action == "sell").count() >= 60);
+}
+
+#[test]
+fn a_fact_needed_both_false_and_true_keeps_its_achievers() {
+    let domain = "(define (domain d) (:predicates (on) (before) (after))
+      (:action first :precondition (not (on)) :effect (before))
+      (:action switch :effect (on))
+      (:action second :precondition (on) :effect (after)))";
+    for goal in ["(and (before) (after))", "(and (after) (before))"] {
+        let problem = format!("(define (problem p) (:domain d) (:goal {goal}))");
+        assert_eq!(solved(&mut planner(domain, &problem, |_| {}), &Budget::unlimited()).plan.steps().len(), 3);
+    }
+}
