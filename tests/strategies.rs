@@ -136,3 +136,12 @@ fn a_fact_needed_both_false_and_true_keeps_its_achievers() {
         assert_eq!(solved(&mut planner(domain, &problem, |_| {}), &Budget::unlimited()).plan.steps().len(), 3);
     }
 }
+
+#[test]
+fn both_halves_reject_a_step_that_sets_a_fluent_twice() {
+    let domain = "(define (domain d) (:functions (m)) (:action both :effect (and (assign (m) 2) (increase (m) 3))))";
+    let mut planner = planner(domain, "(define (problem p) (:domain d) (:init (= (m) 0)) (:goal (> (m) 0)))", |_| {});
+    let verdict = planner.problem().validate(&[replan::Step::new("both", [""; 0])].into_iter().collect());
+    assert!(verdict.to_string().contains("clashes"), "{verdict}");
+    assert!(matches!(planner.solve(&Budget::unlimited()), Ok(Outcome::Unsolvable(_))));
+}

@@ -29,16 +29,6 @@ impl Problem {
     }
 }
 
-pub(crate) fn explain_within(
-    problem: &Problem,
-    plan: &Plan,
-    budget: &Budget,
-) -> Result<Result<CausalPlan, Flaw>, Stop> {
-    let replayed = replay(problem, plan, Mode { traced: true, ..Mode::default() }, budget);
-    replayed.state.stopped()?;
-    Ok(conclude(problem, plan, replayed))
-}
-
 /// The links of a plan that may be invalid, as they are when every step is forced. A false conjunct has none.
 pub(crate) fn forced_links(problem: &Problem, plan: &Plan, budget: &Budget) -> Result<Vec<Link>, Stop> {
     let replayed = replay(problem, plan, Mode { traced: true, tolerant: true, ..Mode::default() }, budget);

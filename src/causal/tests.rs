@@ -8,7 +8,7 @@ use crate::validate::tests::{courier, plan};
 #[test]
 fn a_footprint_is_hit_by_what_the_rest_relies_on() {
     let problem = courier("(and (at b) (forall (?p) (not (road b ?p))))");
-    let causal = explain_within(&problem, &plan("(move s a) (move a b)"), &Budget::unlimited()).unwrap().unwrap();
+    let causal = problem.explain(&plan("(move s a) (move a b)")).unwrap();
     let footprint = causal.footprint_after(|point| point.actor == Actor::Step(0));
     let names = &problem.model.names;
     let road = |ends: [&str; 2]| GroundAtom {

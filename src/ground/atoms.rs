@@ -22,7 +22,7 @@ impl Literal {
     }
 
     pub(super) fn is_positive(self) -> bool {
-        self.0 % 2 == 0
+        self.0.is_multiple_of(2)
     }
 
     pub(super) fn index(self) -> usize {

@@ -128,7 +128,6 @@ pub(crate) struct Axiom {
     pub(crate) variables: Vec<Variable>,
     pub(crate) arity: usize,
     pub(crate) body: Condition,
-    pub(crate) source: Source,
 }
 
 impl Model {

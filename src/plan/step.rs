@@ -18,6 +18,11 @@ pub struct Step {
 }
 
 impl Step {
+    /// What makes two steps the same, whatever their times.
+    pub(crate) fn name(&self) -> (&str, &[String]) {
+        (&self.action, &self.args)
+    }
+
     /// A step with no time and no duration.
     pub fn new(action: &str, args: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let args = args.into_iter().map(|arg| arg.as_ref().to_lowercase()).collect();

@@ -3,7 +3,7 @@
 use super::Outcome;
 use super::call::{Call, Halt};
 use crate::base::Stop;
-use crate::ground::{Grounding, Split, Temporal};
+use crate::ground::{Grounding, Split};
 use crate::plan::{Plan, Step};
 use crate::schedule::Scheduled;
 use crate::search::{Finding, Terrain, Walker};
@@ -53,12 +53,12 @@ fn attempt(call: &mut Call, grounding: &mut Grounding, split: Split, allowance: 
         return Ok(None);
     };
     let terrain = Terrain { task: &temporal.task, timing: Some(&temporal.timing), mutexes: None };
-    Ok(call.finish(terrain, &ops, &|ops| scheduled(&temporal, ops))?.map(Outcome::Solved))
+    Ok(call.finish(terrain, &ops, &|ops| scheduled(temporal.grounding, terrain, ops))?.map(Outcome::Solved))
 }
 
 /// The plan in order of starting time.
-fn scheduled(temporal: &Temporal, ops: &[Op]) -> Option<Plan> {
-    let mut walker = Walker::new(Terrain { task: &temporal.task, timing: Some(&temporal.timing), mutexes: None });
+pub(super) fn scheduled(grounding: &Grounding, terrain: Terrain, ops: &[Op]) -> Option<Plan> {
+    let mut walker = Walker::new(terrain);
     ops.iter().try_for_each(|&op| walker.step(op).map(drop))?;
     let mut steps: Vec<Scheduled> = walker.timeline?.schedule().collect();
     steps.sort_by_key(|step| step.start);
@@ -66,7 +66,7 @@ fn scheduled(temporal: &Temporal, ops: &[Op]) -> Option<Plan> {
     let named = |step: &Scheduled| Step {
         time: Some(time(step.start)),
         duration: step.duration.map(time),
-        ..temporal.grounding.step(step.action)
+        ..grounding.step(step.action)
     };
     Some(steps.iter().map(named).collect())
 }

@@ -29,6 +29,8 @@ pub(crate) struct Undefined {
     pub(crate) target: GroundFluent,
     /// The fluents that it reads, or needs to have a value.
     pub(crate) inputs: Vec<GroundFluent>,
+    /// Whether the event also updates it in a way that does not add up with this one.
+    pub(crate) clashes: bool,
     pub(crate) span: Span,
 }
 
@@ -44,6 +46,8 @@ pub(crate) struct Outcome {
     pub(crate) writes: Vec<Write>,
     /// If there are any, the event is inapplicable.
     pub(crate) undefined: Vec<Undefined>,
+    /// The fluents updated so far.
+    only_added_to: crate::base::HashMap<GroundFluent, bool>,
 }
 
 pub(super) fn updated(old: f64, update: Update, operand: f64) -> f64 {
@@ -160,12 +164,15 @@ impl State<'_> {
             }
         }
         let operand = View::of(self).number(expression, scope);
-        if updated(self.value(&target).unwrap_or(f64::NAN), update, operand).is_finite() {
+        let adds = |update: Update| matches!(update, Update::Increase | Update::Decrease);
+        let clashes =
+            outcome.only_added_to.insert(target.clone(), adds(update)).is_some_and(|before| !(before && adds(update)));
+        if !clashes && updated(self.value(&target).unwrap_or(f64::NAN), update, operand).is_finite() {
             outcome.writes.push(Write::Value(target, update, operand));
         } else {
             let mut inputs = Vec::from_iter((update != Update::Assign).then(|| target.clone()));
             super::scope::each_fluent(expression, &mut |input| inputs.push(scope.fluent(input)));
-            outcome.undefined.push(Undefined { target, inputs, span: fluent.span });
+            outcome.undefined.push(Undefined { target, inputs, clashes, span: fluent.span });
         }
     }
 }

@@ -48,7 +48,7 @@ pub enum FlawKind {
     Condition,
     /// A condition over all is false.
     Invariant,
-    /// A numeric effect uses an undefined value or divides by zero.
+    /// A numeric effect uses an undefined value, divides by zero, or sets a fluent that another also updates.
     UndefinedEffect,
     /// Two simultaneous events interfere.
     Interference,

@@ -38,11 +38,6 @@ impl Problem {
     }
 }
 
-pub(crate) fn validate_within(problem: &Problem, plan: &Plan, budget: &Budget) -> Result<Verdict, Stop> {
-    let replayed = replay(problem, plan, Mode::default(), budget);
-    replayed.state.stopped().map(|()| replayed.verdict)
-}
-
 /// Every flaw of a plan, in order of time.
 ///
 /// Each step takes effect whether or not its conditions hold, so one break does not hide or cause the next.

@@ -56,7 +56,7 @@ fn a_running_action_keeps_its_invariant_and_its_end() {
 fn a_spent_budget_gives_no_verdict() {
     let budget = Budget::unlimited();
     budget.canceller().cancel();
-    assert_eq!(validate_within(&courier("(at a)"), &plan("(move s a)"), &budget), Err(Stop::Cancelled));
+    assert_eq!(all_flaws(&courier("(at a)"), &plan("(move s a)"), &budget), Err(Stop::Cancelled));
 }
 
 #[test]

@@ -42,7 +42,7 @@ impl Reader<'_> {
         }
         let body = self.condition(body)?;
         let variables = std::mem::take(&mut self.variables);
-        Some((head, Axiom { predicate, variables, arity, body, source: rule.source().clone() }))
+        Some((head, Axiom { predicate, variables, arity, body }))
     }
 }
 

@@ -4,11 +4,10 @@ use crate::base::{HashMap, IndexMap};
 use crate::ground::{Grounding, Keep, Split};
 use crate::plan::{Plan, Step};
 use crate::planner::call::{Call, Halt};
-use crate::schedule::Scheduled;
+use crate::search::Terrain;
 use crate::search::mend::Script;
-use crate::search::{Terrain, Walker};
 use crate::task::timing::{Move, Phase, Ticks, Timing, to_ticks};
-use crate::task::{NONE, Op, TICKS_PER_UNIT, Task};
+use crate::task::{NONE, Op, Task};
 
 pub(super) struct Staged<'g> {
     pub(super) task: Task,
@@ -104,17 +103,11 @@ impl<'g> Staged<'g> {
         let Some(timing) = &self.timing else {
             return Some(ops.iter().map(|&op| self.grounding.step(self.task.origin[op as usize])).collect());
         };
-        let mut walker = Walker::new(Terrain { task: &self.task, timing: Some(timing), mutexes: None });
-        ops.iter().try_for_each(|&op| walker.step(op).map(drop))?;
-        let mut scheduled: Vec<Scheduled> = walker.timeline?.schedule().collect();
-        scheduled.sort_by_key(|step| step.start);
-        let time = |ticks: Ticks| ticks as f64 / TICKS_PER_UNIT;
-        let named = |step: &Scheduled| Step {
-            time: Some(time(step.start)),
-            duration: step.duration.map(time),
-            ..self.grounding.step(step.action)
-        };
-        Some(scheduled.iter().map(named).collect())
+        crate::planner::temporal::scheduled(
+            self.grounding,
+            Terrain { task: &self.task, timing: Some(timing), mutexes: None },
+            ops,
+        )
     }
 }
 
@@ -166,11 +159,4 @@ fn in_order_of_time(task: &Task, timing: &Timing, moves: &[Move], old: &Plan, ac
     }
     events.sort_by_key(|&(time, rank, _)| (time, rank));
     events.iter().map(|event| event.2).collect()
-}
-
-impl Step {
-    /// What makes two steps the same, whatever their times.
-    pub(crate) fn name(&self) -> (&str, &[String]) {
-        (&self.action, &self.args)
-    }
 }

@@ -1,8 +1,8 @@
 //! Brute force with the reference interpreter.
 
 use crate::base::HashMap;
-use crate::model::{Problem, Update, World};
-use crate::semantics::{Armed, GroundStep, Scope, State, Write};
+use crate::model::{Problem, World};
+use crate::semantics::{GroundStep, Scope, State};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
@@ -25,21 +25,6 @@ pub(super) fn cost(problem: &Problem, state: &State, steps: usize) -> f64 {
 
 pub(super) fn minimised(problem: &Problem, metric: Option<f64>) -> f64 {
     metric.unwrap_or(f64::NAN) * if problem.metric.as_ref().is_some_and(|metric| metric.maximize) { -1.0 } else { 1.0 }
-}
-
-/// The applicable steps, but for those that PDDL 2.1 rules out because they set one fluent twice.
-pub(super) fn legal_steps(state: &State) -> Vec<GroundStep> {
-    let is_legal = |step: &GroundStep| {
-        let (effects, scope) = (&state.model.actions[step.action].start.effects, step.scope(state.model, None));
-        let writes = state.outcome(effects, &Armed::default(), &scope, None, None).writes;
-        writes.iter().all(|write| match write {
-            Write::Value(set, Update::Assign | Update::ScaleUp | Update::ScaleDown, _) => {
-                writes.iter().filter(|other| matches!(other, Write::Value(fluent, ..) if fluent == set)).count() == 1
-            }
-            _ => true,
-        })
-    };
-    state.applicable_steps().into_iter().filter(is_legal).collect()
 }
 
 pub(super) fn after<'p>(problem: &'p Problem, world: &World, step: &GroundStep) -> (State<'p>, World) {
@@ -78,7 +63,7 @@ pub(super) fn brute_force(problem: &Problem) -> Truth {
             return truth;
         }
         let world = Rc::new(world);
-        queue.extend(legal_steps(&state).into_iter().map(|step| (world.clone(), Some(step), steps + 1)));
+        queue.extend(state.applicable_steps().into_iter().map(|step| (world.clone(), Some(step), steps + 1)));
     }
     Truth { complete: true, ..truth }
 }

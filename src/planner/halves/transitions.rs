@@ -35,7 +35,7 @@ fn walk(problem: &Problem, seed: u64, text: &Text) -> usize {
             Some((grounding.step(task.origin[op as usize]).to_string(), (next, cost)))
         };
         let mut ours: BTreeMap<_, _> = ops.into_iter().filter_map(apply).collect();
-        let steps = oracle::legal_steps(&state).into_iter();
+        let steps = state.applicable_steps().into_iter();
         let theirs: BTreeMap<_, _> = steps.map(|step| (step.to_step(&problem.model).to_string(), step)).collect();
         let differing: Vec<_> = ours
             .keys()

@@ -57,7 +57,13 @@ impl Replay<'_, '_> {
     pub(super) fn report_undefined(&mut self, actor: Actor, moment: Moment, undefined: &Undefined) {
         let target = self.state.model.spell_fluent(&undefined.target);
         let lacks_input = undefined.inputs.iter().any(|input| self.state.value(input).is_none());
-        let cause = if lacks_input { "uses an undefined value" } else { "divides by zero or overflows" };
+        let cause = if undefined.clashes {
+            "clashes with another update of it"
+        } else if lacks_input {
+            "uses an undefined value"
+        } else {
+            "divides by zero or overflows"
+        };
         let message = format!("{} cannot update {target}: the effect {cause}", self.event(actor, moment));
         let mut flaw = self.flaw(FlawKind::UndefinedEffect, actor, moment, message);
         self.explain(&mut flaw, undefined.inputs.iter().cloned().map(Need::Value).collect());
