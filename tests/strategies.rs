@@ -145,3 +145,57 @@ fn both_halves_reject_a_step_that_sets_a_fluent_twice() {
     assert!(verdict.to_string().contains("clashes"), "{verdict}");
     assert!(matches!(planner.solve(&Budget::unlimited()), Ok(Outcome::Unsolvable(_))));
 }
+
+const SHIFT: &str = "(define (domain d) (:predicates (power) (done ?j))
+  (:durative-action work :parameters (?j) :duration (= ?duration 10) :condition (over all (power)) :effect (at end (done ?j)))
+  (:durative-action restore :parameters () :duration (= ?duration 1) :effect (at end (power))))";
+
+/// A planner for the moment at which `(work j)` is half done.
+fn midway() -> Planner {
+    let mut planner =
+        planner(SHIFT, "(define (problem p) (:domain d) (:objects j) (:init (power)) (:goal (done j)))", |_| {});
+    let plan = solved(&mut planner, &Budget::unlimited()).plan;
+    planner.problem_mut().advance_to(&plan, 5.0).unwrap();
+    planner
+}
+
+#[test]
+fn a_running_action_finishes_although_it_is_withdrawn() {
+    let mut planner = midway();
+    planner.problem_mut().remove_action("restore").unwrap();
+    let rules = replan::Rules::parse(&Source::new("rules", "version = 1\n[[forbid]]\naction = \"work\"")).unwrap();
+    let outcome = rules.constrain(planner.problem()).unwrap().solve().unwrap();
+    assert_eq!(outcome.solution().map(|solution| solution.plan.steps().len()), Some(0), "{outcome:?}");
+}
+
+#[test]
+fn a_broken_invariant_of_a_running_action_is_not_mended_after_the_fact() {
+    let mut planner = midway();
+    planner.problem_mut().set_fact("(power)", false).unwrap();
+    let outcome = planner.solve(&Budget::unlimited()).unwrap();
+    assert!(matches!(&outcome, Outcome::GaveUp(reason) if reason.contains("(work j) is running")), "{outcome:?}");
+}
+
+/// Invariants that are more than literals are checked state by state, so timed changes inside them keep their order.
+#[test]
+fn timed_changes_pass_inside_a_disjunctive_invariant() {
+    let domain = "(define (domain d) (:predicates (rain) (roof) (done))
+      (:durative-action paint :parameters () :duration (= ?duration 4) :condition (over all (or (not (rain)) (roof)))
+        :effect (at end (done))))";
+    for (init, makespan) in [("(at 2 (rain)) (at 3 (roof))", 7.0), ("(roof) (at 2 (rain))", 4.0)] {
+        let problem = format!("(define (problem p) (:domain d) (:init {init}) (:goal (done)))");
+        let solution = solved(&mut planner(domain, &problem, |_| {}), &Budget::unlimited());
+        assert!(solution.makespan >= Some(makespan), "{solution:?}");
+    }
+}
+
+#[test]
+fn anytime_ends_when_nothing_is_left_to_try() {
+    let domain = "(define (domain d) (:predicates (open) (done)) (:functions (gain))
+      (:action little :precondition (open) :effect (and (not (open)) (done) (increase (gain) 1)))
+      (:action much :precondition (open) :effect (and (not (open)) (done) (increase (gain) 5))))";
+    let problem =
+        "(define (problem p) (:domain d) (:init (open) (= (gain) 0)) (:goal (done)) (:metric maximize (gain)))";
+    let mut planner = planner(domain, problem, |options| options.quality = Quality::Anytime);
+    assert_eq!(solved(&mut planner, &Budget::unlimited()).cost, Some(5.0));
+}

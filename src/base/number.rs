@@ -41,12 +41,13 @@ impl Comparator {
     }
 }
 
-/// Prints a number for people: no exponent, no trailing zeros, at most nine decimals.
+/// Prints a number for people: no exponent, no trailing zeros, at most nine decimals and fifteen digits of precision.
 pub(crate) struct Decimal(pub(crate) f64);
 
 impl fmt::Display for Decimal {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = format!("{:.9}", self.0);
+        let whole_digits = self.0.abs().log10().max(0.0) as usize;
+        let text = format!("{:.*}", 14_usize.saturating_sub(whole_digits).min(9), self.0);
         let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
         out.pad(if text == "-0" { "0" } else { text })
     }
@@ -62,6 +63,7 @@ mod tests {
         assert!(!Comparator::Greater.holds(0.1 + 0.1 + 0.1, 0.3));
         assert!(!Comparator::AtMost.holds(f64::NAN, 0.0));
         assert_eq!(Decimal(0.1 + 0.1 + 0.1).to_string(), "0.3");
+        assert_eq!(Decimal(1_700_000_001.001).to_string(), "1700000001.001");
         assert_eq!(Decimal(1e21).to_string(), "1000000000000000000000");
     }
 }

@@ -138,7 +138,7 @@ impl<'m> Lifted<'m> {
                             };
                             changes.extend(effect.literals.iter().map(number));
                         }
-                        Ok(())
+                        meter.afford(facts.len() * 100 + changes.len() * 24)
                     };
                     match &effect.bindings {
                         Some(bindings) => bindings.run(data, binding, meter, &mut fire)?,

@@ -69,8 +69,9 @@ impl Map {
 }
 
 pub(super) fn solve(call: &mut Call, grounding: &mut Grounding, navigator: &mut Navigator) -> Result<Outcome, Halt> {
-    let refuse =
-        |reason: &str| Error::input(format!("D* Lite needs a task whose state is one agent's position, but {reason}"));
+    let refuse = |reason: &str| {
+        Error::input(format!("D* Lite needs a task in which one agent's position changes at a cost, but {reason}"))
+    };
     if call.problem.is_temporal() {
         return Err(refuse("this one has durative actions or timed changes").into());
     }

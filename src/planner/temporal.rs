@@ -4,9 +4,11 @@ use super::Outcome;
 use super::call::{Call, Halt};
 use crate::base::Stop;
 use crate::ground::{Grounding, Split};
+use crate::model::Problem;
 use crate::plan::{Plan, Step};
 use crate::schedule::Scheduled;
 use crate::search::{Finding, Terrain, Walker};
+use crate::semantics::{GroundStep, State};
 use crate::task::timing::Ticks;
 use crate::task::{Op, TICKS_PER_UNIT};
 
@@ -32,14 +34,26 @@ pub(super) fn solve(call: &mut Call, grounding: &mut Grounding) -> Result<Outcom
             if std::mem::take(&mut refutable)
                 && let Some(reason) = call.grounding(|problem, budget| grounding.refute_temporal(problem, budget))?
             {
-                return Ok(Outcome::Unsolvable(reason));
+                return Ok(Outcome::Unsolvable(stranded(call.problem).unwrap_or(reason)));
             }
         }
         (splits, allowance) = (unfinished, allowance.saturating_mul(4));
     }
-    Ok(Outcome::GaveUp(
-        "no plan was found; the search does not try every duration, nor an action that overlaps itself".into(),
-    ))
+    let incomplete = || {
+        "no plan was found; the search does not try every duration, simultaneous starts or ends, self-overlap, or durations below epsilon or above 9e9".into()
+    };
+    Ok(Outcome::GaveUp(stranded(call.problem).unwrap_or_else(incomplete)))
+}
+
+/// Names a running action whose invariant is already false.
+fn stranded(problem: &Problem) -> Option<String> {
+    let (model, state) = (&*problem.model, State::new(&problem.model, &problem.world));
+    problem.world.running.iter().find_map(|running| {
+        let step = GroundStep { action: running.action, args: running.args.clone() };
+        let invariant = &model.actions[running.action].durative.as_ref()?.invariant;
+        let broken = !state.holds(invariant, &step.scope(model, Some(running.duration)));
+        broken.then(|| format!("{} is running and its invariant is false, so it needs a bail-out", step.to_step(model)))
+    })
 }
 
 /// `None` if this split has no plan to offer.

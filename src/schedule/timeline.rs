@@ -17,6 +17,9 @@ struct Run {
     next_timed: u32,
 }
 
+/// Longer durations could not be printed to the tick.
+const LONGEST: Ticks = 1 << 53;
+
 const UNUSED: Run = Run { kind: Use::Exclusive, opened: NONE, closed: NONE, next_timed: NONE };
 
 /// A step with its place in time.
@@ -110,7 +113,8 @@ impl<'t> Timeline<'t> {
                 let end = if phase == Phase::Instant { start } else { self.network.point(0) };
                 self.activities.push(Activity { action, start, end, durative: start != end });
                 // What a whole action does at its start is hidden from the search, which checks the invariants.
-                (phase != Phase::Whole || self.spares_invariants(footprint))
+                shortest <= LONGEST
+                    && (phase != Phase::Whole || self.spares_invariants(footprint))
                     && self.happen(start, &footprint.start)
                     && footprint
                         .held
@@ -171,6 +175,8 @@ impl<'t> Timeline<'t> {
     /// Whatever interferes with a timed change was put before it on arrival, so the change only opens new runs.
     fn pass(&mut self, timed: u32) -> bool {
         let (time, uses) = &self.timing.timed[timed as usize];
+        let moment = self.network.point(*time);
+        self.network.cap(moment, *time);
         uses.iter().all(|&(resource, kind)| {
             let (old, closed) = (*self.run(resource), self.network.point(time + self.timing.epsilon));
             // Only the changes behind a derived predicate can come out of turn.
@@ -178,7 +184,9 @@ impl<'t> Timeline<'t> {
             self.old_runs.push((resource, old));
             let kind = if kind == Use::Accumulate { Use::Exclusive } else { kind };
             self.runs[resource as usize] = Run { kind, opened: old.closed, closed, next_timed };
-            due == *time && (old.closed == NONE || self.network.order(old.closed, closed, 0))
+            due == *time
+                && (old.closed == NONE || self.network.order(old.closed, closed, 0))
+                && self.keep_turn(resource, moment)
         })
     }
 

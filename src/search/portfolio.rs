@@ -77,7 +77,12 @@ pub(crate) fn keep_improving(
         let improver = Improver { context, budget, seed: settings.seed, found: &found };
         let (mut allowance, mut spent) = (10_000_000_u64, 0_u64);
         while spent <= settings.allowance {
-            improver.round(&mut best, &[Means::Shortcuts, Means::Retries, Means::Bounded], allowance, pool.as_ref())?;
+            let promising = improver.round(
+                &mut best,
+                &[Means::Shortcuts, Means::Retries, Means::Bounded],
+                allowance,
+                pool.as_ref(),
+            )?;
             if terrain.timing.is_none() {
                 let proof = Settings { only: None, allowance: allowance / 2, ..settings };
                 match find_optimal(context.terrain.task, Some(best.cost), proof, budget).result {
@@ -88,7 +93,8 @@ pub(crate) fn keep_improving(
                     Ok((Finding::Exhausted, _)) => return Ok(true),
                     _ => {}
                 }
-            } else if terrain.task.ops == 0 {
+            }
+            if !promising {
                 return Ok(false);
             }
             (spent, allowance) = (spent.saturating_add(3 * allowance), (allowance * 2).min(1 << 60));

@@ -126,6 +126,11 @@ impl Task {
         state.facts.has_all(&self.pre[op])
     }
 
+    #[inline]
+    pub(crate) fn breaks_an_invariant(&self, state: &State) -> bool {
+        self.invariants.iter().any(|(running, needed)| state.facts.has(*running) && !state.facts.has_all(needed))
+    }
+
     /// The number of table entries, as a measure of what one pass over the task costs.
     pub(crate) fn size(&self) -> u64 {
         let lists = self.pre.items().len() + self.add.items().len() + self.updates.items().len();

@@ -35,9 +35,8 @@ impl<'t> Stepper<'t> {
         if task.facts > task.basic_facts {
             self.complete(state);
         }
-        let broken = |(running, needed): &(u32, Vec<u32>)| state.facts.has(*running) && !state.facts.has_all(needed);
         self.work += task.invariants.len() as u64;
-        (!task.invariants.iter().any(broken)).then_some(cost)
+        (!task.breaks_an_invariant(state)).then_some(cost)
     }
 
     /// Like [`apply`](Self::apply), but tests the precondition first.

@@ -100,8 +100,9 @@ impl<'r> Engine<'r> {
                 triggers.push(Trigger { rule: index, position, join: None });
             }
         }
-        let slots = rules.iter().flat_map(|rule| &rule.body.variables).map(|variable| variable.0 + 1 - objects);
-        let binding = data.binding(slots.max().unwrap_or(0) as usize);
+        let actions = data.model.actions.iter().map(|action| action.variables.len());
+        let binding =
+            data.binding(actions.chain(data.model.axioms.iter().map(|axiom| axiom.variables.len())).max().unwrap_or(0));
         let (unpublished, found, tuple) = Default::default();
         Self {
             data,

@@ -72,6 +72,9 @@ impl Grounding {
             return Ok(None);
         }
         let (task, numbering) = compile(&self.atoms, &program, &reachable, &mut meter)?;
+        if task.breaks_an_invariant(&task.init) {
+            return Ok(None);
+        }
         let translate = |bounds: &[Expr]| bounds.iter().map(|bound| numbering.expr(bound)).collect();
         let durations = built
             .durations
@@ -193,7 +196,10 @@ impl Grounding {
         }
         let schema = self.data.model.actions.len() as u32;
         for (subject, clause) in (0..).zip(timed) {
-            markers.push(builder.atoms.marker(Marker::TimedDue, subject));
+            let due = builder.atoms.marker(Marker::TimedDue, subject);
+            markers.push(due);
+            // A change that helps nothing may still have to be let pass, inside an invariant that mentions it.
+            builder.built.invariants.extend((split == Some(Split::All)).then(|| (!due, Vec::new())));
             builder.push(vec![clause], schema, 0.0, Move { phase: Phase::Timed, subject, duration: 0 });
         }
         Ok((builder.built, markers))

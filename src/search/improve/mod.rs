@@ -65,29 +65,36 @@ pub(crate) struct Improver<'t> {
 
 impl Improver<'_> {
     /// Gives each means the same allowance, from the same plan, and keeps the best result.
+    /// Returns `false` once a search below the best cost has run out of states, so that further rounds are futile.
     pub(crate) fn round(
         &self,
         best: &mut Scored,
         means: &[Means],
         allowance: u64,
         pool: Option<&rayon::ThreadPool>,
-    ) -> Result<(), Stop> {
+    ) -> Result<bool, Stop> {
         let attempt = |&means: &Means| {
-            let mut attempt =
-                Attempt { improver: self, best: best.clone(), left: allowance, meter: self.budget.meter() };
-            (attempt.run(means), attempt.best)
+            let mut attempt = Attempt {
+                exhausted: false,
+                improver: self,
+                best: best.clone(),
+                left: allowance,
+                meter: self.budget.meter(),
+            };
+            (attempt.run(means), attempt.best, attempt.exhausted)
         };
         let results: Vec<_> = match pool {
             Some(pool) => pool.install(|| means.par_iter().map(attempt).collect()),
             None => means.iter().map(attempt).collect(),
         };
         let all_stopped = results.iter().map(|result| result.0).reduce(Result::or).unwrap_or(Ok(()));
-        for (_, plan) in results {
+        let promising = results.iter().all(|result| !result.2);
+        for (_, plan, _) in results {
             if plan.beats(best) {
                 *best = plan;
             }
         }
-        self.budget.check().and(all_stopped)
+        self.budget.check().and(all_stopped).map(|()| promising)
     }
 }
 
@@ -95,6 +102,7 @@ struct Attempt<'a, 't> {
     improver: &'a Improver<'t>,
     best: Scored,
     left: u64,
+    exhausted: bool,
     meter: Meter,
 }
 
@@ -139,6 +147,7 @@ impl Attempt<'_, '_> {
 
     fn search(&mut self, recipe: Recipe, seed: u64, most: u64) -> Result<Option<Vec<Op>>, Stop> {
         const TURN: u64 = 2_000_000;
+        let bounded = recipe.bound.is_some();
         let (mut search, most, mut finding) =
             (Greedy::new(self.improver.context, recipe, seed), most.min(self.left), None);
         while finding.is_none() && search.work() < most {
@@ -146,6 +155,7 @@ impl Attempt<'_, '_> {
             self.improver.budget.check()?;
             self.meter.hold(search.bytes())?;
         }
+        self.exhausted |= bounded && matches!(finding, Some(Finding::Exhausted));
         self.left = self.left.saturating_sub(search.work().max(1));
         Ok(if let Some(Finding::Plan(plan)) = finding { Some(plan) } else { None })
     }
