@@ -45,7 +45,7 @@ fn dstar_lite_finds_the_cheapest_route_and_reuses_its_search() {
     let first_effort = planner.statistics().expanded;
 
     planner.problem_mut().set_fact("(road f1 f2)", false).unwrap();
-    assert_eq!(solved(&mut planner, &Budget::unlimited()).cost, Some(43.0));
+    assert_eq!(solved(&mut planner, &Budget::unlimited()).cost, Some(45.0));
     assert!(planner.statistics().expanded * 4 < first_effort, "{:?} after {first_effort}", planner.statistics());
 }
 

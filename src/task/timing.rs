@@ -10,8 +10,9 @@ pub(crate) type Resource = u32;
 /// Far beyond any time in a plan, yet safe to add up.
 pub(crate) const NEVER: Ticks = 1 << 60;
 
+/// A time that has overflowed is never reached.
 pub(crate) fn to_ticks(time: f64) -> Ticks {
-    ((time * TICKS_PER_UNIT).round() as Ticks).clamp(-NEVER, NEVER)
+    if time.is_nan() { NEVER } else { ((time * TICKS_PER_UNIT).round() as Ticks).clamp(-NEVER, NEVER) }
 }
 
 /// How an event uses a resource. Uses of one kind commute, except `Exclusive` ones.

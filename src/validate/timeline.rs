@@ -57,6 +57,8 @@ impl<'a> Timeline<'a> {
             points.push(Point { time: timed.time, actor: Actor::Timed(index), moment: Moment::Start });
         }
         points.sort_by(|a, b| a.time.total_cmp(&b.time));
+        // A start plus a duration carries binary noise, which would show in the makespan.
+        let end = if end < 1e6 { (end * 1e9).round() / 1e9 } else { end };
         Self { steps, running, points, timed: has_times || problem.is_temporal(), end }
     }
 

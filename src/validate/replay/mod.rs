@@ -94,7 +94,7 @@ impl Replay<'_, '_> {
                 return None;
             }
             self.now = happening[0].time;
-            if self.now > timeline.end && cost.is_none() {
+            if self.now > timeline.end + 1e-9 && cost.is_none() {
                 cost = Some(self.cost());
             }
             self.happen(happening);
