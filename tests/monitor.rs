@@ -49,6 +49,9 @@ fn a_new_goal_or_new_actions_reconstruct() {
     let fly = "(:action fly :parameters (?p - place) :precondition (and) :effect (at ?p))";
     let reply = run.expect(json!({"event": "domain", "remove": ["move"], "add": [fly]}), Reconstruct);
     assert_eq!(reply.test, Some(Test::DomainChanged));
+    let nap =
+        "(:durative-action nap :parameters () :duration (= ?duration 1) :condition (and) :effect (at end (at h)))";
+    assert!(run.expect(json!({"event": "domain", "add": [nap]}), Rejected).reason.contains("without times"));
     run.dispatch("(fly h)");
     run.expect(json!({"event": "domain", "remove": ["fly"]}), Rejected);
 }

@@ -107,6 +107,9 @@ impl Machine {
             .map(String::from)
             .collect();
         add.iter().try_for_each(|action| problem.add_action(action))?;
+        if !self.temporal && problem.is_temporal() {
+            return Err(Error::input("a run without times cannot take on a durative action"));
+        }
         self.rules.check_redefinitions(&problem.model)?;
         self.agenda.failed.retain(|flight| !forgotten.contains(&flight.planned.step.action));
         self.banned.retain(|step| !forgotten.contains(&step.action));

@@ -29,12 +29,19 @@ type Derive = fn() -> Schema;
 
 const SCHEMAS: [(&str, Derive); 6] = [
     ("plan", || schema_for!(PlanDocument)),
-    ("event", || schema_for!(Event)),
+    ("event", event),
     ("reply", || schema_for!(MonitorReply)),
     ("receipt", || schema_for!(Sealed<Receipt<Event, Reply>>)),
     ("journal-header", || schema_for!(Sealed<Header>)),
     ("validation", || schema_for!(Validation)),
 ];
+
+/// Flattening hides from the derived schema that an unknown field is refused.
+fn event() -> Schema {
+    let mut schema = schema_for!(Event);
+    schema.insert("unevaluatedProperties".to_owned(), false.into());
+    schema
+}
 
 /// The names that [`schema`] knows.
 pub fn schema_names() -> impl Iterator<Item = &'static str> {
