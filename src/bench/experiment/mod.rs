@@ -1,0 +1,97 @@
+//! What is to be measured: tasks, disruptions, methods and limits.
+
+mod case;
+mod method;
+mod options;
+mod suite;
+
+pub(crate) use case::{Case, Disruption, Kind, Phase};
+pub(crate) use method::{Method, OutsidePlanner, Trigger};
+pub(crate) use options::Options;
+pub(crate) use suite::{Hashes, Inputs, Task};
+
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Mode {
+    /// Disrupt each task's plan, and let every method answer
+    Repair,
+    /// Only solve each task, for coverage
+    Solve,
+    /// Run each plan to its end under every trigger of the monitor
+    Episodes,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Clock {
+    /// Time as it passes
+    #[default]
+    Wall,
+    /// Processor time, which a busy machine disturbs less
+    Cpu,
+}
+
+/// What every run gets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Limits {
+    pub(crate) seed: u64,
+    pub(crate) clock: Clock,
+    /// In seconds.
+    pub(crate) time_limit: f64,
+    /// In megabytes.
+    pub(crate) memory_limit: u64,
+    pub(crate) work_limit: Option<u64>,
+    pub(crate) threads: usize,
+}
+
+impl Limits {
+    pub(crate) fn time(&self) -> Duration {
+        Duration::try_from_secs_f64(self.time_limit).unwrap_or_default()
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.memory_limit.saturating_mul(1 << 20)
+    }
+}
+
+/// Everything that decides the rows. How many jobs run, and where, does not.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Experiment {
+    pub(crate) version: u32,
+    /// The version of the program.
+    pub(crate) replan: String,
+    pub(crate) mode: Mode,
+    #[serde(flatten)]
+    pub(crate) limits: Limits,
+    pub(crate) disruptions: Vec<Disruption>,
+    pub(crate) phases: Vec<Phase>,
+    pub(crate) repeats: u32,
+    pub(crate) methods: Vec<Method>,
+    pub(crate) tasks: Vec<Task>,
+}
+
+impl Experiment {
+    /// The disruptions that each task's plan meets.
+    pub(crate) fn cases(&self) -> Vec<Case> {
+        let timed = self.disruptions.iter().flat_map(|&disruption| self.phases.iter().map(move |&it| (disruption, it)));
+        let repeated = |(disruption, phase)| (1..=self.repeats).map(move |repeat| Case { disruption, phase, repeat });
+        timed.flat_map(repeated).collect()
+    }
+
+    /// The first thing in which another experiment differs. Inputs count by their contents, so a suite may move.
+    pub(crate) fn difference(&self, other: &Self) -> Option<String> {
+        let settings = |of: &Self| serde_json::to_value(Self { tasks: Vec::new(), ..of.clone() }).unwrap_or_default();
+        let (ours, theirs) = (settings(self), settings(other));
+        if let Some((name, value)) = ours.as_object()?.iter().find(|(name, value)| theirs[name] != **value) {
+            return Some(format!("`{name}` is {value} there and {} here", theirs[name]));
+        }
+        if self.tasks.len() != other.tasks.len() {
+            return Some(format!("the number of tasks is {} there and {} here", self.tasks.len(), other.tasks.len()));
+        }
+        let (_, changed) = self.tasks.iter().zip(&other.tasks).find(|(ours, theirs)| !ours.is_same(theirs))?;
+        Some(format!("the task `{}/{}` is new or its files have changed", changed.domain, changed.problem))
+    }
+}

@@ -1,0 +1,81 @@
+//! What the rows say: a summary for the terminal, CSV, JSON Lines and one HTML page.
+
+mod comparison;
+mod coverage;
+mod episodes;
+mod export;
+mod page;
+mod plot;
+mod results;
+mod statistics;
+mod table;
+
+use super::experiment::{Clock, Experiment, Mode};
+use super::store::Store;
+use super::{FORMAT_VERSION, files};
+use crate::base::Error;
+use results::Results;
+use std::fmt;
+use table::Table;
+
+pub(crate) const PAGE: &str = "report.html";
+
+#[derive(serde::Serialize)]
+pub(crate) struct Summary {
+    version: u32,
+    mode: Mode,
+    tasks: usize,
+    rows: usize,
+    /// The limits, in words.
+    setting: String,
+    tables: Vec<Table>,
+}
+
+/// Writes the report's files into the experiment's folder.
+pub(crate) fn write(store: &Store) -> Result<Summary, Error> {
+    let (rows, experiment) = (store.rows()?, &store.experiment);
+    files::write_with(&store.folder.join("results.jsonl"), |out| export::json_lines(&rows, out))?;
+    files::write_with(&store.folder.join("results.csv"), |out| export::csv(&rows, experiment.mode, out))?;
+    let results = Results::new(experiment, &rows);
+    let summary = Summary {
+        version: FORMAT_VERSION,
+        mode: experiment.mode,
+        tasks: experiment.tasks.len(),
+        rows: rows.len(),
+        setting: setting(experiment),
+        tables: tables(&results).into_iter().filter(|table| !table.rows.is_empty()).collect(),
+    };
+    files::write(&store.folder.join(PAGE), &page::render(&summary, &plot::figures(&results)?))?;
+    Ok(summary)
+}
+
+fn tables(results: &Results) -> Vec<Table> {
+    let mut tables = vec![coverage::outcomes(results)];
+    match results.experiment.mode {
+        Mode::Solve => tables.push(comparison::overall(results)),
+        Mode::Repair => {
+            tables.extend([coverage::by_disruption(results), comparison::overall(results)]);
+            tables.extend(comparison::breakdowns(results));
+            tables.extend(comparison::worst_cases(results));
+        }
+        Mode::Episodes => tables.extend([episodes::by_trigger(results), coverage::by_disruption(results)]),
+    }
+    tables.extend([coverage::by_domain(results), coverage::faults(results)]);
+    tables
+}
+
+fn setting(Experiment { limits, replan, .. }: &Experiment) -> String {
+    let clock = if limits.clock == Clock::Cpu { "processor" } else { "wall-clock" };
+    let work = limits.work_limit.map(|units| format!(", {units} units of work a search")).unwrap_or_default();
+    let threads = if limits.threads == 1 { "1 thread".to_owned() } else { format!("{} threads", limits.threads) };
+    let (seed, time, memory) = (limits.seed, limits.time_limit, limits.memory_limit);
+    format!("replan {replan}, seed {seed}; each run has {time} s of {clock} time, {memory} MB and {threads}{work}")
+}
+
+/// The tables that fit a terminal.
+impl fmt::Display for Summary {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "{} tasks, {} runs; {}", self.tasks, self.rows, self.setting)?;
+        self.tables.iter().filter(|table| !table.is_detail).try_for_each(|table| write!(out, "\n{table}"))
+    }
+}

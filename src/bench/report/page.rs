@@ -1,0 +1,52 @@
+//! The report as one page, with no script and no link to anything outside.
+
+use super::Summary;
+use super::plot::Figure;
+use super::table::Table;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+pub(super) fn render(summary: &Summary, figures: &[Figure]) -> String {
+    let (details, headlines): (Vec<&Table>, Vec<&Table>) = summary.tables.iter().partition(|table| table.is_detail);
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { "replan bench" }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body {
+                h1 { "replan bench: " (summary.tasks) " tasks, " (summary.rows) " runs" }
+                p { (summary.setting) "." }
+                @for headline in headlines { (table(headline)) }
+                h2 { "Plots" }
+                div.plots {
+                    @for figure in figures {
+                        figure { (PreEscaped(&figure.svg)) figcaption { (figure.caption) } }
+                    }
+                }
+                @for detail in details { (table(detail)) }
+            }
+        }
+    };
+    page.into_string()
+}
+
+fn table(table: &Table) -> Markup {
+    let is_text: Vec<bool> = (0..table.columns.len()).map(|column| table.is_text(column)).collect();
+    html! {
+        h2 { (table.title) }
+        p { (table.note) }
+        div.scroll {
+            table {
+                thead { tr { @for (name, &is_text) in table.columns.iter().zip(&is_text) { th.text[is_text] { (name) } } } }
+                tbody {
+                    @for row in &table.rows {
+                        tr { @for (cell, &is_text) in row.iter().zip(&is_text) { td.text[is_text] { (cell) } } }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Means with 95% confidence intervals.
+//!
+//! The cases of one task share its plan and so are not independent. Each task therefore gives one sample, the mean
+//! of its cases, and the interval is Student's over the tasks.
+
+use super::results::Contest;
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub(super) struct Estimate {
+    pub(super) value: f64,
+    /// `None` with a single task.
+    pub(super) interval: Option<(f64, f64)>,
+}
+
+/// `contests` is sorted by task.
+pub(super) fn mean(contests: &[Contest], value: impl Fn(Contest) -> Option<f64>) -> Option<Estimate> {
+    let tasks = contests.chunk_by(|a, b| a.key().task() == b.key().task());
+    estimate(&tasks.filter_map(|cases| average(cases.iter().filter_map(|&case| value(case)))).collect::<Vec<_>>())
+}
+
+/// Leaves out ratios that are not positive and finite.
+pub(super) fn geometric_mean(contests: &[Contest], ratio: impl Fn(Contest) -> Option<f64>) -> Option<Estimate> {
+    let Estimate { value, interval } = mean(contests, |case| Some(ratio(case)?.ln()).filter(|log| log.is_finite()))?;
+    Some(Estimate { value: value.exp(), interval: interval.map(|(low, high)| (low.exp(), high.exp())) })
+}
+
+pub(super) fn average(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let (count, sum) = values.fold((0.0, 0.0), |(count, sum), value| (count + 1.0, sum + value));
+    (count > 0.0).then(|| sum / count)
+}
+
+fn estimate(samples: &[f64]) -> Option<Estimate> {
+    let (value, count) = (average(samples.iter().copied())?, samples.len() as f64);
+    let variance = samples.iter().map(|sample| (sample - value).powi(2)).sum::<f64>() / (count - 1.0);
+    let margin = (samples.len() > 1).then(|| student(samples.len() - 1) * (variance / count).sqrt());
+    Some(Estimate { value, interval: margin.map(|margin| (value - margin, value + margin)) })
+}
+
+/// The 97.5th percentile of Student's t: from a table, and then by its expansion about the normal's.
+fn student(freedom: usize) -> f64 {
+    const FIRST: [f64; 9] = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262];
+    let n = freedom as f64;
+    FIRST.get(freedom - 1).copied().unwrap_or(1.959_964 + 2.372_27 / n + 2.8225 / n.powi(2) + 2.556 / n.powi(3))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn intervals_match_the_tables() {
+        for (freedom, expected) in [(10, 2.228), (30, 2.042), (120, 1.980)] {
+            assert!((student(freedom) - expected).abs() < 0.001);
+        }
+        let (low, high) = estimate(&[1.0, 2.0, 3.0, 4.0, 5.0]).and_then(|it| it.interval).unwrap();
+        assert!((low - 1.037).abs() < 0.001 && (high - 4.963).abs() < 0.001);
+        assert_eq!(estimate(&[7.0]), Some(Estimate { value: 7.0, interval: None }));
+        assert_eq!(estimate(&[]), None);
+    }
+}

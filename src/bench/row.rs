@@ -1,0 +1,161 @@
+//! The record of one run.
+
+use super::experiment::{Case, Disruption, Hashes, Kind, Limits, Phase, Task};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Row {
+    pub(crate) version: u32,
+    #[serde(flatten)]
+    pub(crate) key: Key,
+    #[serde(flatten)]
+    pub(crate) measure: Measure,
+    /// The version of the program.
+    pub(crate) replan: String,
+    #[serde(flatten)]
+    pub(crate) limits: Limits,
+    #[serde(flatten)]
+    pub(crate) hashes: Hashes,
+}
+
+/// Which run it is. Sorting by key puts a task's rows together, and within them a case's.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct Key {
+    pub(crate) domain: String,
+    pub(crate) problem: String,
+    pub(crate) disruption: Option<Kind>,
+    pub(crate) size: Option<u32>,
+    pub(crate) phase: Option<Phase>,
+    pub(crate) repeat: Option<u32>,
+    pub(crate) stage: Stage,
+    pub(crate) method: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Stage {
+    /// Finding the plan that is to be disrupted.
+    #[default]
+    Initial,
+    /// Making a case.
+    Disrupt,
+    /// A method's answer: the runs that are compared.
+    Method,
+}
+
+impl Key {
+    pub(crate) fn initial(task: &Task) -> Self {
+        Self { domain: task.domain.clone(), problem: task.problem.clone(), ..Self::default() }
+    }
+
+    pub(crate) fn disrupt(task: &Task, Case { disruption: Disruption { kind, size }, phase, repeat }: Case) -> Self {
+        let (disruption, size, phase, repeat) = (Some(kind), Some(size), Some(phase), Some(repeat));
+        Self { disruption, size, phase, repeat, stage: Stage::Disrupt, ..Self::initial(task) }
+    }
+
+    /// The run of a method on the same task or case.
+    pub(crate) fn method(&self, name: String) -> Self {
+        Self { stage: Stage::Method, method: Some(name), ..self.clone() }
+    }
+
+    pub(crate) fn task(&self) -> (&str, &str) {
+        (&self.domain, &self.problem)
+    }
+
+    pub(crate) fn sized_disruption(&self) -> Option<Disruption> {
+        Some(Disruption { kind: self.disruption?, size: self.size.unwrap_or(0) })
+    }
+
+    pub(crate) fn case(&self) -> Option<Case> {
+        Some(Case { disruption: self.sized_disruption()?, phase: self.phase?, repeat: self.repeat? })
+    }
+
+    pub(crate) fn is_same_case(&self, other: &Self) -> bool {
+        let case = |key: &Self| (key.disruption, key.size, key.phase, key.repeat);
+        case(self) == case(other) && self.task() == other.task()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Status {
+    /// A valid plan, or an episode that reached its goal.
+    Solved,
+    /// The disruption was made.
+    Made,
+    /// Proved.
+    Unsolvable,
+    GaveUp,
+    /// The limit on time or on work.
+    Timeout,
+    OutOfMemory,
+    /// The plan failed validation.
+    Invalid,
+    #[default]
+    Crashed,
+    /// The input is faulty or unsupported.
+    BadInput,
+    NotApplicable,
+}
+
+/// What a run found.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Measure {
+    pub(crate) status: Status,
+    /// From reading the files to the answer, on the experiment's clock.
+    pub(crate) seconds: f64,
+    pub(crate) wall_seconds: f64,
+    pub(crate) cpu_seconds: Option<f64>,
+    /// The part of the wall time that went into grounding.
+    pub(crate) grounding_seconds: Option<f64>,
+    pub(crate) peak_memory_mb: Option<f64>,
+    pub(crate) expanded: Option<u64>,
+    pub(crate) steps: Option<usize>,
+    pub(crate) cost: Option<f64>,
+    /// Whether a higher cost is better.
+    pub(crate) maximize: Option<bool>,
+    /// Steps removed from the old plan plus steps added.
+    pub(crate) distance: Option<usize>,
+    /// Whether the distance is proved to be the least.
+    pub(crate) minimal: Option<bool>,
+    /// How many steps had run when the disruption struck.
+    pub(crate) steps_done: Option<usize>,
+    pub(crate) old_steps: Option<usize>,
+    /// Whether the old plan fails in the disturbed world.
+    pub(crate) broken: Option<bool>,
+    /// Whether the task is one of moving about a map, to which D* Lite applies.
+    pub(crate) navigation: Option<bool>,
+    #[serde(flatten)]
+    pub(crate) episode: Option<Episode>,
+    pub(crate) plan_sha256: Option<String>,
+    /// What changed, or what went wrong.
+    pub(crate) note: String,
+}
+
+impl Measure {
+    pub(crate) fn of(status: Status, note: impl Into<String>) -> Self {
+        Self { status, note: note.into(), ..Self::default() }
+    }
+}
+
+/// How a trigger fared over a whole episode.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Episode {
+    /// Searches begun while the plan in hand was valid in the true world.
+    pub(crate) false_replans: usize,
+    /// Breaks that the monitor let pass: it dispatched a step, or stopped, with no search.
+    pub(crate) missed_replans: usize,
+    /// Steps dispatched between the plan's breaking and the monitor's answer, if there were both.
+    pub(crate) detection_delay: Option<usize>,
+    /// Seconds spent waiting for new plans.
+    pub(crate) planning_delay: f64,
+    pub(crate) searches: usize,
+    /// Of the steps that were still planned when the disruption struck, how many ran.
+    pub(crate) commitments_kept: usize,
+    pub(crate) commitments: usize,
+    /// Steps that ran again with the result of their earlier run still in place.
+    pub(crate) duplicated_effects: usize,
+    /// Steps that no action can undo, dispatched from a broken plan.
+    pub(crate) irreversible_steps: usize,
+    pub(crate) goal_reached: bool,
+}

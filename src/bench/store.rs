@@ -1,0 +1,156 @@
+//! An experiment's folder: its manifest, and the rows that have finished.
+
+use super::experiment::Experiment;
+use super::files::{self, cannot};
+use super::row::{Key, Measure, Row, Status};
+use super::{FORMAT_VERSION, system};
+use crate::base::{Diagnostic, Error, HashMap};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+
+const MANIFEST: &str = "experiment.json";
+const ROWS: &str = "rows.jsonl";
+
+pub(super) fn is_experiment(folder: &Path) -> bool {
+    folder.join(MANIFEST).is_file() && folder.join(ROWS).is_file()
+}
+
+pub(crate) struct Store {
+    /// Absolute.
+    pub(crate) folder: PathBuf,
+    pub(crate) experiment: Experiment,
+}
+
+impl Store {
+    /// Opens the folder of an experiment that has begun, to read it.
+    pub(crate) fn open(folder: &Path) -> Result<Self, Error> {
+        let path = folder.join(MANIFEST);
+        let manifest: serde_json::Value =
+            serde_json::from_str(files::read(&path)?.text()).map_err(cannot("read", &path))?;
+        if manifest["version"] != FORMAT_VERSION {
+            let fault =
+                format!("its format has version {}, and this program reads {FORMAT_VERSION}", manifest["version"]);
+            return Err(cannot("read", &path)(fault));
+        }
+        let experiment = serde_json::from_value(manifest).map_err(cannot("read", &path))?;
+        Ok(Self { folder: files::absolute(folder)?, experiment })
+    }
+
+    /// Takes a folder that is new, empty, or holds this same experiment.
+    pub(crate) fn claim(folder: &Path, experiment: Experiment) -> Result<(Self, Journal), Error> {
+        let manifest = folder.join(MANIFEST);
+        std::fs::create_dir_all(folder).map_err(cannot("create", folder))?;
+        if !manifest.exists() {
+            let is_ours = |path: PathBuf| path == files::draft_of(&manifest) || is_empty_journal(&path);
+            let mut contents = std::fs::read_dir(folder).map_err(cannot("read", folder))?.flatten();
+            if !contents.all(|entry| is_ours(entry.path())) {
+                return Err(cannot("use", folder)("it is not empty, and holds no experiment"));
+            }
+        } else if let Some(difference) = Self::open(folder)?.experiment.difference(&experiment) {
+            let fault = format!("`{}` holds a different experiment: {difference}", folder.display());
+            return Err(Diagnostic::error(fault).with_help("choose another folder with --out").into());
+        }
+        let journal = Journal::open(&folder.join(ROWS))?;
+        files::write_with(&manifest, |out| Ok(serde_json::to_writer_pretty(out, &experiment)?))?;
+        Ok((Self { folder: files::absolute(folder)?, experiment }, journal))
+    }
+
+    /// Every finished row once, sorted by key.
+    pub(super) fn rows(&self) -> Result<Vec<Row>, Error> {
+        let mut rows = Vec::new();
+        read_rows(&self.folder.join(ROWS), |row| {
+            rows.push(row);
+            Ok(())
+        })?;
+        rows.sort_by(|a, b| a.key.cmp(&b.key));
+        rows.dedup_by(|a, b| a.key == b.key);
+        Ok(rows)
+    }
+}
+
+fn is_empty_journal(path: &Path) -> bool {
+    path.ends_with(ROWS) && path.metadata().is_ok_and(|file| file.len() == 0)
+}
+
+/// What the runs that follow from a finished one need to know of it.
+#[derive(Clone, Copy)]
+pub(super) struct Ending {
+    pub(super) status: Status,
+    pub(super) is_navigation: bool,
+}
+
+impl Ending {
+    pub(super) fn of(measure: &Measure) -> Self {
+        Self { status: measure.status, is_navigation: measure.navigation == Some(true) }
+    }
+}
+
+pub(super) type Finished = HashMap<Key, Ending>;
+
+/// A file of rows that only grows, with one writer at a time.
+pub(crate) struct Journal {
+    path: PathBuf,
+    file: File,
+    pub(super) finished: Finished,
+}
+
+impl Journal {
+    /// Drops a last line that a kill cut short.
+    pub(super) fn open(path: &Path) -> Result<Self, Error> {
+        let file = File::options().create(true).append(true).open(path).map_err(cannot("write", path))?;
+        if !system::try_lock(&file) {
+            return Err(cannot("write", path)("another `replan bench` is using it"));
+        }
+        let mut finished = Finished::default();
+        let whole = read_rows(path, |row| {
+            finished.entry(row.key).or_insert(Ending::of(&row.measure));
+            Ok(())
+        })?;
+        file.set_len(whole).map_err(cannot("write", path))?;
+        Ok(Self { path: path.to_owned(), file, finished })
+    }
+
+    /// Saves a row, unless its run has one already.
+    pub(super) fn append(&mut self, row: Row) -> Result<(), Error> {
+        if !self.finished.contains_key(&row.key) {
+            let line = files::to_json(&row)? + "\n";
+            self.file.write_all(line.as_bytes()).map_err(cannot("write", &self.path))?;
+            self.finished.insert(row.key, Ending::of(&row.measure));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.finished.len()
+    }
+
+    pub(super) fn sync(&self) -> Result<(), Error> {
+        self.file.sync_data().map_err(cannot("write", &self.path))
+    }
+}
+
+/// Visits the whole lines of a file of rows, and returns their length in bytes.
+pub(super) fn read_rows(path: &Path, mut visit: impl FnMut(Row) -> Result<(), Error>) -> Result<u64, Error> {
+    let mut reader = BufReader::new(File::open(path).map_err(cannot("read", path))?);
+    let (mut line, mut whole) = (Vec::new(), 0);
+    for number in 1.. {
+        line.clear();
+        reader.read_until(b'\n', &mut line).map_err(cannot("read", path))?;
+        if !line.ends_with(b"\n") {
+            break;
+        }
+        whole += line.len() as u64;
+        let damaged = |cause: String| {
+            let fault = Diagnostic::error(format!("{}:{number}:1: this is not a row: {cause}", path.display()));
+            Err(fault.with_help("delete the line, and its run is repeated").into())
+        };
+        match serde_json::from_slice::<Row>(&line) {
+            Ok(row) if row.version == FORMAT_VERSION => visit(row)?,
+            Ok(row) => return damaged(format!("it has version {}, not {FORMAT_VERSION}", row.version)),
+            Err(_) if line.trim_ascii().is_empty() => {}
+            Err(cause) => return damaged(cause.to_string()),
+        }
+    }
+    Ok(whole)
+}

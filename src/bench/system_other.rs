@@ -1,0 +1,51 @@
+//! Without Unix no run can start, for its limits could not be enforced. Reports can still be drawn.
+
+use std::fs::File;
+use std::io;
+use std::process::{Child, Command, ExitStatus};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Usage {
+    pub(super) cpu_seconds: f64,
+    pub(super) bytes: u64,
+}
+
+pub(super) fn spawn_session(_: &mut Command) -> io::Result<Child> {
+    Err(io::Error::other("experiments run only on Unix"))
+}
+
+pub(super) fn limit_memory(_: u64) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub(super) fn try_lock(_: &File) -> bool {
+    true
+}
+
+pub(super) fn kill_group(_: u32) {}
+
+pub(super) fn kill_followers(_: u32) {}
+
+pub(super) fn was_terminated(_: ExitStatus) -> bool {
+    false
+}
+
+pub(super) fn own_usage() -> Usage {
+    Usage::default()
+}
+
+pub(super) fn own_cpu_seconds() -> f64 {
+    0.0
+}
+
+pub(super) fn children_usage() -> Usage {
+    Usage::default()
+}
+
+pub(super) fn followers_usage(_: u32) -> Usage {
+    Usage::default()
+}
+
+pub(super) fn cpu_seconds_of(_: u32) -> f64 {
+    0.0
+}

@@ -1,0 +1,69 @@
+//! Finding tasks, and stating experiments.
+
+use crate::common::{Scratch, replan};
+use crate::experiments::{bench, read};
+use crate::{ROADS, TRIP, roads};
+
+#[test]
+fn the_usual_layouts_are_paired() {
+    let scratch = Scratch::new();
+    let pairs = [
+        ("each/p01-domain.pddl", "each/p01-airport.pddl"),
+        ("each/p02-domain.pddl", "each/p02-airport.pddl"),
+        ("flat/domain.pddl", "flat/p2.pddl"),
+        ("flat/domain.pddl", "flat/p10.pddl"),
+        ("nested/domain.pddl", "nested/instances/instance-1.pddl"),
+        ("prefix/domain_p1.pddl", "prefix/p1.pddl"),
+        ("prefix/domain_p11.pddl", "prefix/p11.pddl"),
+        ("split/domains/domain-1.pddl", "split/instances/instance-1.pddl"),
+        ("split/domains/domain-2.pddl", "split/instances/instance-2.pddl"),
+    ];
+    let file = |name, text| scratch.file(&format!("suite/{name}"), text);
+    let expected = pairs.map(|(domain, problem)| [file(domain, ROADS), file(problem, TRIP)]);
+    let (suite, out) = (scratch.path("suite"), scratch.path("suite/out"));
+    assert!(bench(&suite, &out, &["--mode", "solve"]).iter().all(|row| row["status"] == "solved"));
+    let manifest: serde_json::Value = serde_json::from_str(&read(&out, "experiment.json")).unwrap();
+    let tasks = manifest["tasks"].as_array().unwrap().iter();
+    let found: Vec<_> = tasks.map(|task| ["domain", "problem"].map(|it| task["files"][it].as_str().unwrap())).collect();
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn a_list_may_bring_old_plans_and_a_flag_overrides_the_file() {
+    let scratch = Scratch::new();
+    roads(&scratch);
+    scratch.file("old.plan", "(move a e)\n(move e b)\n(move b c)\n(move c d)\n");
+    scratch.file("list.tsv", "\u{feff}# given\r\nroads\troads/domain.pddl\troads/trip.pddl\told.plan\r\n");
+    let file = scratch.file("it.toml", "suites = ['list.tsv']\nseed = 1\nmethods = ['repair', 'scratch']");
+    let rows = bench(&file, &scratch.path("out"), &["--seed", "2"]);
+    let found: Vec<_> = rows.iter().map(|it| format!("{} {} {}", it["method"], it["distance"], it["seed"])).collect();
+    assert_eq!(found, ["\"repair\" 0 2", "\"scratch\" 3 2"]);
+}
+
+#[test]
+fn the_example_experiment_runs() {
+    let scratch = Scratch::new();
+    let rows = bench("examples/experiment.toml", &scratch.path("out"), &["--only=courier", "--disruptions=harmless"]);
+    assert_eq!(rows.len(), 1 + 2 * 2 * (1 + 3));
+}
+
+#[test]
+fn bad_input_is_named_and_nothing_is_written() {
+    let scratch = Scratch::new();
+    let (suite, out) = (roads(&scratch), scratch.path("out"));
+    let cases: [(&[&str], &str); 8] = [
+        (&[&scratch.file("a.toml", "seed = 1\nsede = 2")], "a.toml:2:1"),
+        (&[&scratch.file("b.tsv", "x\troads/domain.pddl\tnone.pddl")], "b.tsv:1:21"),
+        (&[&scratch.file("c.tsv", "")], "holds no problem"),
+        (&[&suite, "--disruptions=drift:0"], "from 1 to"),
+        (&[&suite, "--methods=fast"], "no method `fast`"),
+        (&[&suite, "--time-limit=NaN"], "time limit"),
+        (&[&suite, "--planner=x=./absent {problem}"], "was not found"),
+        (&[&suite, "--only=zebra"], "zebra"),
+    ];
+    for (args, cause) in cases {
+        let run = replan(&[&["bench", "--out", &out], args].concat());
+        assert!(run.code == 2 && run.stderr.contains(cause), "{args:?}: {}", run.stderr);
+        assert!(!std::path::Path::new(&out).exists());
+    }
+}
