@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Run, Scratch, replan};
+use common::{Run, Scratch, replan, root};
 use serde_json::{Value, json};
 
 fn courier(flags: &[&str]) -> Run {
@@ -134,10 +134,129 @@ const FLIGHTS: &str = "
   (:init (at a) (open b) (open c) (= (length) 10)) (:goal (unloaded)))";
 
 fn flight(flags: &[&str]) -> Run {
+    flight_with("0: (fly a b) [10]\n10.001: (unload b) [1]\n", &[flags, &["--format", "json"]].concat())
+}
+
+fn flight_with(plan: &str, flags: &[&str]) -> Run {
     let scratch = Scratch::new();
-    let task = scratch.file("task.pddl", FLIGHTS);
-    let plan = scratch.file("old.plan", "0: (fly a b) [10]\n10.001: (unload b) [1]\n");
-    replan(&[&["repair", &task, &task, &plan, "--format", "json"], flags].concat())
+    let (task, plan) = (scratch.file("task.pddl", FLIGHTS), scratch.file("old.plan", plan));
+    replan(&[&["repair", &task, &task, &plan], flags].concat())
+}
+
+const DIVERT: [&str; 4] = ["--at", "4", "--bail-out", "(fly a b)=(divert c)"];
+
+#[test]
+fn a_bail_out_that_the_old_plan_has_is_a_step_kept() {
+    let old = "0: (fly a b) [10]\n10.001: (divert c) [3]\n13.002: (unload c) [1]\n";
+    for constraint in [&[][..], &["--max-distance", "0"], &["--keep", "2"]] {
+        let flags = [&DIVERT[..], &["--false", "(open b)", "--format", "json"], constraint].concat();
+        let answer = flight_with(old, &flags).json();
+        assert_eq!((&answer["distance"], &answer["interrupted"]), (&json!(0), &json!(["(fly a b)"])), "{answer}");
+        assert!(answer["makespan"].as_f64().unwrap() < 4.1, "{answer}");
+    }
+}
+
+#[test]
+fn a_bail_out_that_fails_names_the_constraint() {
+    let closed = |flags: &[&str]| flight(&[&DIVERT[..], &["--false", "(open b)"], flags].concat()).json();
+    for (constraint, words) in [
+        (["--max-distance", "0"], "the bound of 0 on distance"),
+        (["--max-distance", "1"], "the bound of 1 on distance; the closest that was found is at 3"),
+        (["--keep", "2"], "keep (unload b)"),
+        (["--forbid", "divert"], "do without (divert)"),
+        (["--max-cost", "2"], "the bound of 2 on cost"),
+        (["--false", "(flying)"], "needs (flying)"),
+    ] {
+        let answer = closed(&constraint);
+        assert!(answer["reason"].as_str().unwrap().contains(words), "{answer}");
+    }
+    assert_eq!(closed(&["--max-distance", "3"])["distance"], 3);
+}
+
+#[test]
+fn a_useless_bail_out_gets_a_warning() {
+    let run = flight(&DIVERT[2..]);
+    assert!(run.code == 0 && run.stderr.contains("(fly a b) is ignored: it is not running"), "{}", run.stderr);
+    let run = flight(&[&DIVERT[..], &["--remove-object", "c"]].concat());
+    assert!(run.code == 0 && run.stderr.contains("(divert c) no longer exists"), "{}", run.stderr);
+    assert!(!flight(&DIVERT).stderr.contains("ignored"));
+}
+
+#[test]
+fn a_running_action_that_loses_an_object_takes_its_bail_out() {
+    let answer = flight(&[&DIVERT[..], &["--remove-object", "B"]].concat()).json();
+    assert_eq!(answer["interrupted"], json!(["(fly a b)"]), "{answer}");
+    assert_eq!(answer["diff"]["added"], json!(["(divert c)", "(unload c)"]));
+    assert_eq!(flight(&[&DIVERT[..], &["--remove-object", "b", "--withdraw", "divert"]].concat()).code, 3);
+    assert_eq!(flight(&["--at", "4", "--remove-object", "b"]).code, 2);
+}
+
+#[test]
+fn forbidding_what_has_gone_changes_nothing() {
+    assert_eq!(mended(&["--executed", "5", "--remove-object", "mill", "--forbid", "(drive * mill *)"])["distance"], 4);
+    assert_eq!(mended(&["--executed", "5", "--withdraw", "load", "--forbid", "load"])["distance"], 0);
+    refused(&["--withdraw", "load", "--forbid", "load"], 1, "unsolvable");
+    refused(&["--remove-object", "mill", "--forbid", "(drive * mil *)"], 2, "there is no object `mil`");
+}
+
+#[test]
+fn a_constraint_that_is_the_only_reason_for_a_change_is_named() {
+    let text = flight_with("0: (fly a b) [10]\n12: (unload b) [1]\n", &["--max-cost", "12"]).stdout;
+    assert!(text.contains("; unmet: the plan costs 13, which misses the bound of 12 on cost"), "{text}");
+    assert!(!text.contains("still valid"), "{text}");
+    let answer = mended(&["--forbid", "(drive ?van school mill)", "--forbid", "(drive * mill school)"]);
+    assert_eq!(answer["unmet"], json!(["step 11 (drive van1 school mill) is forbidden"]));
+}
+
+#[test]
+fn a_dead_end_is_proved_without_long_mending() {
+    let roads = ["--false", "(road school market)", "--false", "(road school harbour)"];
+    let flags = [&["--executed", "5", "--format", "json"], &CLOSED[..], &roads].concat();
+    let answer = courier(&flags).json();
+    assert_eq!(answer["status"], "unsolvable");
+    assert!(answer["statistics"]["expanded"].as_u64().unwrap() < 10_000, "{answer}");
+    assert_eq!(courier(&[&flags[..], &["--compare"]].concat()).code, 1);
+}
+
+#[test]
+fn a_proof_from_scratch_answers_for_the_repair() -> Result<(), replan::Error> {
+    use replan::{Budget, Outcome, Planner, Problem, RepairOptions, Source};
+    let domain = Source::new("domain", include_str!("../domains/courier.pddl"));
+    let mut problem = Problem::parse(&domain, &Source::new("problem", include_str!("../problems/courier-small.pddl")))?;
+    let old = problem.solve()?.solution().unwrap().plan.clone();
+    problem.set_goal("(and (at books school) (at books harbour))")?;
+    let mut planner = Planner::new(problem);
+    let mut proofs = 0;
+    for work in (8..26).map(|power| 1 << power) {
+        let both = planner.compare(&old, &RepairOptions::default(), &Budget::unlimited().with_work(work))?;
+        let [repair, scratch] =
+            [both.repair, both.scratch].map(|it| matches!(it.result.outcome, Outcome::Unsolvable(_)));
+        assert_eq!(repair, scratch, "with {work} work");
+        proofs += usize::from(repair);
+    }
+    assert!(proofs > 0);
+    Ok(())
+}
+
+#[test]
+fn null_makes_a_value_undefined() {
+    let answer = flight(&["--value", "(length)=null"]).json();
+    assert!(answer["status"] != "solved" && answer["broken"][0]["step"] == 0, "{answer}");
+}
+
+#[test]
+fn one_changed_step_is_singular() {
+    let flags = ["--executed", "11", "--goal", "(at van1 mill)", "--forbid", "(drive * * depot)", "--compare"];
+    let answer = mended(&flags);
+    assert!(answer["because"].as_str().unwrap().contains("changes 1 step,"), "{answer}");
+}
+
+#[test]
+fn the_published_schemas_are_current() {
+    for name in ["repair", "changes"] {
+        let published = std::fs::read_to_string(root().join(format!("docs/schemas/{name}.json"))).unwrap();
+        assert!(published == replan(&["schema", name]).stdout, "run `replan schema {name} > docs/schemas/{name}.json`");
+    }
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Cuts running actions short, where the user allows it and no plan is found without.
 
-use super::RepairOptions;
 use super::advance::delayed;
-use super::ladder::{Checked, Found, Job, certify};
+use super::ladder::{Checked, Found, Job, certify, judge};
+use super::{BailOut, RepairOptions};
 use crate::base::{Budget, Comparator, Error, Stop};
 use crate::model::Problem;
 use crate::plan::{Plan, Step};
@@ -12,9 +12,6 @@ use crate::validate::{Actor, FlawKind};
 
 /// The work for each search of a first round, so that one hopeless choice does not starve the others.
 const FIRST_ROUND: u64 = 1_000_000_000;
-
-/// The index of a running action, and the step that replaces it.
-type Exit<'a> = (usize, &'a Step);
 
 impl Problem {
     /// Cancels running actions: their invariants lapse, and their ends never happen.
@@ -28,14 +25,9 @@ impl Problem {
         }
     }
 
-    fn running_index(&self, step: &Step) -> Option<usize> {
+    pub(super) fn running_index(&self, step: &Step) -> Option<usize> {
         let step = GroundStep::resolve(&self.model, step).ok()?;
         self.world.running.iter().position(|running| running.action == step.action && running.args == step.args)
-    }
-
-    fn running_step(&self, index: usize) -> Step {
-        let running = &self.world.running[index];
-        GroundStep { action: running.action, args: running.args.clone() }.to_step(&self.model)
     }
 
     /// The step, starting now and lasting no longer than it must.
@@ -53,14 +45,12 @@ impl Problem {
 
 impl Job<'_> {
     pub(super) fn with_bail_outs(&mut self, planner: &mut Planner, checked: &Checked) -> Result<Found, Error> {
-        let problem = planner.problem();
-        let exits =
-            self.options.bail_outs.iter().filter_map(|it| Some((problem.running_index(&it.running)?, &it.instead)));
-        let mut choices = choices(&exits.collect::<Vec<_>>(), checked);
-        if choices == [[]] {
+        let mut choices = choices(self.options, planner.problem(), checked);
+        if choices.iter().all(Vec::is_empty) {
             return self.within_constraints(planner, checked);
         }
         let brief = self.budget.clone().with_work(self.budget.work_limit().unwrap_or(u64::MAX).min(FIRST_ROUND));
+        let mut reasons = Vec::new();
         for budget in [&brief, self.budget] {
             let mut unfinished = Vec::new();
             for choice in choices {
@@ -68,28 +58,41 @@ impl Job<'_> {
                 match found.outcome {
                     Outcome::Stopped(Stop::Work) => unfinished.push(choice),
                     Outcome::Solved(_) | Outcome::Stopped(_) => return Ok(Found { minimal: false, ..found }),
-                    _ => {}
+                    Outcome::Unsolvable(reason) | Outcome::GaveUp(reason) => {
+                        reasons.push(format!("{}, {reason}", described(&choice)));
+                    }
                 }
             }
             choices = unfinished;
         }
-        let reason = "no plan was found, neither by letting the running actions finish nor by their bail-outs";
-        Ok(if choices.is_empty() { Outcome::GaveUp(reason.into()) } else { Outcome::Stopped(Stop::Work) }.into())
+        // Not every set of exits is tried, nor every duration, so this is no proof.
+        Ok(if choices.is_empty() { Outcome::GaveUp(reasons.join("; ")) } else { Outcome::Stopped(Stop::Work) }.into())
     }
 
     fn with_exits(
         &mut self,
         planner: &mut Planner,
         checked: &Checked,
-        exits: &[Exit],
+        exits: &[&BailOut],
         budget: &Budget,
     ) -> Result<Found, Error> {
-        let max_distance = self.options.max_distance.map(|most| most.checked_sub(exits.len()));
-        if max_distance == Some(None) {
-            return Ok(Outcome::GaveUp(String::new()).into());
+        // An exit that the old plan has is a step kept, and any other is a step added.
+        let (mut old, mut options, mut charged) = (self.old.clone(), self.options.clone(), 0);
+        for BailOut { instead, .. } in exits {
+            if let Some(pattern) = self.options.ban_on(instead) {
+                return Ok(gave_up(format!("no plan can do without {pattern}")));
+            }
+            options.keep.retain(|step| step.name() != instead.name());
+            match old.steps.iter().position(|step| step.name() == instead.name()) {
+                Some(at) => drop(old.steps.remove(at)),
+                None => charged += 1,
+            }
         }
-        let options = RepairOptions { max_distance: max_distance.flatten(), ..self.options.clone() };
-        let mut job = Job { options: &options, budget, statistics: self.statistics.clone(), ..*self };
+        if let Some(most) = options.max_distance.filter(|&most| charged > most) {
+            return Ok(gave_up(format!("no plan meets the bound of {most} on distance")));
+        }
+        let (retime, statistics) = (charged < exits.len() && !old.steps.is_empty(), self.statistics.clone());
+        let mut job = Job { old: &old, options: &options, method: self.method, budget, statistics, charged, retime };
         let found =
             if exits.is_empty() { job.within_constraints(planner, checked) } else { job.after_exits(planner, exits) };
         self.statistics = job.statistics;
@@ -97,20 +100,16 @@ impl Job<'_> {
     }
 
     /// Starts the bail-outs now, and mends the plan from just after that.
-    fn after_exits(&mut self, planner: &Planner, exits: &[Exit]) -> Result<Found, Error> {
+    fn after_exits(&mut self, planner: &Planner, exits: &[&BailOut]) -> Result<Found, Error> {
         let (mut now, epsilon) = (planner.problem().clone(), planner.settings().epsilon);
-        let interrupted: Vec<Step> = exits.iter().map(|exit| now.running_step(exit.0)).collect();
+        let interrupted: Vec<Step> = exits.iter().map(|exit| exit.running.clone()).collect();
         now.interrupt(&interrupted);
-        let first: Plan = exits.iter().filter_map(|exit| now.at_once(exit.1, epsilon)).collect();
-        let (mut later, failed) = (now.clone(), || Ok(Outcome::GaveUp(String::new()).into()));
-        if self
-            .options
-            .permitted(&now)?
-            .advance_to(&first, epsilon)
-            .and_then(|_| later.advance_to(&first, epsilon))
-            .is_err()
-        {
-            return failed();
+        let start = |step: &Step| now.at_once(step, epsilon).unwrap_or(Step { time: Some(0.0), ..step.clone() });
+        let first: Plan = exits.iter().map(|exit| start(&exit.instead)).collect();
+        let mut later = now.clone();
+        if let Err(error) = later.advance_to(&first, epsilon) {
+            let flaw = judge(&now, &first, epsilon, self.budget).ok().and_then(Result::err);
+            return Ok(gave_up(flaw.map_or_else(|| error.to_string(), |flaw| flaw.message().to_string())));
         }
         let mut later = planner.twin(later);
         let found = match self.check(&later) {
@@ -119,30 +118,45 @@ impl Job<'_> {
         };
         let Some(rest) = found.outcome.solution() else { return Ok(found) };
         let plan = first.steps.into_iter().chain(rest.plan.steps.iter().map(|step| delayed(step, epsilon))).collect();
-        match certify(&now, &plan, epsilon)? {
-            Outcome::Solved(solution) if !self.is_affordable(&now, &solution) => failed(),
-            outcome => Ok(Found { outcome, minimal: false, interrupted }),
-        }
+        let outcome = certify(&now, &plan, epsilon)?;
+        let overspend = outcome.solution().and_then(|solution| self.overspend(&now, solution));
+        Ok(overspend.map_or(Found { outcome, minimal: false, interrupted }, gave_up))
+    }
+}
+
+fn gave_up(reason: String) -> Found {
+    Outcome::GaveUp(reason).into()
+}
+
+fn described(exits: &[&BailOut]) -> String {
+    let steps: Vec<String> = exits.iter().map(|exit| exit.instead.to_string()).collect();
+    match &steps[..] {
+        [] => "if the running actions finish".into(),
+        [step] => format!("after the bail-out {step}"),
+        _ => format!("after the bail-outs {}", steps.join(" and ")),
     }
 }
 
 /// The sets of exits to try, the smallest first. An action whose invariant is already false has to be left.
-fn choices<'a>(exits: &[Exit<'a>], checked: &Checked) -> Vec<Vec<Exit<'a>>> {
-    let is_doomed = |exit: &Exit| {
-        let mut own = checked.flaws.iter().filter(|flaw| flaw.0.actor == Actor::Running(exit.0));
+fn choices<'a>(options: &'a RepairOptions, problem: &Problem, checked: &Checked) -> Vec<Vec<&'a BailOut>> {
+    let is_doomed = |exit: &&BailOut| {
+        let actor = problem.running_index(&exit.running).map(Actor::Running);
+        let mut own = checked.flaws.iter().filter(|flaw| Some(flaw.0.actor) == actor);
         own.any(|flaw| flaw.kind() == FlawKind::Invariant && flaw.time() == Some(0.0))
     };
     // Of several exits from one action, the first counts.
-    let one_each = |exits: &mut dyn Iterator<Item = Exit<'a>>| {
-        let mut exits: Vec<Exit> = exits.collect();
-        exits.sort_by_key(|exit| exit.0);
-        exits.dedup_by_key(|exit| exit.0);
+    let one_each = |exits: &mut dyn Iterator<Item = &'a BailOut>| {
+        let mut exits: Vec<&BailOut> = exits.collect();
+        exits.sort_by(|a, b| a.running.name().cmp(&b.running.name()));
+        exits.dedup_by(|a, b| a.running.name() == b.running.name());
         exits
     };
-    let forced = || exits.iter().copied().filter(is_doomed);
-    let one_more = exits.iter().map(|&exit| one_each(&mut [exit].into_iter().chain(forced())));
+    let running = || options.bail_outs.iter().filter(|exit| problem.running_index(&exit.running).is_some());
+    let all = || options.abandoned.iter().chain(running());
+    let forced = || options.abandoned.iter().chain(running().filter(is_doomed));
+    let one_more = all().map(|exit| one_each(&mut [exit].into_iter().chain(forced())));
     let mut choices = Vec::new();
-    for choice in [one_each(&mut forced())].into_iter().chain(one_more).chain([one_each(&mut exits.iter().copied())]) {
+    for choice in [one_each(&mut forced())].into_iter().chain(one_more).chain([one_each(&mut all())]) {
         if !choices.contains(&choice) {
             choices.push(choice);
         }

@@ -26,12 +26,17 @@ impl Job<'_> {
         self.options.max_cost.is_none_or(within)
     }
 
+    /// Says how a plan misses the bound on cost, if it does.
+    pub(super) fn overspend(&self, problem: &Problem, solution: &Solution) -> Option<String> {
+        let bound = self.options.max_cost.filter(|_| !self.is_affordable(problem, solution))?;
+        Some(format!("the plan {}, which misses the bound of {} on cost", price(solution), Decimal(bound)))
+    }
+
     pub(super) fn within_cost(&mut self, planner: &mut Planner, checked: &Checked) -> Result<Found, Error> {
         let found = self.close_enough(planner, checked)?;
         let dear = found.outcome.solution().filter(|solution| !self.is_affordable(planner.problem(), solution));
         let (Some(dear), Some(bound)) = (dear, self.options.max_cost) else { return Ok(found) };
-        let first = dear.cost.map_or("has no cost".into(), |cost| format!("costs {}", Decimal(cost)));
-        let unmet = format!("the bound of {} on cost; without it, the plan {first}", Decimal(bound));
+        let unmet = format!("the bound of {} on cost; without it, the plan {}", Decimal(bound), price(dear));
         let epsilon = planner.settings().epsilon;
         let found = match bounded(planner.problem(), bound, epsilon).map(|problem| planner.twin(problem)) {
             None => self.first_plan(planner)?.into(),
@@ -41,7 +46,7 @@ impl Job<'_> {
             },
         };
         let is_close = |solution: &Solution| {
-            self.options.max_distance.is_none_or(|most| self.old.distance(&solution.plan) <= most)
+            self.options.max_distance.is_none_or(|most| self.charged + self.old.distance(&solution.plan) <= most)
         };
         let also = self
             .options
@@ -58,6 +63,10 @@ impl Job<'_> {
         };
         Ok(outcome.into())
     }
+}
+
+fn price(solution: &Solution) -> String {
+    solution.cost.map_or("has no cost".into(), |cost| format!("costs {}", Decimal(cost)))
 }
 
 /// The problem whose plans are those within the bound. `None` if the metric mixes the makespan with other things.

@@ -6,7 +6,7 @@ use crate::base::{Budget, Decimal, Error, HashMap};
 use crate::causal::forced_links;
 use crate::model::Problem;
 use crate::plan::Plan;
-use crate::planner::Planner;
+use crate::planner::{Outcome, Planner};
 use crate::validate::Actor;
 use std::time::Duration;
 
@@ -63,13 +63,25 @@ impl Planner {
         self.ground(budget)?;
         let (grounding_time, half) = (self.statistics().grounding_time, budget.remaining().map(|time| time / 2));
         let share = || half.map_or_else(|| budget.clone(), |half| budget.clone().with_time(half));
-        let repair = self.replace(old, options, Method::Mend, &share())?;
+        let mut repair = self.replace(old, options, Method::Mend, &share())?;
         let free = RepairOptions { keep: Vec::new(), max_distance: None, min_distance: false, ..options.clone() };
-        let scratch = self.replace(old, &free, Method::Scratch, &share())?;
+        let mut scratch = self.replace(old, &free, Method::Scratch, &share())?;
+        share_proof(&scratch.outcome, &mut repair.outcome);
+        // Otherwise the repair's proof may rest on constraints that the other side is free of.
+        if options.keep.is_empty() && options.max_distance.is_none() {
+            share_proof(&repair.outcome, &mut scratch.outcome);
+        }
         let [repair, scratch] = [repair, scratch].map(|result| Contender::new(self.problem(), old, options, result));
         let commitments = if options.keep.is_empty() { old.steps.len() } else { options.keep.len() };
         let (choice, reason) = recommend(self.problem(), options, &repair, &scratch);
         Ok(Comparison { repair, scratch, commitments, grounding_time, choice, reason })
+    }
+}
+
+/// A proof that there is no plan also answers a side that has no answer of its own.
+fn share_proof(from: &Outcome, to: &mut Outcome) {
+    if matches!((from, &*to), (Outcome::Unsolvable(_), Outcome::GaveUp(_) | Outcome::Stopped(_))) {
+        *to = from.clone();
     }
 }
 
@@ -135,7 +147,9 @@ fn recommend(
         ..-1e-9 => format!("is worse by {}", rounded(saving)),
         _ => "costs the same".into(),
     };
-    let mut reason = format!("the plan from scratch {quality} and changes {far} steps, against {near} for the repair");
+    let steps = if far == 1 { "step" } else { "steps" };
+    let mut reason =
+        format!("the plan from scratch {quality} and changes {far} {steps}, against {near} for the repair");
     if saving * extra > 1e-9 {
         reason += &format!("; at {} a step, that difference is worth {}", rounded(price), rounded(price * extra));
     }

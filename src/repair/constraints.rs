@@ -5,7 +5,7 @@ use super::ladder::{Checked, Found, Job, certify};
 use super::rewrite::{atom, conjoin, declare_predicate, effect};
 use crate::base::{Diagnostic, Error, Span};
 use crate::model::{Change, Condition, Problem, Term};
-use crate::plan::Step;
+use crate::plan::{Plan, Step};
 use crate::planner::{Outcome, Planner};
 use crate::policy::Rules;
 use crate::semantics::GroundStep;
@@ -34,9 +34,18 @@ impl RepairOptions {
         self.keep.iter().map(Constraint::Keep).chain(self.forbid.iter().map(Constraint::Forbid)).collect()
     }
 
-    /// The problem without the forbidden steps.
-    pub(super) fn permitted(&self, problem: &Problem) -> Result<Problem, Error> {
-        constrained(problem, &self.forbid.iter().map(Constraint::Forbid).collect::<Vec<_>>())
+    /// Says which steps of a plan are forbidden.
+    pub(super) fn forbidden_in(&self, plan: &Plan) -> Vec<String> {
+        let forbidden = (1..).zip(&plan.steps).filter(|(_, step)| self.ban_on(step).is_some());
+        forbidden.map(|(number, step)| format!("step {number} {step} is forbidden")).collect()
+    }
+
+    /// The first pattern that forbids a step.
+    pub(super) fn ban_on(&self, step: &Step) -> Option<&Step> {
+        let fits = |(wanted, given): (&String, &String)| is_wildcard(wanted) || wanted == given;
+        self.forbid
+            .iter()
+            .find(|pattern| pattern.action == step.action && pattern.args.iter().zip(&step.args).all(fits))
     }
 }
 
@@ -121,8 +130,12 @@ fn constrained(problem: &Problem, constraints: &[Constraint]) -> Result<Problem,
     Ok(problem)
 }
 
+fn is_wildcard(name: &str) -> bool {
+    name == "*" || name.starts_with('?')
+}
+
 /// The pattern with every argument spelt out. A misspelt one would forbid nothing, so it is an error.
-fn with_wildcards(problem: &Problem, step: &Step) -> Result<Step, Error> {
+pub(super) fn with_wildcards(problem: &Problem, step: &Step) -> Result<Step, Error> {
     let model = &problem.model;
     let fault = |cause: String| Diagnostic::error(format!("cannot forbid {step}: {cause}"));
     let Some(&action) = model.names.actions.get(&step.action) else {
@@ -131,7 +144,7 @@ fn with_wildcards(problem: &Problem, step: &Step) -> Result<Step, Error> {
             .into());
     };
     let arity = model.actions[action].arity;
-    let is_known = |name: &String| name == "*" || name.starts_with('?') || model.names.objects.contains_key(name);
+    let is_known = |name: &String| is_wildcard(name) || model.names.objects.contains_key(name);
     match step.args.iter().find(|name| !is_known(name)) {
         Some(name) => Err(fault(format!("there is no object `{name}`")).suggesting(name, problem.objects()).into()),
         None if step.args.is_empty() => Ok(Step::new(&step.action, vec!["*"; arity])),

@@ -21,6 +21,10 @@ pub(super) struct Job<'a> {
     pub(super) method: Method,
     pub(super) budget: &'a Budget,
     pub(super) statistics: Statistics,
+    /// The distance that bail-outs have used up.
+    pub(super) charged: usize,
+    /// Whether to schedule the old plan afresh even if it is valid, because steps that it waited for have gone ahead.
+    pub(super) retime: bool,
 }
 
 /// How the old plan fares in a problem.
@@ -106,20 +110,21 @@ impl Job<'_> {
     pub(super) fn close_enough(&mut self, planner: &mut Planner, checked: &Checked) -> Result<Found, Error> {
         let outcome = match (&checked.intact, self.method) {
             (_, Method::Scratch) => return Ok(self.call(planner, Planner::solve)?.into()),
-            (Some(solution), _) => Outcome::Solved(solution.clone()),
-            (None, _) => self.climb(planner, &checked.flaws)?,
+            (Some(solution), _) if !self.retime => Outcome::Solved(solution.clone()),
+            _ => self.climb(planner, &checked.flaws)?,
         };
         let Some(distance) = outcome.solution().map(|solution| self.old.distance(&solution.plan)) else {
             return Ok(outcome.into());
         };
         let vanished = checked.flaws.iter().filter(|flaw| flaw.kind() == FlawKind::UnknownStep).count();
-        let exceeded = self.options.max_distance.filter(|&most| distance > most);
+        let exceeded = self.options.max_distance.filter(|&most| self.charged + distance > most);
         if exceeded.is_none() && (distance == vanished || !self.options.min_distance) {
             return Ok(Found { minimal: distance == vanished, ..outcome.into() });
         }
-        let (old, bound) = (self.old, exceeded.map_or(distance, |most| most + 1) as u32);
+        let (old, bound) = (self.old, exceeded.map_or(distance, |most| most - self.charged + 1) as u32);
         let closest = self.call(planner, |planner, budget| planner.closest(old, bound, budget))?;
-        let beyond = |most| format!("the bound of {most} on distance; the closest that was found is at {distance}");
+        let nearest = self.charged + distance;
+        let beyond = |most| format!("the bound of {most} on distance; the closest that was found is at {nearest}");
         Ok(match (closest, exceeded) {
             (closer @ Outcome::Solved(_), _) => Found { minimal: !planner.problem().is_temporal(), ..closer.into() },
             (none, None) => Found { minimal: matches!(none, Outcome::Unsolvable(_)), ..outcome.into() },

@@ -9,6 +9,7 @@ mod diff;
 mod ladder;
 mod near;
 mod options;
+mod removal;
 mod rewrite;
 
 pub use compare::{Choice, Comparison, Contender};
@@ -34,6 +35,8 @@ pub struct Repair {
     pub diff: Diff,
     /// Everything that is wrong with the old plan. One break does not hide or cause the next.
     pub broken: Vec<Flaw>,
+    /// How the old plan goes against the options, each in a sentence. Its cost is judged only if it is valid.
+    pub unmet: Vec<String>,
     /// Whether it is proved that no plan within the constraints is closer to the old one.
     pub minimal: bool,
     /// The running actions that the new plan cuts short by their bail-outs. It is valid once they are cancelled.
@@ -75,11 +78,14 @@ impl Planner {
     ) -> Result<Repair, Error> {
         let started = Instant::now();
         options.check(self, old)?;
-        let mut job = Job { old, options, method, budget, statistics: Statistics::default() };
+        let mut job =
+            Job { old, options, method, budget, statistics: Statistics::default(), charged: 0, retime: false };
         let (found, broken) = match job.check(self) {
             Ok(checked) => (job.with_bail_outs(self, &checked)?, checked),
             Err(stop) => (Outcome::Stopped(stop).into(), Checked::default()),
         };
+        let mut unmet = options.forbidden_in(old);
+        unmet.extend(broken.intact.and_then(|intact| job.overspend(self.problem(), &intact)));
         let mut statistics = job.statistics;
         statistics.search_time = started.elapsed().saturating_sub(statistics.grounding_time);
         self.set_statistics(statistics.clone());
@@ -90,6 +96,7 @@ impl Planner {
             distance,
             diff: diff.unwrap_or_default(),
             broken: broken.flaws,
+            unmet,
             minimal: found.minimal || distance == Some(0),
             interrupted: found.interrupted,
             statistics,

@@ -1,6 +1,7 @@
 //! What the user asks of a repair.
 
 use crate::base::Error;
+use crate::model::Problem;
 use crate::plan::{Plan, Step};
 use crate::planner::Planner;
 use crate::semantics::GroundStep;
@@ -26,6 +27,8 @@ pub struct RepairOptions {
     /// For [`Planner::compare`]: what it costs to add or remove one step, in units of the metric.
     /// The default is a quarter of the cost of the repair's average step.
     pub change_cost: Option<f64>,
+    /// The bail-outs of actions that are already cancelled, so that one must be taken for each.
+    pub(crate) abandoned: Vec<BailOut>,
 }
 
 /// A step that may replace the rest of a running action.
@@ -60,8 +63,12 @@ impl RepairOptions {
         if let Some(step) = self.keep.iter().find(|step| !old.has(step)) {
             return Err(Error::input(format!("cannot keep {step}: it is not among the steps that remain")));
         }
+        self.check_bail_outs(planner.problem())
+    }
+
+    pub(super) fn check_bail_outs(&self, problem: &Problem) -> Result<(), Error> {
         for step in self.bail_outs.iter().flat_map(|bail_out| [&bail_out.running, &bail_out.instead]) {
-            GroundStep::resolve(&planner.problem().model, step).map_err(|mut cause| {
+            GroundStep::resolve(&problem.model, step).map_err(|mut cause| {
                 cause.message = format!("in the bail-out {step}: {}", cause.message);
                 Error::from(*cause)
             })?;

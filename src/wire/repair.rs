@@ -25,6 +25,9 @@ pub struct RepairDocument {
     pub diff: Option<StepDiff>,
     /// What is wrong with the old plan.
     pub broken: Vec<PlanFlaw>,
+    /// How the old plan goes against the constraints.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unmet: Vec<String>,
     /// The running actions that are cut short.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub interrupted: Vec<String>,
@@ -110,6 +113,7 @@ impl RepairDocument {
             minimal: repair.minimal,
             diff,
             broken: repair.broken.iter().map(PlanFlaw::from).collect(),
+            unmet: repair.unmet.clone(),
             interrupted: repair.interrupted.iter().map(ToString::to_string).collect(),
             comparison: None,
         })

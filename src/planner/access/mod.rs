@@ -20,6 +20,16 @@ const BRIEF_MENDING: u64 = 1_000_000;
 const MENDING: u64 = 120_000_000;
 const TAIL: u64 = 200_000_000;
 const UNPROVABLE: u64 = 1_000_000_000;
+/// The work for a search from scratch that may prove, after a short try at mending, that a full one is in vain.
+const PROBE: u64 = 5_000_000;
+
+enum Mended {
+    /// A plan, with its distance.
+    Plan(u32, Plan),
+    Nothing,
+    /// It is proved that the problem has no plan.
+    Impossible,
+}
 
 /// What to ask of a mended plan.
 #[derive(Clone, Copy)]
@@ -61,7 +71,15 @@ impl Planner {
                 true => vec![Some(Split::Fewest), Some(Split::All)],
             };
             let (mut best, mut mending) = (None, mending);
-            for split in splits {
+            for (tried, split) in splits.into_iter().enumerate() {
+                if tried == 1
+                    && best.is_none()
+                    && mending.whole.is_none()
+                    && let Some(reason) =
+                        call.grounding(|problem, budget| grounding.refute_temporal(problem, budget))?
+                {
+                    return Ok(Outcome::Unsolvable(reason));
+                }
                 let staged = match Staged::new(call, grounding, old, split) {
                     Ok(Ok(staged)) => staged,
                     Ok(Err(reason)) if split.is_none() => return Ok(Outcome::Unsolvable(reason)),
@@ -70,9 +88,12 @@ impl Planner {
                     Err(halt) => return Err(halt),
                 };
                 match mend(call, &staged, mending, mending.whole.is_some() || best.is_some()) {
-                    Ok(None) => continue,
-                    Ok(Some((distance, _))) if best.is_some() && distance >= mending.bound => {}
-                    Ok(Some((distance, plan))) => (mending.bound, best) = (distance, Some(plan)),
+                    Ok(Mended::Nothing) => continue,
+                    Ok(Mended::Impossible) => {
+                        return Ok(Outcome::Unsolvable("no state that can be reached satisfies the goal".into()));
+                    }
+                    Ok(Mended::Plan(distance, _)) if best.is_some() && distance >= mending.bound => {}
+                    Ok(Mended::Plan(distance, plan)) => (mending.bound, best) = (distance, Some(plan)),
                     Err(_) if best.is_some() => break,
                     Err(stop) => return Err(stop.into()),
                 }
@@ -154,21 +175,36 @@ fn gave_up() -> Outcome {
     Outcome::GaveUp("no plan was found near the old one".into())
 }
 
-/// The plan, with its distance.
-fn mend(call: &mut Call, staged: &Staged, mending: Mending, brief: bool) -> Result<Option<(u32, Plan)>, Stop> {
+fn mend(call: &mut Call, staged: &Staged, mending: Mending, brief: bool) -> Result<Mended, Stop> {
     let Staged { task, timing, script, .. } = staged;
-    let allowance = if brief { BRIEF_MENDING + 100 * task.size() } else { MENDING + 500 * task.size() };
+    let short = BRIEF_MENDING + 100 * task.size();
+    let allowance = if brief { short } else { MENDING + 500 * task.size() };
+    let allowance = allowance.min(call.budget.work_limit().unwrap_or(u64::MAX));
     let mut mender = Mender::new(task, timing.as_ref(), script, mending.keep_idle, call.budget);
-    let mended = mender.mend(mending.bound, allowance.min(call.budget.work_limit().unwrap_or(u64::MAX)));
+    // With time, a search that runs out of states proves nothing.
+    let (mut may_probe, mut impossible) = (!brief && timing.is_none(), false);
+    let mended = mender.mend(mending.bound, allowance, |work| {
+        impossible = work >= short && std::mem::take(&mut may_probe) && is_soon_refuted(call, task)?;
+        Ok(impossible)
+    });
     call.statistics.expanded += mender.counts.expanded;
     call.statistics.generated += mender.counts.generated;
     let (found, search) = match mended? {
+        None if impossible => return Ok(Mended::Impossible),
         None if !brief => (with_new_tail(call, staged, &mut mender, mending.bound)?, "a new tail"),
         found => (found, "bridging"),
     };
-    let Some(ops) = found else { return Ok(None) };
+    let Some(ops) = found else { return Ok(Mended::Nothing) };
     call.statistics.search = Some(search);
-    Ok(staged.plan(&ops).map(|plan| (script.distance(&ops), plan)))
+    Ok(staged.plan(&ops).map_or(Mended::Nothing, |plan| Mended::Plan(script.distance(&ops), plan)))
+}
+
+fn is_soon_refuted(call: &mut Call, task: &Task) -> Result<bool, Stop> {
+    match call.find_plan(task, None, PROBE + 100 * task.size()) {
+        Ok(Finding::Exhausted) => Ok(true),
+        Ok(_) | Err(Stop::Work | Stop::Memory) => Ok(false),
+        Err(stop) => Err(stop),
+    }
 }
 
 /// Runs every old step that still applies, and plans on from there.

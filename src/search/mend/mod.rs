@@ -84,7 +84,13 @@ impl<'t> Mender<'t> {
     /// A plan that takes fewer than `bound` changes, if one is found within about `allowance` work.
     ///
     /// Dropping idle steps does not count against the bound.
-    pub(crate) fn mend(&mut self, bound: u32, allowance: u64) -> Result<Option<Vec<Op>>, Stop> {
+    /// After each search that leaves it without a plan, `give_up` hears the work so far and may end it.
+    pub(crate) fn mend(
+        &mut self,
+        bound: u32,
+        allowance: u64,
+        mut give_up: impl FnMut(u64) -> Result<bool, Stop>,
+    ) -> Result<Option<Vec<Op>>, Stop> {
         let Script { ops, with_stand_ins, .. } = self.script;
         let starts = [(Focus::First, Some(ops)), (Focus::First, with_stand_ins.as_ref()), (Focus::Joint, Some(ops))];
         let start =
@@ -95,6 +101,9 @@ impl<'t> Mender<'t> {
         while self.work() < deadline
             && let Some(at) = (0..attempts.len()).min_by_key(|&at| attempts[at].spent)
         {
+            if best.is_none() && give_up(self.work())? {
+                break;
+            }
             match self.advance(&mut attempts[at], bound, deadline) {
                 Ok(Progress::Continues) => continue,
                 Ok(Progress::Stuck) => {}

@@ -2,6 +2,7 @@
 
 use crate::base::Error;
 use crate::cli::input::read_source;
+use crate::cli::output;
 use crate::model::Problem;
 use crate::plan::{Plan, Step};
 use crate::repair::{BailOut, RepairOptions};
@@ -26,9 +27,9 @@ pub(super) struct Situation {
     /// A fact that is now false
     #[arg(long = "false", value_name = "FACT")]
     false_facts: Vec<String>,
-    /// A new value, as in '(fuel van)=3'
+    /// A new value, as in '(fuel van)=3'; null makes it undefined
     #[arg(long, value_name = "FLUENT=NUMBER", value_parser = assignment)]
-    value: Vec<(String, f64)>,
+    value: Vec<(String, Option<f64>)>,
     /// The new goal
     #[arg(long, value_name = "CONDITION")]
     goal: Option<String>,
@@ -46,7 +47,7 @@ pub(super) struct Situation {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Constraints")]
 pub(super) struct Constraints {
-    /// A step that must stay: '(load books van1 market)', or its number in OLD_PLAN from 1
+    /// A remaining old step that must stay: '(load books van1 market)', or its number in OLD_PLAN from 1
     #[arg(long, value_name = "STEP")]
     keep: Vec<String>,
     /// An action or a step to do without; * stands for any object, as in '(drive * mill *)'
@@ -65,7 +66,13 @@ pub(super) struct Constraints {
 
 impl Situation {
     /// Turns the problem into the world as it is now, and returns the steps that remain.
-    pub(super) fn bring_about(&self, problem: &mut Problem, plan: Plan) -> Result<Plan, Error> {
+    /// The options lose what has gone.
+    pub(super) fn bring_about(
+        &self,
+        problem: &mut Problem,
+        plan: Plan,
+        options: &mut RepairOptions,
+    ) -> Result<Plan, Error> {
         let remaining = match (self.executed, self.at) {
             (Some(steps), _) => problem.advance(&plan, steps)?,
             (_, Some(time)) => problem.advance_to(&plan, time)?,
@@ -77,11 +84,12 @@ impl Situation {
         changes.add_objects.extend(typed.map(|(name, kind)| (name.to_owned(), kind.to_owned())));
         changes.true_facts.extend_from_slice(&self.true_facts);
         changes.false_facts.extend_from_slice(&self.false_facts);
-        changes.values.extend(self.value.iter().map(|(fluent, value)| (fluent.clone(), Some(*value))));
+        changes.values.extend(self.value.iter().cloned());
         changes.goal = self.goal.clone().or(changes.goal);
-        changes.remove_objects.extend_from_slice(&self.remove_object);
-        changes.withdraw.extend_from_slice(&self.withdraw);
+        let objects = [std::mem::take(&mut changes.remove_objects), self.remove_object.clone()].concat();
+        let actions = [std::mem::take(&mut changes.withdraw), self.withdraw.clone()].concat();
         changes.apply(problem)?;
+        output::report(&options.remove_from(problem, &objects, &actions)?);
         Ok(remaining)
     }
 }
@@ -119,10 +127,12 @@ fn step(text: &str) -> Result<Step, String> {
     Ok(Step::new(action, words))
 }
 
-fn assignment(text: &str) -> Result<(String, f64), String> {
-    let parsed =
-        text.rsplit_once('=').and_then(|(fluent, value)| Some((fluent.to_owned(), value.trim().parse().ok()?)));
-    parsed.ok_or_else(|| "expected a fluent and a number, such as `(fuel van)=3`".to_owned())
+fn assignment(text: &str) -> Result<(String, Option<f64>), String> {
+    let parsed = text.rsplit_once('=').and_then(|(fluent, value)| match value.trim() {
+        "null" => Some((fluent.to_owned(), None)),
+        number => Some((fluent.to_owned(), Some(number.parse().ok()?))),
+    });
+    parsed.ok_or_else(|| "expected a fluent and a number or `null`, such as `(fuel van)=3`".to_owned())
 }
 
 fn bail_out(text: &str) -> Result<BailOut, String> {

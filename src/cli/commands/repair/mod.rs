@@ -66,7 +66,7 @@ impl Args {
         let mut options = self.constraints.options(&whole)?;
         (options.min_distance, options.keep_idle, options.change_cost) =
             (self.min_distance, self.keep_idle, self.change_cost);
-        let old = self.situation.bring_about(&mut problem, whole)?;
+        let old = self.situation.bring_about(&mut problem, whole, &mut options)?;
         let ruled =
             self.rules.as_ref().map(|path| Rules::parse(&input::read_source(path, "rules")?)?.constrain(&problem));
         let mut planner = Planner::with_options(ruled.transpose()?.unwrap_or(problem), planning.options());

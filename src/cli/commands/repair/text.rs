@@ -15,6 +15,7 @@ pub(super) fn breaks(repair: &Repair) -> Vec<String> {
         lines.extend(flaw.notes().iter().map(|note| format!("  {note}")));
     }
     lines.extend(repair.broken.get(MAX_BREAKS).map(|_| format!("and {} more", repair.broken.len() - MAX_BREAKS)));
+    lines.extend(repair.unmet.iter().map(|cause| format!("unmet: {cause}")));
     lines.extend(repair.interrupted.iter().map(|step| format!("interrupt {step} now")));
     if lines.is_empty() && repair.distance == Some(0) {
         lines.push("the plan is still valid".into());
