@@ -97,6 +97,7 @@ fn bad_requests_are_input_errors() {
     refused(&["--executed", "2", "--keep", "2"], 2, "not among the steps that remain");
     refused(&["--forbid", "driv"], 2, "did you mean `drive`?");
     refused(&["--forbid", "(drive * mil *)"], 2, "did you mean `mill`?");
+    refused(&["--forbid", "(drive * ?x ?x)"], 2, "`?x` stands twice");
     refused(&["--forbid", "(drive van1)"], 2, "the number of arguments must be 3");
     refused(&["--true", "(at van1 mill)", "--false", "(AT van1 mill)"], 2, "both true and false");
     let scratch = Scratch::new();

@@ -143,6 +143,10 @@ pub(super) fn with_wildcards(problem: &Problem, step: &Step) -> Result<Step, Err
             .suggesting(&step.action, problem.actions())
             .into());
     };
+    let repeats = |(at, name): &(usize, &String)| name.starts_with('?') && step.args[..*at].contains(name);
+    if let Some((_, name)) = step.args.iter().enumerate().find(repeats) {
+        return Err(fault(format!("`{name}` stands twice, but a pattern cannot ask for equality")).into());
+    }
     let arity = model.actions[action].arity;
     let is_known = |name: &String| is_wildcard(name) || model.names.objects.contains_key(name);
     match step.args.iter().find(|name| !is_known(name)) {
