@@ -1,0 +1,49 @@
+"""A PDDL planner and plan-repair toolkit.
+
+Wherever a file's contents are wanted, a `str` or `bytes` is the text itself and a `pathlib.Path` is a file to read.
+"""
+
+from importlib.metadata import version as _version
+
+from ._native import Canceller
+from .errors import Diagnostic, InputError, InternalError, InvalidPlanError, NoAnswerError, ReplanError, UnsolvableError
+from .monitor import Monitor, Reply
+from .path import Graph, Grid, Route
+from .plan import Plan, Step
+from .planner import Planner, explain, repair, solve, validate
+from .results import Comparison, Explanation, Flaw, Link, Measures, Progress, Repair, Result, Statistics, Verdict
+
+__version__ = _version("replan")
+
+__all__ = [
+    "Canceller",
+    "Comparison",
+    "Diagnostic",
+    "Explanation",
+    "Flaw",
+    "Graph",
+    "Grid",
+    "InputError",
+    "InternalError",
+    "InvalidPlanError",
+    "Link",
+    "Measures",
+    "Monitor",
+    "NoAnswerError",
+    "Plan",
+    "Planner",
+    "Progress",
+    "Repair",
+    "ReplanError",
+    "Reply",
+    "Result",
+    "Route",
+    "Statistics",
+    "Step",
+    "UnsolvableError",
+    "Verdict",
+    "explain",
+    "repair",
+    "solve",
+    "validate",
+]

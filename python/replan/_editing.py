@@ -1,0 +1,104 @@
+"""The half of a planner that reads and changes its problem."""
+
+import json
+from collections.abc import Iterable, Mapping
+
+from . import _native
+from ._documents import build
+from ._input import to_json
+from .errors import Diagnostic
+from .plan import Plan, PlanLike, plan_of, plan_source
+
+
+class Editable:
+    """Facts, fluents and goals are PDDL, such as `(at van depot)`. An edit that raises changes nothing."""
+
+    _native: _native.Planner
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        """What was odd about the text."""
+        return [build(Diagnostic, found) for found in json.loads(self._native.warnings())]
+
+    @property
+    def facts(self) -> list[str]:
+        """The facts that are true."""
+        return self._native.facts()
+
+    @property
+    def values(self) -> dict[str, float]:
+        """The fluents that have a value."""
+        return dict(self._native.values())
+
+    @property
+    def objects(self) -> list[str]:
+        """The names of the constants and objects."""
+        return self._native.objects()
+
+    @property
+    def actions(self) -> list[str]:
+        """The names of the actions."""
+        return self._native.actions()
+
+    @property
+    def goal(self) -> str:
+        """The goal."""
+        return self._native.goal()
+
+    def fact(self, fact: str) -> bool:
+        """Whether a fact is true."""
+        return self._native.fact(fact)
+
+    def value(self, fluent: str) -> float | None:
+        """A fluent's value, if it has one."""
+        return self._native.value(fluent)
+
+    def to_pddl(self) -> tuple[str, str]:
+        """The domain and the problem as they are now."""
+        return self._native.pddl()
+
+    def set_fact(self, fact: str, holds: bool = True, *, at: float | None = None) -> None:
+        """Makes a fact true or false, now or at a time from now."""
+        self._native.set_fact(fact, holds, at)
+
+    def set_value(self, fluent: str, value: float | None, *, at: float | None = None) -> None:
+        """Gives a fluent a value, now or at a time from now. `None` makes it undefined."""
+        self._native.set_value(fluent, value, at)
+
+    def update(
+        self, *, true: Iterable[str] = (), false: Iterable[str] = (), values: Mapping[str, float | None] | None = None
+    ) -> None:
+        """Changes several facts and values at once."""
+        self._native.change(to_json({"true": list(true), "false": list(false), "values": dict(values or {})}))
+
+    def set_goal(self, goal: str) -> None:
+        """Replaces the goal."""
+        self._native.set_goal(goal)
+
+    def set_metric(self, metric: str | None) -> None:
+        """Sets a metric such as `minimize (total-cost)`, or removes it."""
+        self._native.set_metric(metric)
+
+    def add_object(self, name: str, type: str = "object") -> None:
+        """Adds an object of a type that the domain declares."""
+        self._native.add_object(name, type)
+
+    def remove_object(self, name: str) -> None:
+        """Removes an object, with its facts and values."""
+        self._native.remove_object(name)
+
+    def add_action(self, definition: str) -> None:
+        """Adds an `(:action …)` or a `(:durative-action …)`."""
+        self._native.add_action(definition)
+
+    def remove_action(self, name: str) -> None:
+        """Removes the action of this name."""
+        self._native.remove_action(name)
+
+    def advance(self, plan: PlanLike, steps: int) -> Plan:
+        """Applies the first steps of a plan to the problem, and returns the rest."""
+        return plan_of(json.loads(self._native.advance(plan_source(plan), steps)), self._native.snapshot())
+
+    def advance_to(self, plan: PlanLike, time: float) -> Plan:
+        """Runs a temporal plan until a time, which becomes time 0, and returns the steps not yet begun."""
+        return plan_of(json.loads(self._native.advance_to(plan_source(plan), time)), self._native.snapshot())

@@ -1,0 +1,112 @@
+"""Cheapest routes on grids and graphs, by A* or D* Lite."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from . import _native
+from ._input import Text, source
+from ._native import Canceller
+
+Cell = tuple[int, int]
+Place = TypeVar("Place")
+
+
+@dataclass(frozen=True)
+class Route(Generic[Place]):
+    """The places from the start to the goal, the cost, and how many nodes the search expanded."""
+
+    path: list[Place]
+    cost: float
+    expanded: int
+
+
+class Grid:
+    """Square cells `(x, y)`, with the origin at the top left. A move costs its length times the cell entered."""
+
+    def __init__(self, width: int, height: int, *, diagonal: bool = True) -> None:
+        self._native = _native.Grid(width, height, diagonal)
+
+    @classmethod
+    def read(cls, map: Text, *, diagonal: bool = True) -> Grid:
+        """Reads a Moving AI map."""
+        grid = cls.__new__(cls)
+        grid._native = _native.Grid.read(source(map, "map"), diagonal)
+        return grid
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The width and the height."""
+        return self._native.size()
+
+    def cost(self, cell: Cell) -> int | None:
+        """What it costs to enter a cell, or `None` if it is blocked."""
+        return self._native.cost(cell)
+
+    def block(self, *cells: Cell) -> None:
+        """Makes cells walls."""
+        self._native.set_open(list(cells), False)
+
+    def free(self, *cells: Cell) -> None:
+        """Opens cells, at the cost that they last had."""
+        self._native.set_open(list(cells), True)
+
+    def set_cost(self, cell: Cell, cost: int) -> None:
+        """Sets the cost of entering a cell, from 1 to 255."""
+        self._native.set_cost(cell, cost)
+
+    def route(
+        self,
+        start: Cell,
+        goal: Cell,
+        *,
+        incremental: bool = False,
+        time_limit: float | None = None,
+        canceller: Canceller | None = None,
+    ) -> Route[Cell] | None:
+        """A cheapest route, or `None` if there is none. A limit raises `NoAnswerError`.
+
+        With `incremental`, D* Lite goes on from its last search, and looks only where the changes since matter.
+        """
+        found = self._native.route((start, goal), incremental, (time_limit, None, canceller))
+        return Route(*found) if found else None
+
+
+class Graph:
+    """A directed graph of named nodes, from `(start, end, cost)` edges. Costs are kept to nine decimals."""
+
+    def __init__(self, edges: Iterable[tuple[str, str, float]] = (), *, undirected: bool = False) -> None:
+        self._native, self._undirected = _native.Graph(), undirected
+        for start, end, cost in edges:
+            self._set(start, end, cost, beside=True)
+
+    @classmethod
+    def read(cls, edges: Text, *, undirected: bool = False) -> Graph:
+        """Reads an edge list in CSV or DIMACS."""
+        graph = cls(undirected=undirected)
+        graph._native = _native.Graph.read(source(edges, "graph"), undirected)
+        return graph
+
+    def set_edge(self, start: str, end: str, cost: float | None) -> None:
+        """Replaces the edges between two nodes by one of this cost, or by none. New nodes are added."""
+        self._set(start, end, cost, beside=False)
+
+    def route(
+        self,
+        start: str,
+        goal: str,
+        *,
+        incremental: bool = False,
+        time_limit: float | None = None,
+        canceller: Canceller | None = None,
+    ) -> Route[str] | None:
+        """A cheapest route, as `Grid.route` finds one."""
+        found = self._native.route((start, goal), incremental, (time_limit, None, canceller))
+        return Route(*found) if found else None
+
+    def _set(self, start: str, end: str, cost: float | None, beside: bool) -> None:
+        self._native.set_edge(start, end, cost, beside)
+        if self._undirected:
+            self._native.set_edge(end, start, cost, beside)

@@ -1,0 +1,104 @@
+"""Plans and their steps."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, overload
+
+from . import _native
+from ._documents import Document
+from ._input import Text, source, to_json
+from .errors import InputError
+
+
+@dataclass(frozen=True)
+class Step:
+    """An action with its arguments. In a temporal plan it has a start time and a duration, 0 if instantaneous."""
+
+    action: str
+    args: tuple[str, ...] = ()
+    time: float | None = None
+    duration: float | None = None
+
+    def __str__(self) -> str:
+        return f"({' '.join((self.action, *self.args))})"
+
+
+class Plan(Sequence[Step]):
+    """A sequence of steps. One that a planner has made draws itself in a notebook."""
+
+    def __init__(self, steps: Iterable[Step] = ()) -> None:
+        self._steps = tuple(steps)
+        self._problem: _native.Snapshot | None = None
+
+    @staticmethod
+    def parse(text: Text) -> Plan:
+        """Reads a plan file, a planner's log or a JSON plan."""
+        return plan_of(json.loads(_native.parse_plan(source(text, "plan"))))
+
+    @overload
+    def __getitem__(self, index: int) -> Step: ...
+    @overload
+    def __getitem__(self, index: slice) -> Plan: ...
+    def __getitem__(self, index: int | slice) -> Step | Plan:
+        return Plan(self._steps[index]) if isinstance(index, slice) else self._steps[index]
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Plan) and self._steps == other._steps
+
+    def __hash__(self) -> int:
+        return hash(self._steps)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Plan, (self._steps,)
+
+    def __repr__(self) -> str:
+        return f"Plan({list(self._steps)!r})"
+
+    def __str__(self) -> str:
+        """The text of a plan file."""
+        return "".join(_line(step) for step in self._steps)
+
+    def _repr_html_(self) -> str | None:
+        return self._draw("fragment")
+
+    def _draw(self, style: str, after: int = 0) -> str | None:
+        return self._problem.draw(plan_source(self), style, after) if self._problem else None
+
+
+PlanLike = Text | Iterable[Step | str]
+
+
+def _line(step: Step) -> str:
+    def decimal(number: float) -> str:
+        whole, decimals = f"{number:.9f}".split(".")
+        return f"{whole}.{decimals.rstrip('0'):0<3}"
+
+    start = "" if step.time is None else f"{decimal(step.time)}: "
+    return f"{start}{step} [{decimal(step.duration)}]\n" if step.duration else f"{start}{step}\n"
+
+
+def plan_of(steps: Iterable[Document], problem: _native.Snapshot | None = None) -> Plan:
+    plan = Plan(Step(step["action"], tuple(step["args"]), step.get("time"), step.get("duration")) for step in steps)
+    plan._problem = problem
+    return plan
+
+
+def step_document(step: Step | str) -> Document:
+    if isinstance(step, Step):
+        return vars(step)
+    steps = Plan.parse(step)
+    if len(steps) != 1:
+        raise InputError(f"expected one step such as `(move a b)`, not `{step}`")
+    return vars(steps[0])
+
+
+def plan_source(plan: PlanLike) -> tuple[str, bytes]:
+    if isinstance(plan, Iterable) and not isinstance(plan, str | bytes):
+        plan = to_json({"steps": [step_document(step) for step in plan]})
+    return source(plan, "plan")

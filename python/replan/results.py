@@ -1,0 +1,213 @@
+"""What a planner answers. Steps count from 0. Each `document` is the JSON that the command line prints."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
+
+from . import _native
+from ._documents import Document, build
+from .errors import NoAnswerError, UnsolvableError
+from .plan import Plan, plan_of
+
+Status = Literal["solved", "unsolvable", "gave-up", "stopped"]
+
+
+@dataclass(frozen=True)
+class Progress:
+    """News from a running solve. `estimate` is the lowest estimate so far of the steps that remain."""
+
+    phase: Literal["grounding", "searching"]
+    expanded: int = 0
+    estimate: int | None = None
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """What an answer took."""
+
+    grounding_seconds: float
+    search_seconds: float
+    facts: int
+    operators: int
+    expanded: int
+    generated: int
+    search: str | None
+    reused_grounding: bool = False
+
+
+@dataclass(frozen=True)
+class Link:
+    """A step, `"init"` or `"timed"` supplies a condition to a step or to `"goal"`."""
+
+    supplier: int | str
+    consumer: int | str
+    condition: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flaw:
+    """One reason why a plan is invalid. `culprit` is what undid the condition, or interferes."""
+
+    kind: str
+    message: str
+    step: int | None
+    time: float | None
+    condition: str | None
+    culprit: int | str | None
+    notes: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """The answer to a problem. It is true if there is a plan, even an empty one.
+
+    For the status `stopped`, `reason` is `time`, `memory` or `cancelled`.
+    """
+
+    status: Status
+    reason: str | None = None
+    cost: float | None
+    makespan: float | None = None
+    optimal: bool
+    statistics: Statistics = field(repr=False)
+    document: Document = field(repr=False)
+    _plan: Plan | None = field(repr=False)
+
+    @property
+    def plan(self) -> Plan:
+        """The plan. Without one, this raises `UnsolvableError` or `NoAnswerError`."""
+        if self._plan is None:
+            raise (UnsolvableError if self.status == "unsolvable" else NoAnswerError)(f"{self.status}: {self.reason}")
+        return self._plan
+
+    @property
+    def links(self) -> list[Link]:
+        """The plan's causal links."""
+        return _links(self.document)
+
+    def __bool__(self) -> bool:
+        return self._plan is not None
+
+    def _repr_html_(self) -> str | None:
+        return None if self._plan is None else self._plan._repr_html_()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Repair(Result):
+    """A mended plan. `distance` is the steps removed plus those added, and `minimal` says that it is proved least.
+
+    `broken` is what was wrong with the old plan. `interrupted` are the running actions that a bail-out cuts short.
+    """
+
+    distance: int | None
+    minimal: bool
+    kept: list[str] = field(default_factory=list, repr=False)
+    removed: list[str] = field(default_factory=list)
+    added: list[str] = field(default_factory=list)
+    broken: list[Flaw] = field(repr=False)
+    interrupted: list[str] = field(default_factory=list, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measures(Result):
+    """The plan from scratch in a comparison, measured against the old plan."""
+
+    distance: int | None
+    commitments_kept: int | None
+    links_changed: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """A repair beside a plan from scratch, and which to take."""
+
+    repair: Repair
+    scratch: Measures
+    recommendation: Literal["repair", "scratch"] | None
+    because: str
+    document: Document = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """Whether a plan is valid, which is also its truth value. `violations` are the rules that it breaks."""
+
+    valid: bool
+    cost: float | None
+    makespan: float | None
+    flaw: Flaw | None
+    violations: list[str]
+    document: Document = field(repr=False)
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation:
+    """Why each step is there. `layers` can run side by side, and the rest of the plan relies on `footprint`."""
+
+    plan: Plan
+    cost: float | None
+    makespan: float | None
+    links: list[Link]
+    orderings: list[tuple[int | str, int | str]]
+    layers: list[list[int]]
+    critical_path: list[int]
+    idle_steps: list[int]
+    footprint: list[str]
+    document: Document = field(repr=False)
+
+    def render(self, format: Literal["text", "dot", "html"] = "text") -> str:
+        """As `replan explain` prints it."""
+        return self.plan._draw(format, self.document["footprint"]["after"]) or ""
+
+    def __str__(self) -> str:
+        return self.render()
+
+    def _repr_html_(self) -> str | None:
+        return self.plan._repr_html_()
+
+
+R = TypeVar("R", bound=Result)
+
+
+def _links(document: Document) -> list[Link]:
+    return [Link(link["from"], link["to"], link["condition"]) for link in document.get("links", ())]
+
+
+def result_of(kind: type[R], document: Document, problem: _native.Snapshot, reused: bool, **more: Any) -> R:
+    plan = None if document.get("steps") is None else plan_of(document["steps"], problem)
+    statistics = build(Statistics, document["statistics"], reused_grounding=reused)
+    return build(kind, document, _plan=plan, statistics=statistics, document=document, **more)
+
+
+def repair_of(document: Document, problem: _native.Snapshot, reused: bool) -> Repair:
+    broken = [build(Flaw, flaw) for flaw in document["broken"]]
+    return result_of(Repair, {**document, **(document["diff"] or {})}, problem, reused, broken=broken)
+
+
+def verdict_of(document: Document) -> Verdict:
+    return build(
+        Verdict,
+        document,
+        valid=document["status"] == "valid",
+        flaw=document["flaw"] and build(Flaw, document["flaw"]),
+        violations=[
+            f"step {it['step'] + 1} {it['message']}" for it in document.get("policy", {}).get("violations", ())
+        ],
+        document=document,
+    )
+
+
+def explanation_of(document: Document, problem: _native.Snapshot) -> Explanation:
+    return build(
+        Explanation,
+        document,
+        plan=plan_of(document["steps"], problem),
+        links=_links(document),
+        orderings=[(edge["from"], edge["to"]) for edge in document["orderings"]],
+        footprint=document["footprint"]["facts"],
+        document=document,
+    )

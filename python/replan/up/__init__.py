@@ -1,0 +1,22 @@
+"""Engines for unified-planning. They need the extra `up`."""
+
+from typing import Any
+
+from unified_planning.environment import get_environment
+
+from .engine import ReplanEngine, ReplanOptimalEngine
+from .replanner import Replanner
+
+__all__ = ["ReplanEngine", "ReplanOptimalEngine", "Replanner", "register"]
+
+
+def register(environment: Any = None) -> None:
+    """Makes the engines known as `replan`, `replan-opt` and `replan-replanner`."""
+    factory = get_environment(environment).factory
+    for name, engine in [
+        ("replan", ReplanEngine),
+        ("replan-opt", ReplanOptimalEngine),
+        ("replan-replanner", Replanner),
+    ]:
+        if name not in factory.engines:
+            factory.add_engine(name, __name__, engine.__name__)

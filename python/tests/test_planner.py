@@ -1,0 +1,149 @@
+import pickle
+import signal
+import threading
+from pathlib import Path
+
+import pytest
+
+import replan
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize("name", ["airlift", "courier", "foundry", "irrigation"])
+def test_a_plan_is_valid_as_an_object_and_as_text(name):
+    files = ROOT / f"domains/{name}.pddl", ROOT / f"problems/{name}-small.pddl"
+    result = replan.solve(*files)
+    for form in (result.plan, str(result.plan), pickle.loads(pickle.dumps(result.plan))):
+        verdict = replan.validate(*files, form)
+        assert verdict and verdict.cost == pytest.approx(result.cost)
+    assert "<svg" in result._repr_html_()
+
+
+def test_anytime_improves_to_the_optimum_and_calls_back_on_this_thread(planner):
+    best, heard = planner.solve(optimal=True), []
+    last = planner.solve(anytime=True, on_plan=lambda it: heard.append((it.cost, threading.current_thread())))
+    costs = [cost for cost, _ in heard]
+    assert best.optimal and costs == sorted(set(costs), reverse=True) and costs[-1] == last.cost == best.cost
+    assert {thread for _, thread in heard} == {threading.current_thread()}
+
+
+def test_errors_name_their_place(courier):
+    domain, problem = courier
+    with pytest.raises(replan.InputError, match="did you mean") as caught:
+        replan.solve(domain, problem.read_text().replace("(at van1 depot)", "(at van1 dpot)", 1))
+    assert (caught.value.diagnostics[0].file, caught.value.diagnostics[0].line) == ("<problem>", 16)
+    assert pickle.loads(pickle.dumps(caught.value)).diagnostics == caught.value.diagnostics
+    with pytest.raises(replan.InputError, match="pathlib"):
+        replan.solve(str(domain), str(problem))
+    assert replan.solve(domain.read_text().encode("utf-16"), problem)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"time_limit": -1},
+        {"time_limit": float("nan")},
+        {"threads": 0},
+        {"search": "best"},
+        {"epsilon": 0},
+        {"optimal": True, "anytime": True},
+    ],
+)
+def test_bad_options_are_refused(courier, options):
+    with pytest.raises(replan.InputError, match=next(iter(options))):
+        replan.solve(*courier, **options)
+
+
+def test_no_plan_is_told_apart_from_no_answer(planner, endless):
+    planner.remove_action("drive")
+    for result, error in [
+        (planner.solve(), replan.UnsolvableError),
+        (endless.solve(time_limit=0.01), replan.NoAnswerError),
+    ]:
+        assert not result
+        with pytest.raises(error):
+            _ = result.plan
+
+
+def test_the_empty_plan_is_an_answer(planner):
+    planner.set_goal("(at van1 depot)")
+    result = planner.solve()
+    assert result and len(result.plan) == 0
+
+
+def test_edits_reuse_the_grounding_and_leave_old_plans_drawable(planner):
+    first = planner.solve()
+    planner.update(true=["(at van1 school)"], false=["(at van1 depot)"])
+    second = planner.solve()
+    assert second.statistics.reused_grounding and not first.statistics.reused_grounding
+    assert second.plan[0].args[:2] == ("van1", "school")
+    assert not planner.validate(first.plan) and "<svg" in first.plan._repr_html_()
+
+
+def test_an_edit_that_fails_changes_nothing(planner):
+    before = planner.to_pddl()
+    with pytest.raises(replan.InputError, match="moon"):
+        planner.update(true=["(at van1 mill)"], false=["(at van1 moon)"])
+    assert planner.to_pddl() == before
+
+
+def test_a_problem_is_built_in_code(courier):
+    planner = replan.Planner(courier[0])
+    for name, kind in [("a", "place"), ("b", "place"), ("v", "van")]:
+        planner.add_object(name, kind)
+    planner.update(true=["(at v a)", "(road a b)"], values={"(distance a b)": 4})
+    planner.set_goal("(at v b)")
+    planner.set_metric("minimize (total-cost)")
+    result = planner.solve()
+    assert (str(result.plan), result.cost) == ("(drive v a b)\n", 4)
+    assert replan.Link(0, "goal", "(at v b)") in result.links
+
+
+def test_validate_and_explain(planner, plan):
+    flaw = planner.validate(plan[1:]).flaw
+    assert (flaw.step, flaw.condition) == (0, "(at van1 mill)")
+    with pytest.raises(replan.InvalidPlanError, match="at van1 mill"):
+        planner.explain(plan[1:])
+    verdict = planner.validate(plan, rules='[[forbid]]\naction = "(drive * bridge *)"')
+    assert not verdict and verdict.flaw is None and len(verdict.violations) == 1
+    explanation = planner.explain(plan, after=11)
+    assert replan.Link(0, 1, "(at van1 mill)") in explanation.links and "(road mill depot)" in explanation.footprint
+    assert "digraph" in explanation.render("dot")
+
+
+def test_repair_and_compare(planner, plan):
+    rest = planner.advance(plan, 5)
+    assert planner.repair(rest).distance == 0
+    planner.set_fact("(road bridge harbour)", False)
+    repair = planner.repair(rest, min_distance=True)
+    assert planner.validate(repair.plan) and repair.minimal and repair.broken[0].condition == "(road bridge harbour)"
+    assert "(drive van1 bridge harbour)" in repair.removed and repair.distance == len(repair.added + repair.removed)
+    comparison = planner.compare(rest, forbid=["(drive van1 market school)"])
+    for side in (comparison.repair, comparison.scratch):
+        assert planner.validate(side.plan) and "(drive van1 market school)" not in str(side.plan)
+    with pytest.raises(replan.InputError, match="forbad"):
+        planner.compare(rest, forbad=[])
+
+
+def test_python_runs_during_a_search_and_can_cancel_it(endless):
+    canceller, searching = replan.Canceller(), threading.Event()
+    other = threading.Thread(target=lambda: searching.wait(60) and canceller.cancel())
+    other.start()
+    result = endless.solve(canceller=canceller, on_progress=lambda it: it.expanded and searching.set(), time_limit=60)
+    other.join()
+    assert (result.status, result.reason) == ("stopped", "cancelled")
+
+
+def test_ctrl_c_interrupts_a_search_and_the_planner_lives_on(endless):
+    # The timer is a Python thread, so it fires only if the search has let go of the GIL.
+    threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        endless.solve()
+    endless.set_goal("(= (x) 4)")
+    assert endless.solve()
+
+
+def test_an_exception_in_a_callback_ends_the_search(endless):
+    with pytest.raises(ZeroDivisionError):
+        endless.solve(on_progress=lambda _: 1 / 0)

@@ -1,0 +1,114 @@
+"""Every example problem of unified-planning whose kind we declare, judged by that library's own validators."""
+
+import pytest
+from unified_planning import shortcuts as up
+from unified_planning.engines import FailedValidationReason, ValidationResultStatus
+from unified_planning.engines import PlanGenerationResultStatus as Status
+from unified_planning.engines.plan_validator import SequentialPlanValidator, TimeTriggeredPlanValidator
+from unified_planning.plans import SequentialPlan, TimeTriggeredPlan
+from unified_planning.test.examples import get_example_problems
+
+from replan.up import ReplanEngine, Replanner, ReplanOptimalEngine, register
+
+EXAMPLES = get_example_problems()
+SUPPORTED = [name for name, example in EXAMPLES.items() if ReplanEngine.supports(example.problem.kind)]
+SOLVED = (Status.SOLVED_SATISFICING, Status.SOLVED_OPTIMALLY)
+register()
+
+
+def judge(problem, plan):
+    validator = SequentialPlanValidator() if isinstance(plan, SequentialPlan) else TimeTriggeredPlanValidator()
+    # It declares no support for undefined values, but rightly fails a step that reads one.
+    validator.skip_checks = problem.kind.has_undefined_initial_numeric()
+    return validator.validate(problem, plan)
+
+
+def assert_solved(problem, result):
+    assert result.status in SOLVED, result.log_messages
+    verdict = judge(problem, result.plan)
+    assert verdict.status, (result.plan, verdict.log_messages)
+    return verdict
+
+
+def without_first_step(plan):
+    return (
+        SequentialPlan(plan.actions[1:])
+        if isinstance(plan, SequentialPlan)
+        else TimeTriggeredPlan(plan.timed_actions[1:])
+    )
+
+
+@pytest.mark.parametrize("name", SUPPORTED)
+def test_solve_validate_and_repair(name):
+    example, engine = EXAMPLES[name], ReplanEngine()
+    problem = example.problem
+    result = engine.solve(problem, timeout=60)
+    if not example.solvable:
+        assert result.status in (Status.UNSOLVABLE_PROVEN, Status.UNSOLVABLE_INCOMPLETELY)
+        return
+    assert_solved(problem, result)
+    broken = without_first_step(result.plan)
+    assert_solved(problem, engine.repair(problem, broken))
+    for plan in [result.plan, broken, *example.valid_plans, *example.invalid_plans]:
+        ours, theirs = engine.validate(problem, plan), judge(problem, plan)
+        if ours.reason == FailedValidationReason.MUTEX_CONFLICT:
+            assert ours.status == ValidationResultStatus.UNKNOWN
+            continue
+        assert ours.status == theirs.status, (plan, ours.log_messages, theirs.log_messages)
+        if theirs.metric_evaluations:
+            assert ours.metric_evaluations == theirs.metric_evaluations
+
+
+@pytest.mark.parametrize("name", [name for name in SUPPORTED if EXAMPLES[name].problem.quality_metrics])
+def test_anytime_and_optimal(name):
+    problem, optimum = EXAMPLES[name].problem, EXAMPLES[name].optimum
+    with up.AnytimePlanner(name="replan") as engine:
+        *better, last = engine.get_solutions(problem, timeout=3)
+    assert better and all(it.status == Status.INTERMEDIATE and judge(problem, it.plan).status for it in better)
+    assert_solved(problem, last)
+    if ReplanOptimalEngine.supports(problem.kind):
+        best = ReplanOptimalEngine().solve(problem)
+        (cost,) = assert_solved(problem, best).metric_evaluations.values()
+        assert best.status == Status.SOLVED_OPTIMALLY and optimum in (None, cost)
+
+
+def counter(bound):
+    problem, count = up.Problem(), up.Fluent("And", up.IntType(0, bound))
+    problem.add_fluent(count, default_initial_value=0)
+    rise, fall = up.InstantaneousAction("Step"), up.InstantaneousAction("step")
+    rise.add_increase_effect(count, 3)
+    fall.add_decrease_effect(count, 2)
+    problem.add_actions([rise, fall])
+    problem.add_goal(up.Equals(count, 2))
+    return problem
+
+
+def test_bounds_bind_and_names_do_not_clash():
+    with up.OneshotPlanner(name="replan") as engine:
+        assert engine.solve(counter(3)).status == Status.UNSOLVABLE_PROVEN
+        problem = counter(4)
+        assert_solved(problem, engine.solve(problem))
+
+
+def test_the_replanner_keeps_its_planner():
+    problem = EXAMPLES["robot_loader_adv"].problem.clone()
+    at, robot, move = problem.fluent("robot_at"), problem.object("r1"), problem.action("move")
+    with up.Replanner(problem, name="replan-replanner") as replanner:
+        assert isinstance(replanner, Replanner)
+        assert replanner.resolve().metrics["reused_grounding"] == "False"
+        for place, holds in [("l1", False), ("l2", True)]:
+            for subject in (replanner.update_initial_value, problem.set_initial_value):
+                subject(at(robot, problem.object(place)), holds)
+        second = replanner.resolve()
+        assert_solved(problem, second)
+        assert second.metrics["reused_grounding"] == "True"
+
+        replanner.remove_action("move")
+        assert replanner.resolve().status == Status.UNSOLVABLE_PROVEN
+        replanner.add_action(move)
+        assert_solved(problem, replanner.resolve())
+        for goal in problem.goals:
+            replanner.remove_goal(goal)
+        assert replanner.resolve().plan.actions == []
+        replanner.add_goal(at(robot, problem.object("l3")))
+        assert len(replanner.resolve().plan.actions) == 1
