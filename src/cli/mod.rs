@@ -21,13 +21,20 @@ enum Answer {
 
 /// A PDDL planner and plan-repair toolkit.
 #[derive(Parser)]
-#[command(name = "replan", version, after_help = EXIT_CODES)]
+#[command(name = "replan", version, after_help = EPILOGUE)]
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,
 }
 
-const EXIT_CODES: &str = "\
+const EPILOGUE: &str = "\
+Examples:
+  replan solve domain.pddl problem.pddl > plan.txt
+  replan validate domain.pddl problem.pddl plan.txt
+  replan help repair
+
+An input file named - is standard input. NO_COLOR turns colour off.
+
 Exit codes:
   0  yes: a plan, a valid plan, a clean check
   1  no, and proved: unsolvable, an invalid plan, no route

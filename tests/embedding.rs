@@ -1,0 +1,89 @@
+//! The planner inside another program: threads, cancellation, progress, and a planner that is kept.
+
+use replan::{Budget, Outcome, Planner, Problem, Progress, Quality, Source, Stop};
+use std::sync::{Mutex, mpsc};
+use std::thread;
+use std::time::Duration;
+
+fn courier() -> Problem {
+    let domain = Source::new("domain", include_str!("../domains/courier.pddl"));
+    Problem::parse(&domain, &Source::new("problem", include_str!("../problems/courier-small.pddl"))).unwrap()
+}
+
+/// No plan exists, since the steps are even and the goal is odd, but the states never run out.
+fn endless() -> Problem {
+    let domain = "(define (domain d) (:functions (x) (y))
+        (:action a :effect (increase (x) (* 2 (y)))) (:action b :effect (decrease (x) 2)) (:action c :effect (increase (y) 1)))";
+    let problem = "(define (problem p) (:domain d) (:init (= (x) 0) (= (y) 1)) (:goal (= (x) 7)))";
+    Problem::parse(&Source::new("domain", domain), &Source::new("problem", problem)).unwrap()
+}
+
+#[test]
+fn solves_on_several_threads_agree_with_solves_in_turn() {
+    let problems = ["market", "bridge", "mill", "school", "harbour"].map(|place| {
+        let mut problem = courier();
+        problem.set_goal(&format!("(and (at books {place}) (at flour {place}))")).unwrap();
+        problem
+    });
+    let at_once = thread::scope(|scope| {
+        let running = problems.each_ref().map(|problem| scope.spawn(|| problem.solve().unwrap()));
+        running.map(|solve| solve.join().unwrap())
+    });
+    assert!(at_once.iter().all(|outcome| outcome.solution().is_some()));
+    assert_eq!(at_once, problems.map(|problem| problem.solve().unwrap()));
+}
+
+#[test]
+fn another_thread_cancels_a_search_and_the_planner_stays_usable() {
+    let (mut planner, budget) = (Planner::new(endless()), Budget::unlimited().with_time(Duration::from_secs(60)));
+    let ((searching, heard), canceller) = (mpsc::channel(), budget.canceller());
+    let other = thread::spawn(move || heard.recv().map(|()| canceller.cancel()));
+    let outcome = planner.solve_observed(&budget, &|progress| {
+        if matches!(progress, Progress::Searching { .. }) {
+            let _ = searching.send(());
+        }
+    });
+    assert_eq!(outcome.unwrap(), Outcome::Stopped(Stop::Cancelled));
+    other.join().unwrap().unwrap();
+
+    planner.problem_mut().set_goal("(= (x) 4)").unwrap();
+    assert!(planner.solve(&Budget::unlimited()).unwrap().solution().is_some());
+}
+
+#[test]
+fn the_observer_hears_of_grounding_and_then_of_ever_better_plans() {
+    let (mut planner, heard) = (Planner::new(courier()), Mutex::new(Vec::new()));
+    planner.options_mut().quality = Quality::Anytime;
+    let outcome = planner.solve_observed(&Budget::unlimited(), &|progress| match progress {
+        Progress::Grounding => heard.lock().unwrap().push(f64::INFINITY),
+        Progress::Improved(solution) => heard.lock().unwrap().push(solution.cost.unwrap()),
+        _ => {}
+    });
+    let heard = heard.into_inner().unwrap();
+    assert_eq!(heard[0], f64::INFINITY);
+    assert!(heard.is_sorted_by(|earlier, later| earlier > later), "{heard:?}");
+    assert_eq!(heard.last().copied(), outcome.unwrap().solution().unwrap().cost);
+}
+
+#[test]
+fn a_kept_planner_grounds_again_only_when_it_must() {
+    let mut planner = Planner::new(courier());
+    let mut reuses_after = |change: &dyn Fn(&mut Problem)| {
+        change(planner.problem_mut());
+        let outcome = planner.solve(&Budget::unlimited()).unwrap();
+        assert!(planner.problem().validate(&outcome.solution().unwrap().plan).is_valid());
+        planner.statistics().reused_grounding
+    };
+    assert!(!reuses_after(&|_| {}));
+    assert!(reuses_after(&|problem| {
+        problem.set_fact("(at van1 depot)", false).unwrap();
+        problem.set_fact("(at van1 school)", true).unwrap();
+    }));
+    assert!(reuses_after(&|problem| problem.set_goal("(at books mill)").unwrap()));
+    // A value that was taken for constant costs one grounding, and no more.
+    reuses_after(&|problem| problem.set_value("(distance depot mill)", 9.0).unwrap());
+    assert!(reuses_after(&|problem| problem.set_value("(distance depot mill)", 1.0).unwrap()));
+    assert!(!reuses_after(&|problem| problem.add_object("van2", "van").unwrap()));
+    assert!(!reuses_after(&|problem| problem.add_action("(:action rest :effect (at van2 depot))").unwrap()));
+    assert!(reuses_after(&|_| {}));
+}
