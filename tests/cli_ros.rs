@@ -64,7 +64,7 @@ fn instantaneous_steps_get_times_and_durations() {
 
 #[test]
 fn a_failure_shows_neither_of_the_lines_that_mean_success() {
-    for (goal, expected) in [("(visited wp2)", 1), ("(visited wp9)", 2)] {
+    for (goal, expected) in [("(docked kenny)", 1), ("(visited wp9)", 2)] {
         let (code, log) = call(DOMAIN, &patrol(goal));
         assert!(code == expected && !log.contains("Solution Found") && !log.contains("; Time"), "{log}");
     }

@@ -136,6 +136,8 @@ def test_python_runs_during_a_search_and_can_cancel_it(endless):
 
 
 def test_ctrl_c_interrupts_a_search_and_the_planner_lives_on(endless):
+    # A background job starts with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer is a Python thread, so it fires only if the search has let go of the GIL.
     threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
