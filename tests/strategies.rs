@@ -47,6 +47,10 @@ fn dstar_lite_finds_the_cheapest_route_and_reuses_its_search() {
     planner.problem_mut().set_fact("(road f1 f2)", false).unwrap();
     assert_eq!(solved(&mut planner, &Budget::unlimited()).cost, Some(45.0));
     assert!(planner.statistics().expanded * 4 < first_effort, "{:?} after {first_effort}", planner.statistics());
+
+    planner.problem_mut().set_value("(length n1 n2)", 2.0).unwrap();
+    assert!(planner.is_navigation(&Budget::unlimited()));
+    assert_eq!(solved(&mut planner, &Budget::unlimited()).cost, Some(44.0));
 }
 
 #[test]

@@ -16,21 +16,20 @@ const OPPORTUNITY_WORK: u64 = 200_000_000;
 pub(super) struct Engine {
     planner: Planner,
     options: Options,
-    navigates: bool,
 }
 
 impl Engine {
     pub(super) fn new(problem: Problem, options: Options) -> Self {
-        Self { planner: Planner::with_options(problem, options.clone()), options, navigates: false }
+        Self { planner: Planner::with_options(problem, options.clone()), options }
     }
 
     fn run(&mut self, problem: Problem, want: Want, budget: &Budget) -> (Method, Result<Outcome, Error>) {
         *self.planner.problem_mut() = problem;
-        self.navigates = self.options.search == Search::Auto && self.is_navigation(budget);
+        let navigates = self.options.search == Search::Auto && self.planner.is_navigation(budget);
         let options = self.planner.options_mut();
         options.clone_from(&self.options);
         match want {
-            _ if self.navigates => {
+            _ if navigates => {
                 options.search = Search::DStarLite;
                 (Method::DStarLite, self.planner.solve(budget))
             }
@@ -44,17 +43,6 @@ impl Engine {
             }
             Want::CheapPlan | Want::AnyPlan => (Method::Scratch, self.planner.solve(budget)),
         }
-    }
-
-    /// A planner stops taking a cost for a constant once it has changed. A new one sees the map again.
-    fn is_navigation(&mut self, budget: &Budget) -> bool {
-        if self.planner.is_navigation(budget) {
-            return true;
-        }
-        if self.navigates {
-            self.planner = Planner::new(self.planner.problem().clone());
-        }
-        self.navigates && self.planner.is_navigation(budget)
     }
 }
 

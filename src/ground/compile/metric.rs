@@ -11,6 +11,8 @@ pub(super) struct Costs {
     pub(super) remainder: Option<Expr>,
     /// By variable: whether it is defined and only ever added to. Unless it is read, it can stay out of the state.
     pub(super) accumulates: Vec<bool>,
+    /// By variable: its value if no action can change it, or else NaN.
+    constants: Vec<f64>,
 }
 
 impl Costs {
@@ -21,7 +23,10 @@ impl Costs {
             if reachable.can_change(var) { Expr::variable(var) } else { Expr::constant(program.values[var as usize]) }
         };
         let metric = program.metric.substituted(&fold);
-        let mut costs = Self { weight: vec![0.0; accumulates.len()], time_weight: 0.0, remainder: None, accumulates };
+        let constant = |(var, &value): (Var, &f64)| if reachable.can_change(var) { f64::NAN } else { value };
+        let constants = (0..).zip(&program.values).map(constant).collect();
+        let mut costs =
+            Self { constants, weight: vec![0.0; accumulates.len()], time_weight: 0.0, remainder: None, accumulates };
         let Some(sum) = metric.as_linear() else { return Self { remainder: Some(metric), ..costs } };
         for &(var, weight) in &sum.terms {
             if atoms.quantities[var as usize] == Quantity::Duration {
@@ -39,6 +44,7 @@ impl Costs {
     /// Whether an update might improve the metric.
     pub(super) fn may_pay(&self, atoms: &Atoms, update: &Update) -> bool {
         let weight = self.weight[update.var as usize];
-        weight != 0.0 && atoms.exprs[update.expr as usize].as_constant().is_none_or(|amount| amount * weight < 0.0)
+        let cost = weight * atoms.exprs[update.expr as usize].value(&self.constants);
+        weight != 0.0 && (cost.is_nan() || cost < 0.0)
     }
 }
