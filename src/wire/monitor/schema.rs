@@ -3,7 +3,7 @@
 use super::MonitorReply;
 use super::journal::{Header, Receipt};
 use crate::monitor::{Event, Reply};
-use crate::wire::{PlanStep, Validation};
+use crate::wire::{Changes, PlanStep, RepairDocument, Validation};
 use schemars::{JsonSchema, Schema, schema_for};
 use serde_json::Value;
 
@@ -27,13 +27,15 @@ struct Sealed<T> {
 
 type Derive = fn() -> Schema;
 
-const SCHEMAS: [(&str, Derive); 6] = [
+const SCHEMAS: [(&str, Derive); 8] = [
     ("plan", || schema_for!(PlanDocument)),
     ("event", event),
     ("reply", || schema_for!(MonitorReply)),
     ("receipt", || schema_for!(Sealed<Receipt<Event, Reply>>)),
     ("journal-header", || schema_for!(Sealed<Header>)),
     ("validation", || schema_for!(Validation)),
+    ("repair", || schema_for!(RepairDocument)),
+    ("changes", || schema_for!(Changes)),
 ];
 
 /// Flattening hides from the derived schema that an unknown field is refused.
