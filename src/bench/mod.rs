@@ -23,3 +23,8 @@ const PROGRAM_VERSION: &str = env!("CARGO_PKG_VERSION");
 fn word(value: &impl clap::ValueEnum) -> String {
     value.to_possible_value().map(|word| word.get_name().to_owned()).unwrap_or_default()
 }
+
+/// `1 task`, `2 tasks`.
+pub(crate) fn counted(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

@@ -85,6 +85,8 @@ pub(crate) enum Status {
     Made,
     /// Proved.
     Unsolvable,
+    /// An episode came to a state with no plan. The case itself may have one.
+    DeadEnd,
     GaveUp,
     /// The limit on time or on work.
     Timeout,
@@ -158,4 +160,7 @@ pub(crate) struct Episode {
     /// Steps that no action can undo, dispatched from a broken plan.
     pub(crate) irreversible_steps: usize,
     pub(crate) goal_reached: bool,
+    /// It was stopped before the monitor finished or escalated, so the counts are of a part of it.
+    #[serde(default)]
+    pub(crate) cut_off: bool,
 }

@@ -77,3 +77,29 @@ fn episodes_tell_false_replans_from_missed_ones() {
     assert!(courier("changed-goal")["goal_reached"] == true && courier("changed-goal")["detection_delay"] == 0);
     assert!(courier("failed-action")["goal_reached"] == true && courier("failed-action")["duplicated_effects"] == 0);
 }
+
+#[test]
+fn steps_that_are_due_together_start_together() {
+    let scratch = Scratch::new();
+    let options = ["--mode=episodes", "--only=foundry", "--disruptions=failed-action", "--phases=early"];
+    let rows = bench(SUITE, &scratch.path("out"), &[&STEADY[..], &options].concat());
+    assert_eq!(rows.len(), 2 + 4);
+    rows[2..].iter().for_each(|row| assert_eq!(row["status"], "solved", "{row}"));
+}
+
+#[test]
+fn a_dead_end_is_no_proof_that_the_case_is_unsolvable() {
+    let scratch = Scratch::new();
+    let suite = roads(&scratch);
+    // Two ways lead from `a` to `d`. Whoever takes the first step of the short one cannot turn back.
+    let ways = "(road a b) (road b d) (road a c) (road c e) (road e d)";
+    let trip =
+        format!("(define (problem trip) (:domain roads) (:objects a b c d e) (:init (at a) {ways}) (:goal (at d)))");
+    scratch.file("roads/trip.pddl", trip);
+    let options =
+        ["--mode=episodes", "--disruptions=lost-fact", "--phases=early", "--repeats=8", "--methods=every-fifth"];
+    let run = replan(&[&["bench", &suite, "--out", &scratch.path("out"), "--format=json"], &options[..]].concat());
+    let tables = &run.json()["tables"];
+    assert_eq!(tables[0]["columns"], serde_json::json!(["method", "runs", "solved", "dead-end"]));
+    assert_eq!((&tables[2]["columns"][5], &tables[2]["rows"][0][5]), (&"unsolvable".into(), &0.into()));
+}

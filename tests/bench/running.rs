@@ -1,6 +1,6 @@
 //! Limits, crashes, kills and resuming.
 
-use crate::common::{Scratch, replan};
+use crate::common::{Scratch, command, replan};
 use crate::experiments::{STEADY, SUITE, bench, essence, planner, read, rows, start, wait_until};
 use crate::{TRIP, roads};
 
@@ -54,6 +54,8 @@ fn whatever_a_planner_does_is_one_row() {
         ("b", "echo '(move a d)' >\"$3\"", "invalid"),
         ("c", "echo 'no luck'", "gave-up"),
         ("d", "kill -SEGV $$", "crashed"),
+        ("e", "echo '(move a b) (move b c) (move c d)' >\"$3.1\"; echo '(mo' >\"$3.2\"", "solved"),
+        ("f", "echo '(move a b) (move b c) (move c d)' >\"$3.1\"; echo '(move a b)' >\"$3.2\"", "solved"),
     ];
     let options = scripts.map(|(name, script, _)| planner(&scratch, name, script));
     let options: Vec<&str> = options.iter().map(String::as_str).chain(["--mode=solve"]).collect();
@@ -62,6 +64,32 @@ fn whatever_a_planner_does_is_one_row() {
     let rows = bench(&suite, &scratch.path("o u't $x"), &options);
     scripts.iter().zip(&rows).for_each(|((.., status), row)| assert_eq!(row["status"], *status, "{row}"));
     assert_eq!(rows.last().unwrap()["status"], "bad-input");
+}
+
+#[test]
+fn output_that_is_no_plan_keeps_its_error() {
+    let scratch = Scratch::new();
+    let options =
+        ["--mode=solve", "--planner=a=sh -c 'echo \"(move a\"' {problem}", "--planner=b=echo no luck with {problem}"];
+    let rows = bench(&roads(&scratch), &scratch.path("out"), &options);
+    for (row, status) in rows.iter().zip(["invalid", "gave-up"]) {
+        assert!(row["status"] == status && row["note"].as_str().unwrap().contains("stdout.log"), "{row}");
+    }
+}
+
+#[test]
+fn a_planners_files_are_found_however_the_folder_is_spelt() {
+    let scratch = Scratch::new();
+    roads(&scratch);
+    scratch.file("pl.sh", "echo '(move a b) (move b c) (move c d)'");
+    scratch.file("it.toml", "suites = ['roads']\n[[planners]]\nname = 'a'\ncommand = 'sh {here}/pl.sh {problem}'");
+    for file in ["it.toml", "roads/../it.toml"] {
+        let args = ["bench", file, "--out=out", "--mode=solve", "--planner=b=sh pl.sh {problem}"];
+        let run = command(&args).current_dir(scratch.path("")).output().unwrap();
+        assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
+    }
+    let statuses: Vec<_> = rows(&scratch.path("out"), "rows.jsonl").iter().map(|row| row["status"].clone()).collect();
+    assert_eq!(statuses, ["solved"; 3]);
 }
 
 #[cfg(target_os = "linux")]

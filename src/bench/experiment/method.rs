@@ -2,7 +2,7 @@
 
 use crate::bench::word;
 use serde::{Deserialize, Serialize};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,6 +50,9 @@ pub(crate) struct OutsidePlanner {
     pub(crate) no_plan_exits: Vec<i32>,
 }
 
+const PLACEHOLDERS: [&str; 9] =
+    ["domain", "problem", "plan", "old_plan", "seed", "threads", "time_limit", "memory_limit", "here"];
+
 impl OutsidePlanner {
     /// The command's words with each `{name}` filled in. A value is never split or filled in again.
     pub(crate) fn words(&self, values: &[(&str, String)]) -> Vec<String> {
@@ -71,8 +74,18 @@ impl OutsidePlanner {
         self.command.contains(&format!("{{{name}}}"))
     }
 
-    /// Checks the planner, and makes it independent of the working folder: `{here}` and a relative program are
-    /// taken from `here`.
+    /// A name in braces that nothing fills in. `${name}` belongs to a shell.
+    fn unknown_placeholder(&self) -> Option<&str> {
+        let openings = self.command.match_indices('{').filter(|&(at, _)| !self.command[..at].ends_with('$'));
+        let is_name = |text: &str| {
+            text.starts_with(char::is_alphabetic) && text.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
+        };
+        let mut braced = openings.filter_map(|(at, _)| Some(self.command[at + 1..].split_once('}')?.0));
+        braced.find(|text| is_name(text) && !PLACEHOLDERS.contains(text))
+    }
+
+    /// Checks the planner, and makes it independent of the working folder: `{here}`, a relative program and the
+    /// arguments that name files are taken from `here`.
     pub(super) fn anchored(self, here: &Path) -> Result<Self, String> {
         let (name, is_plain) = (&self.name, |c: char| c.is_ascii_alphanumeric() || "-_".contains(c));
         if name.is_empty()
@@ -82,10 +95,21 @@ impl OutsidePlanner {
         {
             return Err(format!("`{name}` cannot name a planner: use up to 40 letters, digits, `-` and `_`"));
         }
+        if let Some(unknown) = self.unknown_placeholder() {
+            let known = PLACEHOLDERS.map(|it| format!("{{{it}}}")).join(", ");
+            return Err(format!(
+                "the command of `{name}` has the unknown placeholder `{{{unknown}}}`; there are {known}"
+            ));
+        }
         let mut words = self.words(&[("here", here.display().to_string())]);
-        let program = words.first_mut().ok_or(format!("the command of `{name}` is empty or has an unclosed quote"))?;
+        let (program, arguments) =
+            words.split_first_mut().ok_or(format!("the command of `{name}` is empty or has an unclosed quote"))?;
+        let anchor = |word: &str| here.join(word).components().collect::<PathBuf>().display().to_string();
         if program.contains('/') {
-            *program = here.join(&program).display().to_string();
+            *program = anchor(program);
+        }
+        for file in arguments.iter_mut().filter(|word| here.join(word).is_file()) {
+            *file = anchor(file);
         }
         let search_path = std::env::var_os("PATH").unwrap_or_default();
         let mut places = std::env::split_paths(&search_path).chain(["/".into()]);

@@ -2,7 +2,7 @@
 
 use super::{Clock, Disruption, Experiment, Limits, Method, Mode, OutsidePlanner, Phase, Trigger, suite};
 use crate::base::{Diagnostic, Error, Span};
-use crate::bench::{FORMAT_VERSION, PROGRAM_VERSION, files, word};
+use crate::bench::{FORMAT_VERSION, PROGRAM_VERSION, counted, files, word};
 use clap::ValueEnum;
 use std::num::{NonZeroU16, NonZeroU32, NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
@@ -87,7 +87,9 @@ impl Options {
     }
 
     fn anchored(self, here: &Path) -> Result<Self, Error> {
-        let planners = self.planners.into_iter().map(|planner| planner.anchored(here).map_err(Error::input));
+        // However the folder is spelt, the commands must come out the same, or the experiment would not resume.
+        let canonical = here.canonicalize().map_err(files::cannot("find", here))?;
+        let planners = self.planners.into_iter().map(|planner| planner.anchored(&canonical).map_err(Error::input));
         let suites = self.suites.iter().map(|suite| files::absolute(&here.join(suite)));
         Ok(Self { planners: planners.collect::<Result<_, _>>()?, suites: suites.collect::<Result<_, _>>()?, ..self })
     }
@@ -116,7 +118,12 @@ impl Options {
         let mode = self.mode.unwrap_or(Mode::Repair);
         let (limits, methods) = (self.limits()?, self.methods(mode)?);
         let selection = suite::Selection { only: self.only.unwrap_or_default(), per_domain: self.per_domain };
-        let (tasks, warnings) = suite::gather(&self.suites, &selection, out)?;
+        let (tasks, mut warnings) = suite::gather(&self.suites, &selection, out)?;
+        let given = tasks.iter().filter(|task| task.files.old_plan.is_some()).count();
+        if mode == Mode::Episodes && given > 0 {
+            let fault = format!("episodes ignore the old plan that is listed for {}", counted(given, "task"));
+            warnings.push(Diagnostic::warning(fault).with_help("each problem is solved and then disrupted"));
+        }
         let experiment = Experiment {
             version: FORMAT_VERSION,
             replan: PROGRAM_VERSION.into(),

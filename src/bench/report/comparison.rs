@@ -8,10 +8,11 @@ use crate::bench::row::{Key, Measure, Status};
 use crate::bench::word;
 
 const WORST_CASES: usize = 10;
-const COLUMNS: [&str; 7] = ["both", "only it", "only other", "faster", "time ratio", "cost ratio", "distance change"];
+const COLUMNS: [&str; 8] =
+    ["both", "only it", "only other", "faster", "time ratio", "cost ratio", "distance change", "no cost ratio"];
 const NOTE: &str = "Ratios are geometric means, and the change in distance is a mean difference in steps, over what \
                     both solved. Lower is better. Each task weighs the same, and brackets hold 95% confidence \
-                    intervals over tasks.";
+                    intervals over tasks. No cost ratio: the cases that this ratio leaves out, as a cost is 0 or less.";
 
 /// A method and the one it is compared with.
 #[derive(Clone, Copy)]
@@ -31,6 +32,14 @@ impl Pair<'_> {
         let (ours, theirs) = self.solutions(contest)?;
         let (cost, other) = ours.cost.zip(theirs.cost).filter(|(cost, other)| *cost > 0.0 && *other > 0.0)?;
         Some(if ours.maximize == Some(true) { other / cost } else { cost / other })
+    }
+
+    /// How much worse the first did, if it did. A loss that no ratio can state counts as the greatest.
+    fn cost_loss(self, contest: Contest) -> Option<f64> {
+        let (ours, theirs) = self.solutions(contest)?;
+        let (cost, other) = ours.cost.zip(theirs.cost)?;
+        let is_worse = if ours.maximize == Some(true) { cost < other } else { cost > other };
+        is_worse.then(|| self.cost_ratio(contest).unwrap_or(f64::INFINITY))
     }
 
     fn distance_change(self, contest: Contest) -> Option<f64> {
@@ -58,6 +67,7 @@ impl Pair<'_> {
             Cell::Estimate(geometric_mean(group, |it| self.time_ratio(it))),
             Cell::Estimate(geometric_mean(group, |it| self.cost_ratio(it))),
             Cell::Estimate(mean(group, |it| self.distance_change(it))),
+            count(&|it| self.solutions(it).is_some() && self.cost_ratio(it).is_none()),
         ]
     }
 }
@@ -124,7 +134,7 @@ pub(super) fn worst_cases(results: &Results) -> Vec<Table> {
     };
     vec![
         table("time", "First those that only the other solved, then by ratio.", &slower),
-        table("cost", "By ratio.", &|it| pair.cost_ratio(it).filter(|&ratio| ratio > 1.0)),
+        table("cost", "First those with a cost of 0 or less, then by ratio.", &|it| pair.cost_loss(it)),
         table("distance", "By difference.", &|it| pair.distance_change(it).filter(|&change| change > 0.0)),
     ]
 }

@@ -87,7 +87,7 @@ pub(super) fn faults(results: &Results) -> Table {
         line(key, key.method.as_deref().unwrap_or("-"), &word(&measure.status), &measure.note)
     });
     let is_disputed = |it: &&Contest| it.has(Status::Solved) && it.has(Status::Unsolvable);
-    let disputed = results.contests.iter().filter(is_disputed).filter(|_| results.experiment.mode != Mode::Episodes);
+    let disputed = results.contests.iter().filter(is_disputed);
     let disputed = disputed.map(|it| line(it.key(), "-", "contradiction", "called unsolvable, yet a plan is valid"));
     let rows = disputed.chain(failed).take(LISTED_FAULTS);
     Table::new("Faults", "The first 50. The rows hold them all.", ["case", "method", "fault", "note"], rows)

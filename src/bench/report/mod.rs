@@ -12,7 +12,7 @@ mod table;
 
 use super::experiment::{Clock, Experiment, Mode};
 use super::store::Store;
-use super::{FORMAT_VERSION, files};
+use super::{FORMAT_VERSION, counted, files};
 use crate::base::Error;
 use results::Results;
 use std::fmt;
@@ -26,9 +26,18 @@ pub(crate) struct Summary {
     mode: Mode,
     tasks: usize,
     rows: usize,
+    /// `None` once every run has a row.
+    unfinished: Option<Unfinished>,
     /// The limits, in words.
     setting: String,
     tables: Vec<Table>,
+}
+
+#[derive(serde::Serialize)]
+struct Unfinished {
+    /// At most: some cases may prove impossible.
+    runs_left: usize,
+    half_run_cases: usize,
 }
 
 /// Writes the report's files into the experiment's folder.
@@ -37,11 +46,13 @@ pub(crate) fn write(store: &Store) -> Result<Summary, Error> {
     files::write_with(&store.folder.join("results.jsonl"), |out| export::json_lines(&rows, out))?;
     files::write_with(&store.folder.join("results.csv"), |out| export::csv(&rows, experiment.mode, out))?;
     let results = Results::new(experiment, &rows);
+    let (runs_left, half_run_cases) = (results.runs_left(), results.half_run);
     let summary = Summary {
         version: FORMAT_VERSION,
         mode: experiment.mode,
         tasks: experiment.tasks.len(),
         rows: rows.len(),
+        unfinished: (runs_left > 0).then_some(Unfinished { runs_left, half_run_cases }),
         setting: setting(experiment),
         tables: tables(&results).into_iter().filter(|table| !table.rows.is_empty()).collect(),
     };
@@ -67,15 +78,29 @@ fn tables(results: &Results) -> Vec<Table> {
 fn setting(Experiment { limits, replan, .. }: &Experiment) -> String {
     let clock = if limits.clock == Clock::Cpu { "processor" } else { "wall-clock" };
     let work = limits.work_limit.map(|units| format!(", {units} units of work a search")).unwrap_or_default();
-    let threads = if limits.threads == 1 { "1 thread".to_owned() } else { format!("{} threads", limits.threads) };
+    let threads = counted(limits.threads, "thread");
     let (seed, time, memory) = (limits.seed, limits.time_limit, limits.memory_limit);
     format!("replan {replan}, seed {seed}; each run has {time} s of {clock} time, {memory} MB and {threads}{work}")
+}
+
+impl Summary {
+    fn extent(&self) -> String {
+        format!("{}, {}", counted(self.tasks, "task"), counted(self.rows, "run"))
+    }
+}
+
+impl fmt::Display for Unfinished {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (runs, cases) = (counted(self.runs_left, "run"), counted(self.half_run_cases, "half-run case"));
+        write!(out, "Unfinished: up to {runs} to go, and {cases} left out. The command that began it resumes it.")
+    }
 }
 
 /// The tables that fit a terminal.
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "{} tasks, {} runs; {}", self.tasks, self.rows, self.setting)?;
+        writeln!(out, "{}; {}", self.extent(), self.setting)?;
+        self.unfinished.iter().try_for_each(|notice| writeln!(out, "{notice}"))?;
         self.tables.iter().filter(|table| !table.is_detail).try_for_each(|table| write!(out, "\n{table}"))
     }
 }

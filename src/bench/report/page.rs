@@ -17,7 +17,8 @@ pub(super) fn render(summary: &Summary, figures: &[Figure]) -> String {
                 style { (PreEscaped(include_str!("page.css"))) }
             }
             body {
-                h1 { "replan bench: " (summary.tasks) " tasks, " (summary.rows) " runs" }
+                h1 { "replan bench: " (summary.extent()) }
+                @if let Some(notice) = &summary.unfinished { p.notice { (notice) } }
                 p { (summary.setting) "." }
                 @for headline in headlines { (table(headline)) }
                 h2 { "Plots" }

@@ -2,16 +2,20 @@
 
 use crate::bench::experiment::{Experiment, Method};
 use crate::bench::row::{Key, Measure, Row, Stage, Status};
+use crate::bench::run::Agenda;
+use crate::bench::store::{Ending, Finished};
 use std::collections::BTreeMap;
 
 pub(super) struct Results<'a> {
     pub(super) experiment: &'a Experiment,
     /// Sorted by key.
     pub(super) rows: &'a [Row],
-    /// Sorted by task.
+    /// Those that every method has answered, sorted by task.
     pub(super) contests: Vec<Contest<'a>>,
     /// Those that applied somewhere, in the experiment's order.
     pub(super) methods: Vec<String>,
+    /// How many cases only some of the methods have answered.
+    pub(super) half_run: usize,
 }
 
 /// The methods' answers to one case, or to one task as it stands.
@@ -20,11 +24,31 @@ pub(super) struct Contest<'a>(&'a [Row]);
 
 impl<'a> Results<'a> {
     pub(super) fn new(experiment: &'a Experiment, rows: &'a [Row]) -> Self {
-        let cases = rows.chunk_by(|a, b| a.key.is_same_case(&b.key) && a.key.stage == b.key.stage);
-        let contests: Vec<_> = cases.filter(|rows| rows[0].key.stage == Stage::Method).map(Contest).collect();
+        let (agenda, mut contests, mut half_run) = (Agenda::new(experiment), Vec::new(), 0);
+        for task in rows.chunk_by(|a, b| a.key.task() == b.key.task()) {
+            let finished = finished(task);
+            let cases = task.chunk_by(|a, b| a.key.is_same_case(&b.key) && a.key.stage == b.key.stage);
+            for case in cases.filter(|rows| rows[0].key.stage == Stage::Method) {
+                match agenda.methods_left(&case[0].key, &finished).is_empty() {
+                    true => contests.push(Contest(case)),
+                    false => half_run += 1,
+                }
+            }
+        }
         let mut methods: Vec<String> = experiment.methods.iter().map(Method::name).collect();
         methods.retain(|method| contests.iter().any(|contest| contest.answer(method).is_some()));
-        Self { experiment, rows, contests, methods }
+        Self { experiment, rows, contests, methods, half_run }
+    }
+
+    /// The most runs that the experiment may still need.
+    pub(super) fn runs_left(&self) -> usize {
+        let agenda = Agenda::new(self.experiment);
+        let left = self.experiment.tasks.iter().map(|task| {
+            let name = (task.domain.as_str(), task.problem.as_str());
+            let rest = &self.rows[self.rows.partition_point(|row| row.key.task() < name)..];
+            agenda.runs_left(task, &finished(&rest[..rest.partition_point(|row| row.key.task() == name)]))
+        });
+        left.sum()
     }
 
     pub(super) fn at_stage(&self, stage: Stage) -> impl Iterator<Item = &'a Row> {
@@ -60,7 +84,7 @@ impl<'a> Contest<'a> {
         &self.0[0].key
     }
 
-    /// `None` if the method does not apply or has yet to run.
+    /// `None` if the method does not apply.
     pub(super) fn answer(self, method: &str) -> Option<&'a Measure> {
         let row = self.0.iter().find(|row| row.key.method.as_deref() == Some(method))?;
         Some(&row.measure).filter(|measure| measure.status != Status::NotApplicable)
@@ -74,7 +98,7 @@ impl<'a> Contest<'a> {
         self.0.iter().any(|row| row.measure.status == status)
     }
 
-    /// A valid plan outweighs any claim that there is none.
+    /// A valid plan outweighs any claim that there is none. A dead end in an episode is no such claim.
     pub(super) fn is_unsolvable(self) -> bool {
         self.has(Status::Unsolvable) && !self.has(Status::Solved)
     }
@@ -86,6 +110,10 @@ impl<'a> Contest<'a> {
     pub(super) fn is_broken(self) -> bool {
         self.0.iter().any(|row| row.measure.broken == Some(true))
     }
+}
+
+fn finished(rows: &[Row]) -> Finished {
+    rows.iter().map(|row| (row.key.clone(), Ending::of(&row.measure))).collect()
 }
 
 /// Such as `rovers/p03 drift-3-late-1`.

@@ -5,11 +5,21 @@
 
 use super::results::Contest;
 
+/// From two tasks, the interval is some 13 times as wide as the gap between them.
+const FEWEST_TASKS: usize = 3;
+
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub(super) struct Estimate {
     pub(super) value: f64,
-    /// `None` with a single task.
+    /// `None` with too few tasks.
     pub(super) interval: Option<(f64, f64)>,
+}
+
+impl Estimate {
+    /// For a quantity that lies between 0 and `most`.
+    pub(super) fn bounded(self, most: f64) -> Self {
+        Self { interval: self.interval.map(|(low, high)| (low.max(0.0), high.min(most))), ..self }
+    }
 }
 
 /// `contests` is sorted by task.
@@ -32,7 +42,7 @@ pub(super) fn average(values: impl Iterator<Item = f64>) -> Option<f64> {
 fn estimate(samples: &[f64]) -> Option<Estimate> {
     let (value, count) = (average(samples.iter().copied())?, samples.len() as f64);
     let variance = samples.iter().map(|sample| (sample - value).powi(2)).sum::<f64>() / (count - 1.0);
-    let margin = (samples.len() > 1).then(|| student(samples.len() - 1) * (variance / count).sqrt());
+    let margin = (samples.len() >= FEWEST_TASKS).then(|| student(samples.len() - 1) * (variance / count).sqrt());
     Some(Estimate { value, interval: margin.map(|margin| (value - margin, value + margin)) })
 }
 
@@ -54,7 +64,7 @@ mod tests {
         }
         let (low, high) = estimate(&[1.0, 2.0, 3.0, 4.0, 5.0]).and_then(|it| it.interval).unwrap();
         assert!((low - 1.037).abs() < 0.001 && (high - 4.963).abs() < 0.001);
-        assert_eq!(estimate(&[7.0]), Some(Estimate { value: 7.0, interval: None }));
+        assert_eq!(estimate(&[6.0, 8.0]), Some(Estimate { value: 7.0, interval: None }));
         assert_eq!(estimate(&[]), None);
     }
 }

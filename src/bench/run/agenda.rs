@@ -4,13 +4,13 @@ use crate::bench::experiment::{Case, Experiment, Kind, Method, Mode, Task};
 use crate::bench::row::{Key, Status};
 use crate::bench::store::Finished;
 
-pub(super) struct Agenda<'a> {
+pub(in crate::bench) struct Agenda<'a> {
     pub(super) experiment: &'a Experiment,
     pub(super) cases: Vec<Case>,
 }
 
 impl<'a> Agenda<'a> {
-    pub(super) fn new(experiment: &'a Experiment) -> Self {
+    pub(in crate::bench) fn new(experiment: &'a Experiment) -> Self {
         Self { experiment, cases: experiment.cases() }
     }
 
@@ -26,8 +26,9 @@ impl<'a> Agenda<'a> {
     }
 
     /// The methods that have yet to answer a case.
-    pub(super) fn methods_left(&self, task: &Task, case: &Key, finished: &Finished) -> Vec<&'a Method> {
-        let may_navigate = finished.get(&Key::initial(task)).is_none_or(|initial| initial.is_navigation);
+    pub(in crate::bench) fn methods_left(&self, case: &Key, finished: &Finished) -> Vec<&'a Method> {
+        let initial = Key { domain: case.domain.clone(), problem: case.problem.clone(), ..Key::default() };
+        let may_navigate = finished.get(&initial).is_none_or(|initial| initial.is_navigation);
         let applicable = self.experiment.methods.iter().filter(|&method| may_navigate || *method != Method::DstarLite);
         applicable.filter(|method| !finished.contains_key(&case.method(method.name()))).collect()
     }
@@ -35,14 +36,14 @@ impl<'a> Agenda<'a> {
     /// The most runs that a case may still need.
     pub(super) fn case_runs_left(&self, task: &Task, case: Case, finished: &Finished) -> usize {
         let key = Key::disrupt(task, case);
-        Self::runs_left_after(&key, Status::Made, finished, || self.methods_left(task, &key, finished).len())
+        Self::runs_left_after(&key, Status::Made, finished, || self.methods_left(&key, finished).len())
     }
 
     /// The most runs that a task may still need.
-    pub(super) fn runs_left(&self, task: &Task, finished: &Finished) -> usize {
+    pub(in crate::bench) fn runs_left(&self, task: &Task, finished: &Finished) -> usize {
         let in_cases = || self.cases.iter().map(|&case| self.case_runs_left(task, case, finished)).sum();
         match self.undisrupted(task) {
-            Some(key) => self.methods_left(task, &key, finished).len(),
+            Some(key) => self.methods_left(&key, finished).len(),
             None => Self::runs_left_after(&Key::initial(task), Status::Solved, finished, in_cases),
         }
     }

@@ -47,7 +47,7 @@ impl Runner<'_> {
         }
         let (folder, bare) = (self.folder.join(task.folder()), Inputs { old_plan: None, ..task.files.clone() });
         if let Some(key) = self.agenda.undisrupted(task) {
-            return self.run_methods(task, &key, if key.disruption.is_some() { &task.files } else { &bare }, &folder);
+            return self.run_methods(&key, if key.disruption.is_some() { &task.files } else { &bare }, &folder);
         }
         let (job, plan) = (self.job(Work::Initial, &bare, &folder), folder.join(INITIAL_PLAN));
         if !self.prepare(Key::initial(task), &job, &plan, runs_left)? {
@@ -63,7 +63,7 @@ impl Runner<'_> {
         let job = self.job(Work::Disrupt(case, task.hashes.clone()), planned, folder);
         let runs_left = |finished: &Finished| self.agenda.case_runs_left(task, case, finished);
         if runs_left(&self.journal().finished) > 0 && self.prepare(key.clone(), &job, &files.problem, runs_left)? {
-            self.run_methods(task, &key, &files, folder)?;
+            self.run_methods(&key, &files, folder)?;
         }
         Ok(())
     }
@@ -85,8 +85,8 @@ impl Runner<'_> {
         Ok(matches!(status, Status::Solved | Status::Made))
     }
 
-    fn run_methods(&self, task: &Task, case: &Key, inputs: &Inputs, folder: &Path) -> Result<(), Error> {
-        let (methods, hashes) = (self.agenda.methods_left(task, case, &self.journal().finished), inputs.hashes()?);
+    fn run_methods(&self, case: &Key, inputs: &Inputs, folder: &Path) -> Result<(), Error> {
+        let (methods, hashes) = (self.agenda.methods_left(case, &self.journal().finished), inputs.hashes()?);
         methods.into_par_iter().with_max_len(1).try_for_each(|method| {
             let job = Job { case: case.case(), ..self.job(Work::Method(method.clone()), inputs, folder) };
             self.record(case.method(method.name()), &job, hashes.clone()).map(drop)

@@ -5,6 +5,7 @@ mod child;
 mod local;
 mod slurm;
 
+pub(super) use agenda::Agenda;
 pub(crate) use slurm::{run_share, submit};
 
 use super::store::{Journal, Store};

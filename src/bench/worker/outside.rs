@@ -6,6 +6,7 @@ use crate::base::{Error, Source};
 use crate::bench::experiment::OutsidePlanner;
 use crate::bench::row::{Measure, Status};
 use crate::bench::{files, system};
+use crate::model::Problem;
 use crate::plan::Plan;
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -28,16 +29,23 @@ pub(super) fn run(job: &Job, planner: &OutsidePlanner) -> Result<Answer, Error> 
         .and_then(|it| supervise(job, it))
         .map_err(|cause| Error::Internal(format!("cannot run the planner `{}`: {cause}", planner.name)))?;
     let Some(exit) = exit else { return job.judge(None, measure) };
-    let (status, note, plan) = match find_plan(planner, &folder, exit) {
-        Some(Ok(plan)) if !plan.steps().is_empty() || job.problem()?.validate(&plan).is_valid() => {
-            (Status::Solved, String::new(), Some(plan))
+    let (found, problem) = (plan_files(planner, &folder, exit), job.problem()?);
+    let no_plan = |detail: String| {
+        let gave_up = exit.code().is_some_and(|code| code == 0 || planner.no_plan_exits.contains(&code));
+        let note = format!("no plan ({exit}) {}{detail}", last_words(&folder));
+        (if gave_up { Status::GaveUp } else { Status::Crashed }, note.trim_end().to_owned(), None)
+    };
+    let (status, note, plan) = match (last_valid(&found, &problem), found.first().map(|last| read_plan(last))) {
+        (Some((plan, note)), _) => (Status::Solved, note, Some(plan)),
+        // Judging it names the flaw.
+        (None, Some(Ok(plan))) if !plan.steps().is_empty() => (Status::Invalid, String::new(), Some(plan)),
+        (None, Some(Err(fault))) if planner.mentions("plan") || prints_steps(&folder) => {
+            (Status::Invalid, fault.to_string(), None)
         }
-        Some(Err(fault)) if planner.mentions("plan") => (Status::Invalid, fault.to_string(), None),
-        _ => {
-            let gave_up = exit.code().is_some_and(|code| code == 0 || planner.no_plan_exits.contains(&code));
-            let status = if gave_up { Status::GaveUp } else { Status::Crashed };
-            (status, format!("no plan ({exit}) {}", last_words(&folder)).trim_end().to_owned(), None)
+        (None, Some(Err(fault))) => {
+            no_plan(format!("; as a plan: {}", fault.to_string().lines().next().unwrap_or_default()))
         }
+        (None, _) => no_plan(String::new()),
     };
     job.judge(plan, Measure { status, note, ..measure })
 }
@@ -89,21 +97,42 @@ fn supervise(job: &Job, mut command: Command) -> io::Result<(Option<ExitStatus>,
     }
 }
 
-/// In the plan file, or in the output of a command that names none and succeeds.
-fn find_plan(planner: &OutsidePlanner, folder: &Path, exit: ExitStatus) -> Option<Result<Plan, Error>> {
-    let path =
-        if planner.mentions("plan") { last_plan_file(folder)? } else { exit.success().then(|| folder.join(STDOUT))? };
-    Some(tail(&path).map_err(files::cannot("read", &path)).and_then(|source| Plan::parse(&source)))
-}
-
-/// Planners that improve their plan number the files: `plan.2`, `plan_2.SOL`.
-fn last_plan_file(folder: &Path) -> Option<PathBuf> {
+/// Where a plan may be, the latest first: in the plan files, or in the output of a command that names none and succeeds.
+fn plan_files(planner: &OutsidePlanner, folder: &Path, exit: ExitStatus) -> Vec<PathBuf> {
+    if !planner.mentions("plan") {
+        return exit.success().then(|| folder.join(STDOUT)).into_iter().collect();
+    }
+    // Planners that improve their plan number the files: `plan.2`, `plan_2.SOL`.
     let number = |name: &str| match name.strip_prefix(PLAN)?.trim_end_matches(".SOL") {
         "" => Some(u32::MAX),
         suffix => suffix.strip_prefix(['.', '_'])?.parse().ok(),
     };
-    let entries = std::fs::read_dir(folder).ok()?.flatten();
-    Some(entries.filter_map(|entry| Some((number(entry.file_name().to_str()?)?, entry.path()))).max()?.1)
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut found: Vec<_> = entries.filter_map(|it| Some((number(it.file_name().to_str()?)?, it.path()))).collect();
+    found.sort();
+    found.into_iter().rev().map(|(_, path)| path).collect()
+}
+
+/// With a note if a later file is passed over, as when the planner stopped while writing it.
+fn last_valid(paths: &[PathBuf], problem: &Problem) -> Option<(Plan, String)> {
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    paths.iter().enumerate().find_map(|(place, path)| {
+        let plan = read_plan(path).ok().filter(|plan| problem.validate(plan).is_valid())?;
+        let note =
+            (place > 0).then(|| format!("`{}` holds no valid plan, so `{}` counts", name(&paths[0]), name(path)));
+        Some((plan, note.unwrap_or_default()))
+    })
+}
+
+fn read_plan(path: &Path) -> Result<Plan, Error> {
+    Plan::parse(&tail(path).map_err(files::cannot("read", path))?)
+}
+
+/// Tells a plan that cannot be read from a message that there is none.
+fn prints_steps(folder: &Path) -> bool {
+    let is_step =
+        |line: &str| line.trim_start_matches(|c: char| c.is_ascii_digit() || ".: \t".contains(c)).starts_with('(');
+    tail(&folder.join(STDOUT)).is_ok_and(|output| output.text().lines().any(is_step))
 }
 
 fn last_words(folder: &Path) -> String {

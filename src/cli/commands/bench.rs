@@ -3,7 +3,7 @@
 use crate::base::Error;
 use crate::bench::experiment::Options;
 use crate::bench::store::Store;
-use crate::bench::{report, run, worker};
+use crate::bench::{counted, report, run, worker};
 use crate::cli::{Answer, output};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -83,8 +83,11 @@ impl Args {
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let jobs = self.jobs.map_or((cores / experiment.limits.threads).max(1), NonZeroUsize::get);
         let (store, journal) = Store::claim(out, experiment)?;
-        let resumed =
-            if journal.rows() > 0 { format!(", resuming after {} runs", journal.rows()) } else { String::new() };
+        let resumed = if journal.rows() > 0 {
+            format!(", resuming after {}", counted(journal.rows(), "run"))
+        } else {
+            String::new()
+        };
         self.say(&format!("tasks: {}{resumed}", store.experiment.tasks.len()));
         let bar = run::progress_bar(!self.quiet);
         let unfinished = match self.slurm {
@@ -95,8 +98,8 @@ impl Args {
         match unfinished? {
             0 => Ok((store, Answer::Yes)),
             tasks => {
-                let logs = out.join("slurm");
-                output::remark(&format!("no answer: the jobs of {tasks} tasks keep failing; see {}", logs.display()));
+                let (logs, tasks) = (out.join("slurm"), counted(tasks, "task"));
+                output::remark(&format!("no answer: the jobs of {tasks} keep failing; see {}", logs.display()));
                 Ok((store, Answer::Unknown))
             }
         }

@@ -1,8 +1,7 @@
 //! Pairs the problems under a folder with their domains.
 
 use super::{Entry, Inputs, stem};
-use crate::base::{Diagnostic, Error, HashMap, Source};
-use crate::bench::files;
+use crate::base::{Diagnostic, HashMap, Source};
 use std::cmp::Reverse;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -19,8 +18,15 @@ struct PddlFile {
     is_problem: bool,
 }
 
-pub(super) fn search(root: &Path, out: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Vec<Entry>, Error> {
-    let found = pddl_paths(root, out, warnings).into_iter().map(classify).collect::<Result<Vec<_>, _>>()?;
+/// `root` is absolute.
+pub(super) fn search(root: &Path, out: &Path, warnings: &mut Vec<Diagnostic>) -> Vec<Entry> {
+    let mut found = Vec::new();
+    for path in pddl_paths(root, out, warnings) {
+        match classify(&path) {
+            Ok(file) => found.extend(file),
+            Err(cause) => warnings.push(left_out(&path, &cause)),
+        }
+    }
     let mut domains_under = HashMap::<&Path, Vec<&PddlFile>>::default();
     for domain in found.iter().filter(|file| file.is_domain && !file.is_problem) {
         domain.path.ancestors().for_each(|folder| domains_under.entry(folder).or_default().push(domain));
@@ -32,20 +38,24 @@ pub(super) fn search(root: &Path, out: &Path, warnings: &mut Vec<Diagnostic>) ->
                 domain: group_name(root, folder, domain, file),
                 files: Inputs { domain: domain.path.clone(), problem: file.path.clone(), old_plan: None },
             }),
-            Err(cause) => warnings.push(Diagnostic::warning(format!("`{}` is left out: {cause}", file.path.display()))),
+            Err(cause) => warnings.push(left_out(&file.path, cause)),
         }
     }
-    Ok(entries)
+    entries
 }
 
-/// In natural order, without hidden files and the folders of experiments.
+fn left_out(path: &Path, cause: &str) -> Diagnostic {
+    Diagnostic::warning(format!("`{}` is left out: {cause}", path.display()))
+}
+
+/// The files that may hold PDDL, in natural order, without hidden files and the folders of experiments.
 fn pddl_paths(root: &Path, out: &Path, warnings: &mut Vec<Diagnostic>) -> Vec<PathBuf> {
     let is_input = |entry: &DirEntry| {
         let is_output = || entry.path() == out || crate::bench::store::is_experiment(entry.path());
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
         entry.depth() == 0 || !(is_hidden || entry.file_type().is_dir() && is_output())
     };
-    let is_pddl = |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("pddl"));
+    let is_pddl = |path: &Path| path.extension().is_none_or(|it| it.eq_ignore_ascii_case("pddl"));
     let mut paths = Vec::new();
     for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_input) {
         match entry {
@@ -65,25 +75,30 @@ fn natural_order(name: &str) -> Vec<u8> {
     runs.flat_map(|run| std::iter::repeat_n(b'0', padding(run)).chain(run.iter().copied())).collect()
 }
 
-fn classify(path: PathBuf) -> Result<PddlFile, Error> {
-    let (path, mut head) = (files::absolute(&path)?, Vec::new());
-    let read = std::fs::File::open(&path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
-    read.map_err(files::cannot("read", &path))?;
+/// `None` for a file that has no extension and does not begin like PDDL.
+fn classify(path: &Path) -> Result<Option<PddlFile>, String> {
+    let mut head = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
+    read.map_err(|cause| cause.to_string())?;
     let text = Source::from_bytes("", &head).text().to_lowercase();
     let code = text.split(['\n', '\r']).filter_map(|line| line.split(';').next());
     let words: Vec<&str> = code
         .flat_map(|line| line.split(|c: char| c.is_whitespace() || "()".contains(c)))
         .filter(|it| !it.is_empty())
         .collect();
+    if path.extension().is_none() && !matches!(words[..], ["define" | "in-package", ..]) {
+        return Ok(None);
+    }
+    path.to_str().ok_or("its name is not UTF-8")?;
     let after =
         |start: &[&str]| words.windows(start.len() + 1).find(|it| it.starts_with(start)).map(|it| it[start.len()]);
     let defined = after(&["define", "domain"]);
-    Ok(PddlFile {
+    Ok(Some(PddlFile {
         domain_name: defined.or_else(|| after(&[":domain"])).unwrap_or_default().to_owned(),
         is_domain: defined.is_some(),
         is_problem: after(&["define", "problem"]).is_some(),
-        path,
-    })
+        path: path.to_owned(),
+    }))
 }
 
 /// The best domain in the nearest folder around the problem that has any, and that folder.
@@ -119,6 +134,8 @@ struct Fit {
     is_its_own: bool,
     has_its_name: bool,
     is_at_hand: bool,
+    /// As `domain01` has for `task01`, or `d1` for `p01`.
+    has_its_number: bool,
     is_for_all: bool,
 }
 
@@ -132,12 +149,18 @@ fn fit(domain: &PddlFile, problem: &PddlFile, folder: &Path) -> Fit {
             .collect()
     };
     let (own, theirs): (Vec<String>, Vec<String>) = (parts(domain), parts(problem));
+    let own_numbers = numbers(domain);
     Fit {
         is_its_own: !own.is_empty() && theirs.starts_with(&own),
         has_its_name: domain.domain_name == problem.domain_name,
         is_at_hand: domain.path.parent() == Some(folder),
+        has_its_number: !own_numbers.is_empty() && numbers(problem).starts_with(&own_numbers),
         is_for_all: own.is_empty(),
     }
+}
+
+fn numbers(file: &PddlFile) -> Vec<u64> {
+    stem(&file.path).split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect()
 }
 
 /// The folder that holds both files. At the top, where domains may be mixed, a domain file of its own name.

@@ -83,7 +83,7 @@ pub(super) fn gather(
     }
     let (mut entries, mut warnings) = (Vec::new(), Vec::new());
     for suite in suites {
-        let mut found = if suite.is_dir() { folder::search(suite, out, &mut warnings)? } else { list::read(suite)? };
+        let mut found = if suite.is_dir() { folder::search(suite, out, &mut warnings) } else { list::read(suite)? };
         if found.is_empty() {
             warnings.push(Diagnostic::error(format!("`{}` holds no problem with a domain", suite.display())));
             return Err(Error::Input(warnings));

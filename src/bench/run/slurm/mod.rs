@@ -9,7 +9,7 @@ use super::agenda::Agenda;
 use super::local;
 use crate::base::{Error, HashMap};
 use crate::bench::store::{Journal, Store, read_rows};
-use crate::bench::{PROGRAM_VERSION, files};
+use crate::bench::{PROGRAM_VERSION, counted, files};
 use indicatif::ProgressBar;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -46,7 +46,11 @@ pub(crate) fn submit(
         files::write(&path, &script(store, &missing, size)?)?;
         let job = cluster::sbatch(&path, &name, size, sbatch_options)?;
         bar.suspend(|| {
-            say(&format!("submitted job {job}: an array of {size} for {} of {} tasks", missing.len(), tasks.len()))
+            say(&format!(
+                "submitted job {job}: an array of {size} for {} of {}",
+                missing.len(),
+                counted(tasks.len(), "task")
+            ))
         });
     }
 }

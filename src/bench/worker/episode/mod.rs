@@ -13,7 +13,7 @@ use crate::execute::{Monitor, Setup};
 use crate::monitor::{self, Decision, Event, Reply, Settings};
 use crate::plan::{Plan, Step};
 use std::num::NonZeroU32;
-use truth::Truth;
+use truth::{INSTANT, Truth};
 
 /// An episode is given up after this many questions for each step of its plan, and for a hundred more.
 const TURNS_PER_STEP: usize = 10;
@@ -28,7 +28,8 @@ struct Driver {
     /// Set while the plan in hand is invalid in the true world.
     breakage: Option<Breakage>,
     was_broken: bool,
-    is_unsolvable: bool,
+    /// What an escalation means, given the last search.
+    impasse: Status,
     tally: Episode,
 }
 
@@ -56,7 +57,7 @@ pub(super) fn run(job: &Job, trigger: Trigger) -> Result<Answer, Error> {
         flights,
         breakage: None,
         was_broken: false,
-        is_unsolvable: false,
+        impasse: Status::GaveUp,
         tally,
     };
     driver.inspect_plan();
@@ -82,15 +83,20 @@ impl Driver {
             let reply = self.tell(Event::next())?;
             match reply.decision {
                 Decision::Finished => return Ok((Status::Solved, String::new())),
-                _ if self.budget.check().is_err() => return Ok((Status::Timeout, "the time limit was reached".into())),
-                Decision::Dispatch => self.carry_out(reply)?,
-                Decision::Escalate if self.flights.is_empty() => {
-                    return Ok((if self.is_unsolvable { Status::Unsolvable } else { Status::GaveUp }, reply.reason));
+                _ if self.budget.check().is_err() => {
+                    return Ok(self.cut_off(Status::Timeout, "the time limit was reached"));
                 }
+                Decision::Dispatch => self.carry_out(reply)?,
+                Decision::Escalate if self.flights.is_empty() => return Ok((self.impasse, reply.reason)),
                 _ => self.wait(reply.until)?,
             }
         }
-        Ok((Status::GaveUp, "the episode goes round in circles".into()))
+        Ok(self.cut_off(Status::GaveUp, "the episode goes round in circles"))
+    }
+
+    fn cut_off(&mut self, status: Status, cause: &str) -> (Status, String) {
+        self.tally.cut_off = true;
+        (status, cause.into())
     }
 
     fn tell(&mut self, event: Event) -> Result<Reply, Error> {
@@ -100,7 +106,13 @@ impl Driver {
         }
         self.tally.searches += reply.planning.len();
         self.tally.planning_delay += reply.planning.iter().map(|search| search.elapsed.as_secs_f64()).sum::<f64>();
-        self.is_unsolvable = reply.planning.last().map_or(self.is_unsolvable, |search| search.unsolvable);
+        self.impasse = match reply.planning.last().map(|search| search.unsolvable) {
+            None => self.impasse,
+            Some(false) => Status::GaveUp,
+            // Once the world has moved on, a proof says nothing about the case.
+            Some(true) if self.truth.is_untouched() || self.impasse == Status::Unsolvable => Status::Unsolvable,
+            Some(true) => Status::DeadEnd,
+        };
         match &mut self.breakage {
             None => self.tally.false_replans += reply.planning.len(),
             Some(breakage) if !reply.planning.is_empty() || reply.change.is_some() => {
@@ -118,7 +130,7 @@ impl Driver {
     /// Tests the plan in hand against the true world.
     fn inspect_plan(&mut self) {
         let pending = self.monitor.plan().skip(self.flights.len());
-        if self.stopwatch.pause(|| self.truth.admits(pending)) {
+        if self.truth.admits(pending) {
             self.breakage = None;
         } else {
             self.was_broken = true;
@@ -131,7 +143,7 @@ impl Driver {
         let step = self.monitor.plan().take(self.flights.len() + 1).filter(is_named).last().cloned();
         let (id, step) =
             reply.step.zip(step).ok_or(Error::Internal("the monitor dispatched no step of its plan".into()))?;
-        let Some(run) = self.stopwatch.pause(|| self.truth.attempt(step)) else {
+        let Some(run) = self.truth.attempt(step, self.monitor.plan().skip(self.flights.len() + 1)) else {
             return self.tell(Event::failed(id)).map(drop);
         };
         self.tally.duplicated_effects += usize::from(run.is_duplicate);
@@ -144,18 +156,20 @@ impl Driver {
             Some(time) => self.flights.push((id, time)),
             None => drop(self.tell(Event::done(id))?),
         }
-        self.truth.separate();
+        self.truth.pass_start();
         Ok(())
     }
 
-    /// Until a step ends, or the time that the monitor has asked for.
+    /// Until the next steps end, or the time that the monitor has asked for.
     fn wait(&mut self, until: Option<f64>) -> Result<(), Error> {
         self.flights.sort_by(|a, b| a.1.total_cmp(&b.1));
-        if self.flights.first().is_some_and(|(_, end)| until.is_none_or(|until| *end <= until)) {
-            let (id, end) = self.flights.remove(0);
+        if let Some(end) = self.flights.first().map(|it| it.1).filter(|&end| until.is_none_or(|until| end <= until)) {
             self.truth.now = self.truth.now.max(end);
-            self.tell(Event::done(id))?;
-            self.truth.separate();
+            while self.flights.first().is_some_and(|it| it.1 < end + INSTANT) {
+                let (id, _) = self.flights.remove(0);
+                self.tell(Event::done(id))?;
+            }
+            self.truth.pass(end);
             return Ok(());
         }
         self.truth.now = until.map_or(self.truth.now, |until| until.max(self.truth.now));

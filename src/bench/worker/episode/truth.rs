@@ -9,8 +9,15 @@ use crate::plan::{Plan, Step};
 use crate::semantics::GroundStep;
 use crate::validate::{DEFAULT_EPSILON, Verdict};
 
+/// Times that differ by less are one instant.
+pub(super) const INSTANT: f64 = 1e-6;
+
 pub(super) struct Truth {
     pub(super) now: f64,
+    /// The time just after the disruption.
+    began: f64,
+    /// The steps that were planned for the same instant as the last to start, and so may start with it.
+    companions: Vec<String>,
     /// The world just after the disruption.
     start: Problem,
     /// The world now, with each step taken as finished once it has begun.
@@ -47,28 +54,42 @@ impl Truth {
         }
         let now = time_lost(before, disruption.size).filter(|_| is_delay && news.is_empty()).unwrap_or(0.0);
         let failures_left = if disruption.kind == Kind::FailedAction { disruption.size } else { 0 };
-        Ok((
-            Self { now, present: start.clone(), start, ran: Vec::new(), results: HashMap::default(), failures_left },
-            news,
-        ))
+        let (present, ran, results, companions) = (start.clone(), Vec::new(), HashMap::default(), Vec::new());
+        Ok((Self { now, began: now, companions, start, present, ran, results, failures_left }, news))
+    }
+
+    /// Whether the world is still as the disruption left it.
+    pub(super) fn is_untouched(&self) -> bool {
+        self.ran.is_empty() && self.now <= self.began
     }
 
     /// Whether these steps, after those that have run, reach the goal. If the first is overdue, all slip with it.
     pub(super) fn admits<'s>(&self, pending: impl Iterator<Item = &'s Step>) -> bool {
         let mut pending = pending.peekable();
-        let slip = pending.peek().and_then(|next| next.time).map_or(0.0, |time| (self.now - time).max(0.0));
+        let slip = pending.peek().and_then(|next| Some(self.start_of(next)? - next.time?)).unwrap_or(0.0);
         let pending = pending.map(|step| Step { time: step.time.map(|time| time + slip), ..step.clone() });
         self.start.validate(&self.ran.iter().cloned().chain(pending).collect()).is_valid()
     }
 
-    /// Carries out a step, unless it is one that fails.
-    pub(super) fn attempt(&mut self, step: Step) -> Option<Run> {
+    /// When a step starts if it is dispatched now. It may depend on the last start, unless it was planned beside it.
+    fn start_of(&self, step: &Step) -> Option<f64> {
+        let due = step.time?.max(self.now);
+        let last = self.ran.last().and_then(|last| last.time).filter(|_| !self.is_companion(step));
+        Some(last.map_or(due, |last| due.max(last + DEFAULT_EPSILON)))
+    }
+
+    fn is_companion(&self, step: &Step) -> bool {
+        self.companions.contains(&step.to_string())
+    }
+
+    /// Carries out a step, unless it is one that fails. `pending` are the steps that have yet to start.
+    pub(super) fn attempt<'s>(&mut self, step: Step, pending: impl Iterator<Item = &'s Step>) -> Option<Run> {
         if self.failures_left > 0 {
             self.failures_left -= 1;
             return None;
         }
         let ground = GroundStep::resolve(&self.start.model, &step).ok()?;
-        let (time, before) = (step.time.map(|time| time.max(self.now)), &self.present.world);
+        let (time, before) = (self.start_of(&step), &self.present.world);
         let stands = |result: &Vec<GroundAtom>| !result.is_empty() && result.iter().all(|it| before.facts.contains(it));
         let is_duplicate = self.results.get(&ground).is_some_and(stands);
         let after = world_after(&self.present, &ground);
@@ -78,14 +99,30 @@ impl Truth {
             self.present.world = after;
         }
         let ends_at = time.zip(step.duration).map(|(time, duration)| time + duration);
+        let is_beside = |other: &&Step| other.time.zip(step.time).is_some_and(|(a, b)| (a - b).abs() < INSTANT);
+        let joins = self.is_companion(&step) && time.is_some_and(|time| time < self.last_start() + INSTANT);
+        let beside = pending.filter(is_beside).filter(|other| !joins || self.is_companion(other));
+        self.companions = beside.map(Step::to_string).collect();
+        self.now = time.unwrap_or(self.now);
         self.ran.push(Step { time, ..step });
         Some(Run { ends_at, is_duplicate, is_irreversible })
     }
 
-    /// Nothing starts at the very instant of the start or end before it, on which it may depend.
-    pub(super) fn separate(&mut self) {
+    fn last_start(&self) -> f64 {
+        self.ran.last().and_then(|last| last.time).unwrap_or(self.now)
+    }
+
+    /// The clock stays at the last start while other steps are due with it.
+    pub(super) fn pass_start(&mut self) {
+        if self.companions.is_empty() {
+            self.pass(self.last_start());
+        }
+    }
+
+    /// Moves the clock beyond a start or an end, on which the next step may depend.
+    pub(super) fn pass(&mut self, instant: f64) {
         if self.start.is_temporal() {
-            self.now += DEFAULT_EPSILON;
+            self.now = self.now.max(instant + DEFAULT_EPSILON);
         }
     }
 
