@@ -52,6 +52,17 @@ impl Authorities {
         }
     }
 
+    /// Withdraws the grants that have run out, and returns their names.
+    pub(super) fn expire(&mut self, now: f64) -> Vec<Option<String>> {
+        let named = self.named.iter_mut().map(|(name, end)| (Some(name), end));
+        let mut lapsed = Vec::new();
+        for (name, end) in named.chain([(None, &mut self.general)]).filter(|(_, end)| end.is_finite() && **end <= now) {
+            *end = WITHDRAWN;
+            lapsed.push(name.cloned());
+        }
+        lapsed
+    }
+
     /// The authorities and approvers under which the step may go now.
     pub(super) fn permit(&self, rules: &Rules, planned: &Planned, now: f64) -> Result<Vec<String>, Refusal> {
         let step = &planned.step;

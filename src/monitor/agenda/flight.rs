@@ -1,9 +1,9 @@
 //! A step that has been dispatched, whose effects are still hypotheses.
 
 use super::Planned;
-use crate::base::{Comparator, IndexMap};
+use crate::base::IndexMap;
 use crate::model::{Problem, Running};
-use crate::monitor::belief::{Key, Level, Report, Stamp, is_additive, level_after};
+use crate::monitor::belief::{Key, Level, Report, Stamp, is_additive, is_close, level_after};
 use crate::plan::Step;
 use crate::semantics::{Armed, GroundStep, Role, State, Support, Write};
 
@@ -14,8 +14,14 @@ pub(in crate::monitor) struct Rehearsal {
     /// All that an instantaneous step does, or what a durative one does at its start.
     pub(in crate::monitor) writes: Vec<Write>,
     armed: Armed,
-    /// For what the whole step changes: the level before and after.
-    expected: IndexMap<Key, (Level, Level)>,
+    /// For all that the step writes: the level before.
+    pub(super) found: IndexMap<Key, Level>,
+    /// For what the whole step changes: the level after.
+    expected: IndexMap<Key, Level>,
+    /// What must be seen before it counts as done: the facts that it adds, and if its end adds none, what that changes.
+    pub(super) proofs: Vec<Key>,
+    /// Whether to see them is enough.
+    pub(super) is_provable: bool,
 }
 
 impl Rehearsal {
@@ -37,16 +43,22 @@ impl Rehearsal {
             armed = state.arm(&durative.end.effects, &scope, Some(&mut support));
             at_end = without_undone_deletes(state.outcome(&durative.end.effects, &armed, &scope, None, None).writes);
         }
-        let mut expected = IndexMap::default();
+        let found: IndexMap<_, _> =
+            writes.iter().chain(&at_end).map(Key::written).map(|key| (key.clone(), key.get(&view.world))).collect();
+        let mut expected = found.clone();
         for write in writes.iter().chain(&at_end) {
-            let key = Key::written(write);
-            let before = key.get(&view.world);
-            let (_, after) = expected.entry(key).or_insert((before, before));
-            *after = level_after(write, *after);
+            expected.entry(Key::written(write)).and_modify(|level| *level = level_after(write, *level));
         }
-        expected.retain(|_, (before, after)| before != after);
+        expected.retain(|key, after| found[key] != *after);
+        let (proofs, is_provable) = proofs(&expected, action.durative.as_ref().map(|_| &at_end[..]));
         let needs = support.needs.keys().filter_map(Key::needed).collect();
-        start.undefined.is_empty().then_some(Self { needs, writes, armed, expected })
+        start.undefined.is_empty().then_some(Self { needs, writes, armed, found, expected, proofs, is_provable })
+    }
+
+    /// Whether its effects could be taken for those of the other.
+    pub(in crate::monitor) fn mimics(&self, other: &Self) -> bool {
+        let is_telling = |key: &Key| other.proofs.is_empty() || other.proofs.contains(key);
+        self.expected.keys().any(|key| other.expected.contains_key(key) && is_telling(key))
     }
 
     /// Whether the order of the two could matter.
@@ -59,6 +71,18 @@ impl Rehearsal {
             || disturbs(other, self)
             || self.writes.iter().any(|a| other.writes.iter().any(|b| clash(a, b)))
     }
+}
+
+/// The proofs of a step, and whether they are enough. Nothing that its start does shows that a durative one has ended.
+fn proofs(expected: &IndexMap<Key, Level>, at_end: Option<&[Write]>) -> (Vec<Key>, bool) {
+    let added = expected.iter().filter(|(key, after)| matches!(key, Key::Fact(_)) && after.is_some());
+    let mut proofs: Vec<Key> = added.map(|(key, _)| key.clone()).collect();
+    let comes_last = |key: &Key| at_end.is_none_or(|writes| writes.iter().any(|write| Key::written(write) == *key));
+    if at_end.is_some() && !proofs.iter().any(comes_last) {
+        proofs.extend(expected.keys().filter(|key| comes_last(key)).cloned());
+    }
+    let is_provable = proofs.iter().any(comes_last);
+    (proofs, is_provable)
 }
 
 /// An add wins over a delete of the same fact.
@@ -83,6 +107,14 @@ pub(in crate::monitor) struct Flight {
     pub(in crate::monitor) charges: Vec<f64>,
     /// Values that already show its effect. They count only if it fails, or the effect would count twice.
     pub(in crate::monitor) foreseen: IndexMap<Key, Report>,
+    /// When readings first showed that it has happened.
+    pub(in crate::monitor) seen: Option<Stamp>,
+    /// The readings that did not show the effects of its start yet.
+    pub(in crate::monitor) lagging: IndexMap<Key, Stamp>,
+    /// After a failure: whether to see its effects would show that it has happened after all.
+    pub(in crate::monitor) watched: bool,
+    /// After a failure: it has been skipped, so the same action is a new step from now on.
+    pub(in crate::monitor) retired: bool,
 }
 
 impl Flight {
@@ -119,30 +151,11 @@ impl Flight {
 
     /// Whether the step would leave the key at this level, which is not the one that it found.
     pub(in crate::monitor) fn foresees(&self, key: &Key, level: Level) -> bool {
-        self.rehearsal.expected.get(key).is_some_and(|&(_, after)| is_close(after, level))
+        self.rehearsal.expected.get(key).is_some_and(|&after| is_close(after, level))
     }
 
     /// The facts and fluents whose levels tell whether the step has happened.
     pub(in crate::monitor) fn telltales(&self) -> impl Iterator<Item = &Key> {
         self.rehearsal.expected.keys()
     }
-
-    /// Whether the levels show that the step has happened, or that it has not.
-    ///
-    /// It has if all that it adds is seen, and nothing is as before. It has not if all that is seen is as before.
-    pub(in crate::monitor) fn shown_by(&self, levels: &IndexMap<Key, Level>) -> Option<bool> {
-        let expected = &self.rehearsal.expected;
-        let seen = || expected.iter().filter_map(|(key, change)| Some((*levels.get(key)?, *change)));
-        let mut added = expected.iter().filter(|(key, (_, after))| matches!(key, Key::Fact(_)) && after.is_some());
-        _ = seen().next()?;
-        if seen().all(|(level, (before, _))| is_close(level, before)) {
-            return Some(false);
-        }
-        let is_as_expected = seen().all(|(level, (_, after))| is_close(level, after));
-        (is_as_expected && added.all(|(key, _)| levels.contains_key(key))).then_some(true)
-    }
-}
-
-fn is_close(a: Level, b: Level) -> bool {
-    a.zip(b).map_or(a == b, |(a, b)| Comparator::Equal.holds(a, b))
 }

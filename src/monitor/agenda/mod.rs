@@ -4,10 +4,12 @@ mod analysis;
 mod flight;
 mod retime;
 mod shorten;
+mod signs;
 
 pub(super) use analysis::Analysis;
 pub(super) use flight::{Flight, Rehearsal};
 pub(super) use shorten::shorten;
+pub(super) use signs::Shown;
 
 use super::Change;
 use crate::base::HashMap;
@@ -30,7 +32,7 @@ pub(super) struct Agenda {
     pub(super) pending: Vec<Planned>,
     /// In order of dispatch.
     pub(super) flights: Vec<Flight>,
-    /// Steps that failed and have not been sent again. They keep their IDs for a retry.
+    /// Steps that failed and have not been sent again. They keep their IDs for a retry, or a late `done`.
     pub(super) failed: Vec<Flight>,
     pub(super) finished: usize,
 }
@@ -76,13 +78,29 @@ impl Agenda {
         change
     }
 
+    /// The place of the pending step that would be sent under the failed one's ID.
+    pub(super) fn retry_of(&self, failed: &Flight) -> Option<usize> {
+        self.pending.iter().position(|it| !failed.retired && is_same(&it.step, &failed.planned.step))
+    }
+
+    /// Retires the failed step at this place, and takes its retry out of the plan.
+    pub(super) fn cancel_retry(&mut self, place: usize) -> Option<Planned> {
+        let retry = self.retry_of(&self.failed[place]);
+        self.failed[place].retired = true;
+        retry.map(|retry| self.pending.remove(retry))
+    }
+
     /// Keeps the pending steps at these sorted places.
     pub(super) fn keep(&mut self, kept: &[usize]) -> Change {
         let mut change = Change { kept: kept.len(), ..Change::default() };
         for (index, planned) in std::mem::take(&mut self.pending).into_iter().enumerate() {
             match kept.binary_search(&index) {
                 Ok(_) => self.pending.push(planned),
-                Err(_) => change.removed.push(planned.step.to_string()),
+                Err(_) => {
+                    let retried = self.failed.iter_mut().filter(|it| is_same(&it.planned.step, &planned.step));
+                    retried.for_each(|flight| flight.retired = true);
+                    change.removed.push(planned.step.to_string());
+                }
             }
         }
         change

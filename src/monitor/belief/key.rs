@@ -1,6 +1,6 @@
 //! Facts and fluents, treated alike.
 
-use crate::base::Decimal;
+use crate::base::{Comparator, Decimal};
 use crate::causal::Footprint;
 use crate::model::{GroundAtom, GroundChange, GroundFluent, Model, Update, World};
 use crate::policy::Pattern;
@@ -107,4 +107,8 @@ pub(in crate::monitor) fn level_after(write: &Write, before: Level) -> Level {
 /// Whether the write commutes with others of its kind.
 pub(in crate::monitor) fn is_additive(write: &Write) -> bool {
     matches!(write, Write::Value(_, Update::Increase | Update::Decrease, _))
+}
+
+pub(in crate::monitor) fn is_close(a: Level, b: Level) -> bool {
+    a.zip(b).map_or(a == b, |(a, b)| Comparator::Equal.holds(a, b))
 }

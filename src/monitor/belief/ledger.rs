@@ -3,9 +3,10 @@
 //! A reading is forgotten once it has ended or is covered by a later one, so memory follows the size of the world
 //! and not the number of events.
 
-use super::{Key, Level, is_additive, level_after};
+use super::history::{History, Reading};
+use super::{Key, Level, level_after};
 use crate::base::{HashMap, IndexMap, IndexSet};
-use crate::model::{Model, Timed, World};
+use crate::model::{Model, Timed, Update, World};
 use crate::monitor::{Evidence, Standing};
 use crate::semantics::Write;
 
@@ -18,6 +19,16 @@ pub(in crate::monitor) struct Stamp {
 
 impl Stamp {
     pub(in crate::monitor) const ORIGIN: Self = Self { time: f64::NEG_INFINITY, order: 0 };
+    /// Between the orders of two events, which leaves room for what is later found to have come between them.
+    pub(in crate::monitor) const SPACING: u64 = 8;
+
+    pub(in crate::monitor) fn just_before(self) -> Self {
+        Self { order: self.order.saturating_sub(1), ..self }
+    }
+
+    pub(in crate::monitor) fn max(self, other: Self) -> Self {
+        if other > self { other } else { self }
+    }
 }
 
 /// What a source says of one key.
@@ -33,61 +44,21 @@ pub(in crate::monitor) struct Report {
 }
 
 impl Report {
-    pub(in crate::monitor) fn evidence(&self, model: &Model, key: &Key, standing: Standing) -> Evidence {
-        let (condition, source) = (key.spell_as(model, self.level), self.source.clone());
-        Evidence { condition, source, weight: self.weight, from: self.from.time, standing }
-    }
-}
-
-#[derive(Debug)]
-struct Reading {
-    report: Report,
-    /// False for the problem's own facts and the effects of steps.
-    observed: bool,
-    /// When the level was last set outright. It includes every increase before that.
-    basis: Stamp,
-}
-
-impl Reading {
-    fn inferred(level: Level, from: Stamp, basis: Stamp) -> Self {
-        let report = Report { level, from, until: f64::INFINITY, source: None, weight: 1.0, dated: false };
-        Self { report, observed: false, basis }
-    }
-}
-
-/// Sorted by effective time. One of those that have begun never ends.
-#[derive(Debug)]
-struct History(Vec<Reading>);
-
-impl History {
-    fn at(&self, time: f64) -> &Reading {
-        let counts = |reading: &&Reading| reading.report.from.time <= time && time < reading.report.until;
-        self.0.iter().rfind(counts).unwrap_or(&self.0[0])
+    fn rivals(&self, other: &Self) -> bool {
+        self.dated && other.dated && self.from.time == other.from.time && self.source != other.source
     }
 
-    fn insert(&mut self, new: Reading) {
-        let (from, until) = (new.report.from, new.report.until);
-        let is_replaced = |old: &Report| old.from.time == from.time && old.from <= from && old.until <= until;
-        self.0.retain(|old| !is_replaced(&old.report));
-        self.0.insert(self.0.partition_point(|old| old.report.from <= from), new);
-    }
-
-    fn prune(&mut self, now: f64) {
-        let mut covered_until = now;
-        for index in (0..self.0.len()).rev() {
-            let Report { from, until, .. } = self.0[index].report;
-            if until <= covered_until {
-                self.0.remove(index);
-            } else if from.time <= now {
-                covered_until = until;
-            }
+    pub(in crate::monitor) fn outranks(&self, other: &Self) -> bool {
+        if self.rivals(other) && self.weight != other.weight {
+            self.weight > other.weight
+        } else {
+            self.from > other.from
         }
     }
 
-    /// The times to come at which the reading that counts may change.
-    fn turns(&self, now: f64) -> impl Iterator<Item = f64> {
-        let bounds = self.0.iter().flat_map(|reading| [reading.report.from.time, reading.report.until]);
-        bounds.filter(move |&time| time > now && time.is_finite())
+    pub(in crate::monitor) fn evidence(&self, model: &Model, key: &Key, standing: Standing) -> Evidence {
+        let (condition, source) = (key.spell_as(model, self.level), self.source.clone());
+        Evidence { condition, source, weight: self.weight, from: self.from.time, standing }
     }
 }
 
@@ -108,7 +79,7 @@ impl Ledger {
         let mut ledger = Self::default();
         for Timed { time, change } in std::mem::take(&mut world.timed) {
             let (write, stamp) = (Write::from(&change), Stamp { time, order: 0 });
-            ledger.file(world, &Key::written(&write), Reading::inferred(level_after(&write, None), stamp, stamp));
+            ledger.file(world, &Key::written(&write), Reading::inferred(level_after(&write, None), stamp));
         }
         ledger
     }
@@ -143,11 +114,12 @@ impl Ledger {
 
     /// Weighs a believed report against the others, and updates the world.
     pub(in crate::monitor) fn accept(&mut self, world: &mut World, key: &Key, report: &Report) -> Standing {
-        let is_rival = |old: &&Report| {
-            old.dated && report.dated && old.from.time == report.from.time && old.source != report.source
-        };
-        let readings = self.histories.get(key).into_iter().flat_map(|history| &history.0);
-        match readings.map(|reading| &reading.report).find(is_rival) {
+        let history = self.histories.get(key);
+        if history.is_some_and(|history| history.has_passed(report)) {
+            return Standing::Superseded;
+        }
+        let readings = history.into_iter().flat_map(|history| &history.readings);
+        match readings.map(|reading| &reading.report).find(|old| old.rivals(report)) {
             Some(rival) if rival.level != report.level && rival.weight == report.weight => {
                 self.doubts.insert(key.clone(), Report { weight: 0.5, ..self.begun(report) });
                 return Standing::Disputed;
@@ -155,13 +127,13 @@ impl Ledger {
             Some(rival) if rival.weight > report.weight => return Standing::Superseded,
             _ => {}
         }
-        let reading = Reading { report: report.clone(), observed: true, basis: report.from };
+        let reading = Reading { report: report.clone(), observed: true };
         if self.file(world, key, reading) { Standing::Accepted } else { Standing::Superseded }
     }
 
     /// Keeps a report that is not believed, unless something later is known.
     pub(in crate::monitor) fn doubt(&mut self, world: &World, key: &Key, report: &Report) -> Standing {
-        if report.until <= self.now || self.current(key).is_some_and(|known| known.report.from > report.from) {
+        if report.until <= self.now || self.latest(key) > report.from {
             return Standing::Superseded;
         }
         let mut report = self.begun(report);
@@ -190,27 +162,36 @@ impl Ledger {
 
     /// Whether an effect at this time is newer than what is known.
     pub(in crate::monitor) fn admits(&self, write: &Write, stamp: Stamp) -> bool {
-        let since = |known: &Reading| if is_additive(write) { known.basis } else { known.report.from };
-        self.current(&Key::written(write)).is_none_or(|known| stamp >= since(known))
+        self.basis(&Key::written(write)).is_none_or(|known| stamp >= known.from)
     }
 
-    /// Carries out a step's effect, unless something later is known. Returns whether it did.
-    pub(in crate::monitor) fn commit(&mut self, world: &mut World, write: &Write, stamp: Stamp) -> bool {
-        let key = Key::written(write);
-        if !self.admits(write, stamp) {
-            return false;
+    /// Files the effect of a step that was sent at `began`. Returns whether it counts now.
+    pub(in crate::monitor) fn commit(&mut self, world: &mut World, write: &Write, began: Stamp, stamp: Stamp) -> bool {
+        let (key, now, counts) = (Key::written(write), self.now, self.admits(write, stamp));
+        let history = self.history(world, &key);
+        match write {
+            Write::Value(_, update, _) if *update != Update::Assign => history.shift(write, began, stamp, now),
+            _ if stamp < history.horizon => return false,
+            _ => history.insert(Reading::inferred(level_after(write, None), stamp)),
         }
-        let (from, basis) = match self.current(&key) {
-            Some(known) if is_additive(write) && known.report.from > stamp => (known.report.from, known.basis),
-            known if is_additive(write) => (stamp, known.map_or(Stamp::ORIGIN, |known| known.basis)),
-            _ => (stamp, stamp),
-        };
-        self.file(world, &key, Reading::inferred(level_after(write, key.get(world)), from, basis))
+        self.settle(world, &key, None);
+        counts
     }
 
-    /// The observation on which the present level rests, if it rests on one.
+    /// The observation that gave the present level, if one did.
     pub(in crate::monitor) fn observation(&self, key: &Key) -> Option<&Report> {
-        self.current(key).filter(|reading| reading.observed).map(|reading| &reading.report)
+        let reading = self.current(key).filter(|reading| reading.observed)?;
+        Some(&reading.report).filter(|report| report.from == self.latest(key))
+    }
+
+    /// What last set the level outright. It includes every increase before it.
+    pub(in crate::monitor) fn basis(&self, key: &Key) -> Option<&Report> {
+        self.current(key).map(|reading| &reading.report)
+    }
+
+    /// When the level was last read, set or shifted.
+    pub(in crate::monitor) fn latest(&self, key: &Key) -> Stamp {
+        self.histories.get(key).map_or(Stamp::ORIGIN, |history| history.latest(self.now))
     }
 
     /// The changes that are bound to happen, in times from now.
@@ -221,8 +202,7 @@ impl Ledger {
             let mut turns: Vec<f64> = history.turns(self.now).collect();
             turns.sort_by(f64::total_cmp);
             turns.dedup();
-            let change =
-                |time| Some(Timed { time: time - self.now, change: key.change_to(history.at(time).report.level)? });
+            let change = |time| Some(Timed { time: time - self.now, change: key.change_to(history.level(time))? });
             timed.extend(turns.into_iter().filter_map(change));
         }
         timed.sort_by(|a, b| a.time.total_cmp(&b.time));
@@ -233,11 +213,14 @@ impl Ledger {
         Some(self.histories.get(key)?.at(self.now))
     }
 
+    fn history(&mut self, world: &World, key: &Key) -> &mut History {
+        self.histories.entry(key.clone()).or_insert_with(|| History::new(key.get(world)))
+    }
+
     /// Returns whether the reading counts now or may count later.
     fn file(&mut self, world: &mut World, key: &Key, reading: Reading) -> bool {
         let from = reading.report.from;
-        let first = || History(vec![Reading::inferred(key.get(world), Stamp::ORIGIN, Stamp::ORIGIN)]);
-        self.histories.entry(key.clone()).or_insert_with(first).insert(reading);
+        self.history(world, key).insert(reading);
         self.settle(world, key, Some(from))
     }
 
@@ -246,14 +229,14 @@ impl Ledger {
         let Some(history) = self.histories.get_mut(key) else { return false };
         history.prune(self.now);
         let current = history.at(self.now);
-        key.set(world, current.report.level);
-        if self.doubts.get(key).is_some_and(|doubt| doubt.from < current.basis) {
+        key.set(world, history.level(self.now));
+        if self.doubts.get(key).is_some_and(|doubt| doubt.from < current.report.from) {
             self.doubts.swap_remove(key);
         }
         if let Some(turn) = history.turns(self.now).reduce(f64::min) {
             self.scheduled.insert(key.clone());
             self.next_turn = Some(self.next_turn.map_or(turn, |next| next.min(turn)));
         }
-        history.0.iter().any(|reading| Some(reading.report.from) == filed)
+        history.readings.iter().any(|reading| Some(reading.report.from) == filed)
     }
 }

@@ -1,7 +1,8 @@
 //! What the monitor believes of the world, and on what grounds.
 
+mod history;
 mod key;
 mod ledger;
 
-pub(super) use key::{Key, Level, TRUE, is_additive, level_after};
+pub(super) use key::{Key, Level, TRUE, is_additive, is_close, level_after};
 pub(super) use ledger::{Ledger, Report, Stamp};

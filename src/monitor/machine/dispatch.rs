@@ -52,7 +52,7 @@ impl Machine {
         }
     }
 
-    /// Under a periodic trigger, any plan that is no worse is taken.
+    /// Under a periodic trigger, any better plan is taken. Equals could undo each other's steps for ever.
     fn replan_on_schedule(&mut self, turn: &mut Turn) {
         let Trigger::Every(period) = self.settings.trigger else { return };
         let is_due = self.tally.dispatches_since_search >= period.get();
@@ -64,7 +64,7 @@ impl Machine {
                 let view = self.view();
                 let own = self.cost_to_go(&view, &self.agenda.plan(self.now()));
                 let found = self.search(&view, Want::AnyPlan, turn).ok();
-                if let Some(plan) = found.filter(|plan| Comparator::AtMost.holds(self.cost_to_go(&view, plan), own)) {
+                if let Some(plan) = found.filter(|plan| Comparator::Greater.holds(own, self.cost_to_go(&view, plan))) {
                     self.adopt(&view, &plan, &mut turn.reply);
                 }
                 turn.reply.test = Some(Test::Trigger);
@@ -136,6 +136,7 @@ impl Machine {
         // What cannot be undone waits for every doubt about the plan, and other steps only for their own.
         let is_held = self.ask_about_doubts(Some(&rehearsal.needs), reply)
             || (self.rules.risk(&step).is_risky() && self.ask_about_doubts(None, reply))
+            || self.ask_about_lags(&rehearsal.needs, reply)
             || self.ask_for_fresh_readings(&step, &rehearsal.needs, reply);
         if is_held {
             return;
@@ -152,6 +153,8 @@ impl Machine {
     }
 
     fn launch(&mut self, planned: Planned, rehearsal: Rehearsal) -> Flight {
+        self.agenda.failed.retain(|failed| !(failed.retired && is_same(&failed.planned.step, &planned.step)));
+        self.agenda.failed.iter_mut().for_each(|failed| failed.watched &= !rehearsal.mimics(&failed.rehearsal));
         let earlier = self.agenda.failed.iter().rposition(|failed| is_same(&failed.planned.step, &planned.step));
         let (id, attempt) = match earlier.map(|place| self.agenda.failed.remove(place)) {
             Some(failed) => (failed.id, failed.attempt + 1),
@@ -175,6 +178,10 @@ impl Machine {
             unknown: false,
             charges,
             foreseen: IndexMap::default(),
+            seen: None,
+            lagging: IndexMap::default(),
+            watched: true,
+            retired: false,
         }
     }
 
@@ -207,8 +214,12 @@ impl Machine {
         reply.rules = self.rules.names_covering(step);
     }
 
-    /// Escalates at once if a withdrawal stops a step that is in flight or planned.
-    pub(super) fn report_lost_authority(&self, name: Option<&str>, reply: &mut Reply) {
+    /// Escalates at once if a loss of authority stops a step that is in flight or planned. Returns whether one does.
+    pub(super) fn report_lost_authority(&mut self, reply: &mut Reply) -> bool {
+        std::mem::take(&mut self.news.lost).iter().any(|name| self.report_loss_of(name.as_deref(), reply))
+    }
+
+    fn report_loss_of(&self, name: Option<&str>, reply: &mut Reply) -> bool {
         let rules = &self.rules;
         let is_stopped = |planned: &&Planned| {
             let approves = |rule: &Rule<Option<String>>| rule.terms.is_none() || rule.terms.as_deref() == name;
@@ -217,14 +228,11 @@ impl Machine {
                 || rules.covering(&rules.approvals, &planned.step).any(approves);
             relies && self.authorities.permit(rules, planned, self.now()).is_err()
         };
-        if let Some(planned) = self.agenda.unfinished().find(is_stopped) {
-            let lost = name.map_or("all authority".to_owned(), |name| format!("the authority of `{name}`"));
-            reply.decide(
-                Decision::Escalate,
-                Test::Authority,
-                format!("{lost} is withdrawn, and {} needs it", planned.step),
-            );
-            self.name_step(&planned.step, reply);
-        }
+        let Some(planned) = self.agenda.unfinished().find(is_stopped) else { return false };
+        let lost = name.map_or("all authority".to_owned(), |name| format!("the authority of `{name}`"));
+        reply.decide(Decision::Escalate, Test::Authority, format!("{lost} has ended, and {} needs it", planned.step));
+        self.name_step(&planned.step, reply);
+        (reply.step, reply.attempt, reply.verify) = (None, None, Vec::new());
+        true
     }
 }

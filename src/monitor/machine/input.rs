@@ -21,7 +21,7 @@ impl Machine {
         match &event.kind {
             Kind::Observe(observation) => return self.observe(observation, time, reply),
             Kind::Done { step } => return self.take_done(step, time, reply),
-            Kind::Failed { step } => reply.reason = self.fail(self.flight(step)?),
+            Kind::Failed { step } => self.fail(self.flight(step)?, reply),
             Kind::Unknown { step } => self.hear_of(self.flight(step)?, time, true),
             Kind::Running { step } => self.hear_of(self.flight(step)?, time, false),
             Kind::Restart {} => (0..self.agenda.flights.len()).for_each(|flight| self.hear_of(flight, time, true)),
@@ -31,9 +31,9 @@ impl Machine {
             Kind::Approve { by, revision } => reply.reason = self.approve(by, *revision, time)?,
             Kind::Grant { authority, until } => {
                 until.iter().try_for_each(|&until| check_amount("until", until))?;
-                self.set_authority(authority.as_deref(), until.unwrap_or(f64::INFINITY))?;
+                self.set_authority(authority.as_deref(), until.unwrap_or(f64::INFINITY), time)?;
             }
-            Kind::Revoke { authority } => self.set_authority(authority.as_deref(), WITHDRAWN)?,
+            Kind::Revoke { authority } => self.set_authority(authority.as_deref(), WITHDRAWN, time)?,
             Kind::Propose { steps } => _ = StepText::read(steps)?,
             Kind::Replan {} => {
                 if !std::mem::take(&mut self.banned).is_empty() {
@@ -139,16 +139,22 @@ impl Machine {
         Ok(format!("`{by}` has approved revision {current} of the plan"))
     }
 
-    fn set_authority(&mut self, name: Option<&str>, end: f64) -> Result<(), Error> {
+    fn set_authority(&mut self, name: Option<&str>, end: f64, time: Option<f64>) -> Result<(), Error> {
         name.iter().try_for_each(|name| self.authorities.check_known(name))?;
-        self.authorities.set_end(name, end);
-        if end == WITHDRAWN {
-            // A later grant must not revive old approvals.
-            let in_flight = self.agenda.flights.iter_mut().map(|flight| &mut flight.planned);
-            in_flight
-                .chain(&mut self.agenda.pending)
-                .for_each(|it| it.approvers.retain(|by| Some(by.as_str()) != name));
+        // The old grant may have run out before this event.
+        self.set_clock(time);
+        let is_lost = end <= self.now();
+        self.authorities.set_end(name, if is_lost { WITHDRAWN } else { end });
+        if is_lost {
+            self.lose_authority(name.map(String::from));
         }
         Ok(())
+    }
+
+    pub(super) fn lose_authority(&mut self, name: Option<String>) {
+        // A later grant must not revive old approvals.
+        let in_flight = self.agenda.flights.iter_mut().map(|flight| &mut flight.planned);
+        in_flight.chain(&mut self.agenda.pending).for_each(|it| it.approvers.retain(|by| Some(by) != name.as_ref()));
+        self.news.lost.push(name);
     }
 }

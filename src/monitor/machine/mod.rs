@@ -5,6 +5,7 @@ mod input;
 mod observe;
 mod outcome;
 mod plans;
+mod readback;
 mod review;
 mod weigh;
 
@@ -81,6 +82,10 @@ struct News {
     suspect: bool,
     /// The slots of steps that may have become needless.
     relieved: BTreeSet<usize>,
+    /// A failed step is back in the plan, and may be needless.
+    returned: bool,
+    /// The authorities that were withdrawn or have run out. `None` is all authority.
+    lost: Vec<Option<String>>,
     /// A report that is not believed bears on the plan.
     doubted: bool,
     /// A better plan may exist.
@@ -143,13 +148,15 @@ impl Machine {
         if let Err(cause) = self.take_in(event, &mut turn.reply) {
             return self.reject(&cause);
         }
-        if !self.reconcile(&mut turn.reply) {
+        if self.reconcile(&mut turn.reply) {
+            self.report_lost_authority(&mut turn.reply);
+        } else {
             self.review(&mut turn);
-            match &event.kind {
-                Kind::Next {} => self.next(&mut turn),
-                Kind::Propose { steps } => self.weigh_proposal(steps, &mut turn),
-                Kind::Revoke { authority } => self.report_lost_authority(authority.as_deref(), &mut turn.reply),
-                _ => {}
+            if let Kind::Propose { steps } = &event.kind {
+                self.weigh_proposal(steps, &mut turn);
+            }
+            if !self.report_lost_authority(&mut turn.reply) && matches!(event.kind, Kind::Next {}) {
+                self.next(&mut turn);
             }
             self.conclude(&mut turn.reply);
         }
@@ -180,7 +187,7 @@ impl Machine {
     }
 
     fn stamp(&mut self, time: f64) -> Stamp {
-        self.tally.stamps += 1;
+        self.tally.stamps += Stamp::SPACING;
         Stamp { time, order: self.tally.stamps }
     }
 
@@ -189,9 +196,16 @@ impl Machine {
     fn view(&self) -> Problem {
         let mut view = self.problem.clone();
         for flight in &self.agenda.flights {
-            let counts = |write: &_| !flight.is_durative() || self.ledger.admits(write, flight.sent);
-            for write in flight.rehearsal.writes.iter().filter(|write| counts(write)) {
+            for write in &flight.rehearsal.writes {
                 let key = Key::written(write);
+                let is_to_come = if flight.is_durative() {
+                    self.ledger.admits(write, flight.sent) || flight.lags(&self.ledger, &key)
+                } else {
+                    flight.counted_at(&self.ledger, &key).is_none()
+                };
+                if !is_to_come {
+                    continue;
+                }
                 let level = level_after(write, key.get(&view.world));
                 key.set(&mut view.world, level);
             }

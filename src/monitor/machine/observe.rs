@@ -27,9 +27,7 @@ impl Machine {
         let weight = confidence * self.rules.trust(observation.source.as_deref());
         let is_believed = weight > 0.0 && weight >= self.settings.accept;
         reply.test = Some(Test::Footprint);
-        if is_believed && from <= self.now() {
-            self.read_back(&levels, from, reply);
-        }
+        let mut accepted = Vec::new();
         let (from, source) = (self.stamp(from), observation.source.clone());
         let mut report = Report { level: None, from, until, source, weight, dated: stated.is_some() };
         for (key, &level) in &levels {
@@ -43,7 +41,9 @@ impl Machine {
                 self.news.doubted |= self.bears_on_plan(key, level);
             }
             reply.evidence.push(report.evidence(&self.problem.model, key, standing));
+            accepted.extend((standing == Standing::Accepted && from.time <= self.now()).then_some(key));
         }
+        self.read_back(&accepted, reply);
         Ok(())
     }
 
@@ -69,15 +69,22 @@ impl Machine {
     pub(super) fn believe(&mut self, key: &Key, report: &Report) -> Standing {
         let is_present = report.from.time <= self.now();
         if is_present && matches!(key, Key::Value(_)) {
-            let mut flights = self.agenda.flights.iter_mut();
+            let mut flights = self.agenda.flights.iter_mut().filter(|it| it.is_durative() || it.seen.is_none());
             if let Some(flight) = flights.find(|it| report.from > it.sent && it.foresees(key, report.level)) {
                 flight.foreseen.insert(key.clone(), report.clone());
                 return Standing::Accepted;
             }
         }
         let before = key.get(&self.problem.world);
+        let flights = &self.agenda.flights;
+        // Once a later step counts on the effect, its absence is news.
+        let is_in_use = |place: usize| flights[place + 1..].iter().any(|it| it.rehearsal.needs.contains(key));
+        let lags =
+            |&place: &usize| is_present && flights[place].may_lag(&self.ledger, key, report) && !is_in_use(place);
+        let lagging: Vec<usize> = (0..flights.len()).filter(lags).collect();
         let standing = self.ledger.accept(&mut self.problem.world, key, report);
         if standing == Standing::Accepted {
+            lagging.into_iter().for_each(|it| _ = self.agenda.flights[it].lagging.insert(key.clone(), report.from));
             self.notice(key, before);
             // A temporal plan counts on what is to come, and a reading may undo the start of a running step.
             let is_timed = !is_present || report.until.is_finite() || self.ledger.is_scheduled(key);
@@ -96,6 +103,7 @@ impl Machine {
                 self.notice(&key, before);
             }
         }
+        self.authorities.expire(self.now()).into_iter().for_each(|name| self.lose_authority(name));
     }
 
     /// Takes constant time, once the footprint is known.

@@ -1,9 +1,9 @@
 //! What becomes of steps in flight.
 
 use super::{Health, Machine};
-use crate::base::{Error, IndexMap};
-use crate::monitor::agenda::{Flight, is_same};
-use crate::monitor::belief::{Key, Level, Stamp, is_additive};
+use crate::base::Error;
+use crate::monitor::agenda::Flight;
+use crate::monitor::belief::{Key, Stamp, is_additive};
 use crate::monitor::{Decision, Reply, Test};
 use crate::semantics::Write;
 
@@ -24,7 +24,9 @@ impl Machine {
     }
 
     pub(super) fn take_done(&mut self, id: &str, time: Option<f64>, reply: &mut Reply) -> Result<(), Error> {
+        let mut seen = None;
         if let Some(place) = self.agenda.failed.iter().position(|flight| flight.id == id) {
+            seen = self.agenda.failed[place].seen;
             self.revive(place);
         }
         let place = self.flight(id)?;
@@ -32,16 +34,15 @@ impl Machine {
         if self.temporal && !self.clocked {
             self.advance(self.agenda.flights[place].due());
         }
-        reply.reason = self.finish(place, time.unwrap_or(self.now()));
+        let end = self.stamp(time.unwrap_or(self.now()).max(self.agenda.flights[place].sent.time));
+        reply.reason = self.finish(place, seen.unwrap_or(end));
         Ok(())
     }
 
     /// A step that was taken for failed has happened after all, and must not be sent again.
     fn revive(&mut self, place: usize) {
+        self.agenda.cancel_retry(place);
         let flight = self.agenda.failed.remove(place);
-        if let Some(retry) = self.agenda.pending.iter().position(|it| is_same(&it.step, &flight.planned.step)) {
-            self.agenda.pending.remove(retry);
-        }
         self.spend(&flight.charges, 1.0);
         self.agenda.flights.push(flight);
         self.news.suspect = true;
@@ -51,14 +52,20 @@ impl Machine {
         self.budgets_left.iter_mut().zip(charges).for_each(|(left, charge)| *left -= times * charge);
     }
 
-    /// Confirms a step's effects as of `time`. Returns what to say of it.
-    fn finish(&mut self, place: usize, time: f64) -> String {
+    /// Confirms a step's effects as of `end`. Returns what to say of it.
+    pub(super) fn finish(&mut self, place: usize, end: Stamp) -> String {
         let flight = &self.agenda.flights[place];
         let at_end = flight.is_durative().then(|| flight.final_writes(&self.view())).flatten().unwrap_or_default();
         let flight = self.agenda.flights.remove(place);
-        let end = self.stamp(time.max(flight.sent.time));
-        self.commit(&flight.rehearsal.writes, if flight.is_durative() { flight.sent } else { end });
-        self.commit(&at_end, end);
+        let (at_start, at_end) = match &flight.rehearsal.writes[..] {
+            writes if flight.is_durative() => (writes, &at_end[..]),
+            writes => (&[][..], writes),
+        };
+        let started = |write| (write, flight.started_at(&self.ledger, &Key::written(write), end));
+        let ended = |write| (write, flight.counted_at(&self.ledger, &Key::written(write)).unwrap_or(end));
+        let effects: Vec<_> = at_start.iter().map(started).chain(at_end.iter().map(ended)).collect();
+        effects.into_iter().for_each(|(write, stamp)| self.commit(write, flight.sent, stamp));
+        flight.foreseen.iter().filter(|(_, it)| it.from > end).for_each(|(key, it)| _ = self.believe(key, it));
         self.analysis.iter_mut().for_each(|analysis| analysis.step_on());
         self.news.suspect |= self.temporal || matches!(self.health, Health::Broken(_));
         self.agenda.finished += 1;
@@ -66,58 +73,46 @@ impl Machine {
         format!("{} is done", flight.planned.step)
     }
 
-    fn commit(&mut self, writes: &[Write], stamp: Stamp) {
+    fn commit(&mut self, write: &Write, began: Stamp, stamp: Stamp) {
         let world = &mut self.problem.world;
-        for write in writes {
-            // The new value builds on what running steps did at their starts, which can then no longer be undone.
-            let precedes = |early: &mut Write| {
-                matches!((&*early, write), (Write::Value(a, ..), Write::Value(b, ..)) if a == b)
-                    && !(is_additive(early) && is_additive(write))
-            };
-            for flight in self.agenda.flights.iter_mut().filter(|it| it.is_durative() && it.sent < stamp) {
-                for early in flight.rehearsal.writes.extract_if(.., precedes) {
-                    self.ledger.commit(world, &early, flight.sent);
-                }
+        // The new value builds on what running steps did at their starts, which can then no longer be undone.
+        let precedes = |early: &mut Write| {
+            matches!((&*early, write), (Write::Value(a, ..), Write::Value(b, ..)) if a == b)
+                && !(is_additive(early) && is_additive(write))
+        };
+        for flight in self.agenda.flights.iter_mut().filter(|it| it.is_durative() && it.sent < stamp) {
+            let started = flight.started_at(&self.ledger, &Key::written(write), stamp);
+            for early in flight.rehearsal.writes.extract_if(.., precedes) {
+                self.ledger.commit(world, &early, flight.sent, started);
             }
-            self.news.suspect |= !self.ledger.commit(world, write, stamp);
         }
+        let counts = self.ledger.commit(world, write, began, stamp);
+        let holds_anyway = matches!(write, Write::Fact(atom, holds) if world.facts.contains(atom) == *holds);
+        self.news.suspect |= !counts && !holds_anyway;
     }
 
-    /// Puts a step back into the plan, to be tried again or planned around. Returns what to say of it.
-    pub(super) fn fail(&mut self, place: usize) -> String {
+    /// Puts a step back into the plan, to be tried again, skipped or planned around.
+    pub(super) fn fail(&mut self, place: usize, reply: &mut Reply) {
         let mut flight = self.agenda.flights.remove(place);
         let step = flight.planned.step.clone();
         self.spend(&flight.charges, -1.0);
         self.agenda.pending.insert(0, flight.planned.clone());
         self.analysis.iter_mut().for_each(|analysis| analysis.step_on());
-        self.news.suspect = true;
+        (self.news.suspect, self.news.returned) = (true, true);
         std::mem::take(&mut flight.foreseen).iter().for_each(|(key, report)| _ = self.believe(key, report));
         if flight.attempt > self.settings.retries {
             self.banned.push(step.clone());
             self.compiled = None;
         }
         self.agenda.failed.push(flight);
-        format!("{step} has failed")
+        reply.reason = format!("{step} has failed");
+        self.second_guess(self.agenda.failed.len() - 1, reply);
     }
 
     pub(super) fn hear_of(&mut self, place: usize, time: Option<f64>, unknown: bool) {
         let now = self.now().max(time.unwrap_or(0.0));
         let flight = &mut self.agenda.flights[place];
         (flight.heard, flight.unknown) = (now, unknown);
-    }
-
-    /// Settles the unknown outcomes that a believed observation, effective at `from`, shows.
-    pub(super) fn read_back(&mut self, levels: &IndexMap<Key, Level>, from: f64, reply: &mut Reply) {
-        for place in (0..self.agenda.flights.len()).rev() {
-            let flight = &self.agenda.flights[place];
-            // A reading from before the step went silent, or before it was due, does not show that it never happened.
-            let has_had_time = from >= flight.heard && (from >= flight.due() || !flight.is_durative());
-            match flight.unknown.then(|| flight.shown_by(levels)).flatten() {
-                Some(true) if from >= flight.sent.time => reply.reason = self.finish(place, from),
-                Some(false) if has_had_time => reply.reason = self.fail(place),
-                _ => {}
-            }
-        }
     }
 
     /// Asks for the first unknown outcome to be read back. Returns whether there is one.

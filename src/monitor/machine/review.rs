@@ -1,10 +1,11 @@
 //! Decides whether the plan stands, is shortened, is repaired or is built anew.
 
 use super::{Health, Machine, Turn, Want};
-use crate::base::{Budget, HashSet};
+use crate::base::{Budget, Comparator, Decimal, HashSet};
 use crate::model::Problem;
 use crate::monitor::agenda::shorten;
 use crate::monitor::{Decision, Reply, Test, Trigger};
+use crate::plan::Plan;
 use crate::semantics::State;
 use crate::validate::{Actor, FlawKind, all_flaws};
 
@@ -14,6 +15,7 @@ const ALWAYS_LOCAL: usize = 2;
 impl Machine {
     pub(super) fn review(&mut self, turn: &mut Turn) {
         let rebuild = self.news.rebuild.take();
+        self.news.suspect |= self.news.returned && self.health == Health::Valid;
         if std::mem::take(&mut self.news.suspect) || rebuild.is_some() {
             let view = self.examine(rebuild.is_none(), &mut turn.reply);
             let reacts = self.settings.trigger == Trigger::Event;
@@ -46,7 +48,10 @@ impl Machine {
             analysis.retime(&mut self.agenda, &mut view, now, self.epsilon);
         }
         let is_relieved = |&place: &usize| self.agenda.pending[place].slot.is_some_and(|slot| relieved.contains(&slot));
-        let relieved: Vec<usize> = (0..self.agenda.pending.len()).filter(is_relieved).collect();
+        let retries =
+            self.agenda.failed.iter().filter(|_| self.news.returned).filter_map(|it| self.agenda.retry_of(it));
+        let retries = retries.filter(|&place| !self.agenda.pending[place].idle);
+        let relieved: Vec<usize> = retries.chain((0..self.agenda.pending.len()).filter(is_relieved)).collect();
         let cost_before = self.cost_at_end();
         self.analyse(&view);
         reply.test = Some(Test::Replay);
@@ -66,6 +71,8 @@ impl Machine {
                 self.analyse(&view);
             }
         }
+        // Only a valid plan can tell whether it needs a retry.
+        self.news.returned &= !is_same_task || self.health != Health::Valid;
         view
     }
 
@@ -79,21 +86,48 @@ impl Machine {
             return;
         }
         let reached = flaws.iter().filter_map(|flaw| flaw.step()).collect::<HashSet<_>>().len();
-        let extent = format!("{flaw}; the break reaches {reached} of {} steps", plan.steps.len());
+        let extent = match reached {
+            0 => flaw.to_owned(),
+            _ => format!("{flaw}; the break reaches {reached} of {} steps", plan.steps.len()),
+        };
         if reached > ALWAYS_LOCAL && reached as f64 > self.settings.reach * plan.steps.len() as f64 {
             return self.reconstruct(view, Test::Reach, extent, turn);
         }
         match self.search(view, Want::RepairOf(&plan), turn) {
-            Ok(repaired) => {
-                self.adopt(view, &repaired, &mut turn.reply);
-                turn.reply.decide(Decision::Repair, Test::LocalBreak, extent);
-            }
+            Ok(repaired) => match self.better_than_waiting(view, &repaired, turn) {
+                Some((fresh, saving)) => {
+                    self.adopt(view, &fresh, &mut turn.reply);
+                    let reason =
+                        format!("{flaw}; a repair would mostly wait, and a new plan saves {}", Decimal(saving));
+                    turn.reply.decide(Decision::Reconstruct, Test::Margin, reason);
+                }
+                None => {
+                    self.adopt(view, &repaired, &mut turn.reply);
+                    turn.reply.decide(Decision::Repair, Test::LocalBreak, extent);
+                }
+            },
             Err(failure) if turn.reply.planning.last().is_some_and(|search| search.unsolvable) => {
                 self.health = Health::Stuck(format!("{flaw}; {failure}"));
                 turn.reply.test = Some(Test::LocalBreak);
             }
             Err(failure) => self.reconstruct(view, Test::RepairFailed, format!("{flaw}; in repair, {failure}"), turn),
         }
+    }
+
+    /// A repair keeps steps even if it must wait long for them. Returns a new plan that beats such a one, and by how much.
+    fn better_than_waiting(&mut self, view: &Problem, repaired: &Plan, turn: &mut Turn) -> Option<(Plan, f64)> {
+        let (mut end, mut idle) = (view.world.running.iter().map(|it| it.ends_at).fold(0.0, f64::max), 0.0);
+        for step in &repaired.steps {
+            let start = step.time?;
+            idle += (start - end - self.epsilon).max(0.0);
+            end = end.max(start + step.duration.unwrap_or(0.0));
+        }
+        if idle <= end / 2.0 {
+            return None;
+        }
+        let (fresh, own) = (self.search(view, Want::AnyPlan, turn).ok()?, self.cost_to_go(view, repaired));
+        let saving = own - self.cost_to_go(view, &fresh);
+        Comparator::Greater.holds(saving, self.settings.margin * own.abs()).then_some((fresh, saving))
     }
 
     fn rebuild(&mut self, view: &Problem, test: Test, turn: &mut Turn) {
