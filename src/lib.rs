@@ -39,6 +39,9 @@
 //! [`Problem::explain`] gives a plan's causal links, [`monitor`] keeps a plan alive as it runs, and [`path`] finds
 //! routes on changing maps.
 
+// A few crate-private functions serve only the front ends. The default build checks for dead code.
+#![cfg_attr(not(feature = "cli"), allow(dead_code))]
+
 mod base;
 #[cfg(feature = "cli")]
 mod bench;
@@ -70,7 +73,7 @@ pub mod wire;
 pub use base::*;
 pub use causal::*;
 pub use execute::*;
-pub use model::*;
+pub use model::{Features, Problem};
 pub use plan::*;
 pub use planner::*;
 pub use policy::*;

@@ -113,7 +113,8 @@ fn limits_end_a_grounding_that_is_too_large() {
       (:action finish :precondition (forall (?a ?b ?c ?d ?e ?f) (mark ?a ?b ?c ?d ?e ?f)) :effect (done)))";
     let problem = with_objects(60, "(done)");
     assert_eq!(assert_stopped(domain, &problem, &["--time-limit", "0.1"], "time"), 0);
-    assert_eq!(assert_stopped(domain, &problem, &["--memory-limit", "8"], "memory"), 0);
+    // The lifted search then tries too, and cannot hold the successors of its first state.
+    assert_eq!(assert_stopped(domain, &problem, &["--memory-limit", "8"], "memory"), 1);
 }
 
 #[test]

@@ -83,7 +83,6 @@ impl State<'_> {
     /// The instantaneous steps that apply and the durative ones whose start condition holds, by action and arguments.
     ///
     /// Comparisons with `?duration` are undefined here, and so false.
-    #[cfg(any(test, feature = "cli"))]
     pub(crate) fn applicable_steps(&self) -> Vec<GroundStep> {
         let mut steps = Vec::new();
         for (index, action) in self.model.actions.iter().enumerate() {

@@ -56,6 +56,7 @@ pub(crate) fn serve(job: &str) -> Result<String, Error> {
         let status = if matches!(error, Error::Input(_)) { Status::BadInput } else { Status::Crashed };
         Measure::of(status, error.to_string().lines().next().unwrap_or_default())
     });
+    drop(DYING.lock());
     measure.peak_memory_mb.get_or_insert_with(|| megabytes(system::own_usage().bytes));
     outputs.iter().try_for_each(|(path, text)| files::write(path, text))?;
     files::to_json(&measure)
@@ -64,10 +65,14 @@ pub(crate) fn serve(job: &str) -> Result<String, Error> {
 /// Files to be written once the clock has stopped.
 type Outputs = Vec<(PathBuf, String)>;
 
+/// Held while the worker kills what it has started. The death of a planner ends the job, which must not exit midway.
+static DYING: std::sync::Mutex<()> = std::sync::Mutex::new(());
+
 /// The runner holds the other end of standard input, which therefore ends however the runner does.
 fn die_with_runner() {
     std::thread::spawn(|| {
         let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+        let _dying = DYING.lock();
         system::kill_followers(std::process::id());
         system::kill_group(std::process::id());
     });
