@@ -9,7 +9,7 @@ use super::statics::{Statics, Volatile};
 use crate::base::{Budget, Meter, Stop};
 use crate::model::{
     ActionId, Condition, Expression, GroundAtom, GroundChange, Model, ObjectId, Objects, PredicateId, Running,
-    Variable, World,
+    Variable, World, each_leaf,
 };
 use crate::plan::Step;
 use crate::task::{Expr, NONE};
@@ -242,7 +242,7 @@ fn number_atoms(model: &Model, data: &Database, statics: &Statics) -> Atoms {
 fn recursive_predicates(model: &Model) -> Vec<bool> {
     let mut uses = DiGraphMap::<usize, ()>::new();
     for axiom in &model.axioms {
-        super::walk::for_each_leaf(&axiom.body, &mut |leaf| {
+        each_leaf(&axiom.body, &mut |leaf| {
             if let Condition::Atom(atom) = leaf {
                 uses.add_edge(axiom.predicate.index(), atom.predicate.index(), ());
             }

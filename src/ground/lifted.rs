@@ -5,10 +5,9 @@ use super::formula::{Changes, Formula, prepare, prepare_effect};
 use super::instantiate::Instantiator;
 use super::reach::{Database, Join, Pattern, Scope};
 use super::statics::{Statics, Volatile};
-use super::walk::for_each_leaf;
 use super::why::required_literals;
 use crate::base::{IndexSet, Meter, Stop};
-use crate::model::{Action, ActionId, Condition, ObjectId, Problem, VariableId};
+use crate::model::{Action, ActionId, Condition, ObjectId, Problem, VariableId, each_leaf};
 use crate::plan::Step;
 use crate::task::NONE;
 use smallvec::SmallVec;
@@ -57,7 +56,7 @@ impl<'m> Lifted<'m> {
             starts.flat_map(|start| start.effects.iter().map(|effect| &effect.guard).chain([&start.condition]));
         let mut compares = false;
         for condition in conditions.chain([&problem.goal.condition]) {
-            for_each_leaf(condition, &mut |leaf| compares |= matches!(leaf, Condition::Compare(_)));
+            each_leaf(condition, &mut |leaf| compares |= matches!(leaf, Condition::Compare(_)));
         }
         !compares && !problem.is_temporal() && problem.model.axioms.is_empty()
     }

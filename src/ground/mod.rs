@@ -16,7 +16,6 @@ mod reach;
 mod sequential;
 mod statics;
 mod temporal;
-mod walk;
 mod why;
 
 pub(crate) use grounding::Grounding;

@@ -17,4 +17,5 @@ pub(crate) use formula::*;
 pub use problem::Problem;
 pub(crate) use problem::{Goal, Metric};
 pub(crate) use schema::*;
+pub(crate) use walk::{each_fluent, each_leaf};
 pub(crate) use world::*;

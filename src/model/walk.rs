@@ -1,6 +1,6 @@
 //! Visiting the parts of formulas and actions.
 
-use super::{Action, Arithmetic, Change, Condition, Effect, Expression, Model, ObjectId, Term, Update};
+use super::{Action, Arithmetic, Change, Condition, Effect, Expression, Fluent, Model, ObjectId, Term, Update};
 
 impl Term {
     pub(super) fn named_object(&self) -> Option<ObjectId> {
@@ -137,5 +137,22 @@ impl Effect {
 
     fn guards(&self) -> [&Condition; 3] {
         [&self.guard_at_start, &self.guard_over_all, &self.guard]
+    }
+}
+
+pub(crate) fn each_fluent<'e>(expression: &'e Expression, visit: &mut impl FnMut(&'e Fluent)) {
+    match expression {
+        Expression::Fluent(fluent) => visit(fluent),
+        Expression::Apply(_, operands) => operands.iter().for_each(|operand| each_fluent(operand, visit)),
+        Expression::Number(_) | Expression::Duration | Expression::TotalTime => {}
+    }
+}
+
+/// Visits the atoms, equalities and comparisons of a condition.
+pub(crate) fn each_leaf<'c>(condition: &'c Condition, visit: &mut impl FnMut(&'c Condition)) {
+    match condition {
+        Condition::Not(inner) | Condition::Exists(_, inner) | Condition::Forall(_, inner) => each_leaf(inner, visit),
+        Condition::And(parts) | Condition::Or(parts) => parts.iter().for_each(|part| each_leaf(part, visit)),
+        leaf => visit(leaf),
     }
 }

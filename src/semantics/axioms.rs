@@ -3,10 +3,12 @@
 use super::evaluate::{Partial, View};
 use super::join::Join;
 use super::relation::Relation;
-use super::scope::{Claim, Shape, each_fluent, each_leaf};
+use super::scope::{Claim, Shape};
 use super::{Scope, State};
 use crate::base::IndexSet;
-use crate::model::{Atom, Axiom, Condition, FunctionId, GroundAtom, Model, PredicateId, VariableId};
+use crate::model::{
+    Atom, Axiom, Condition, FunctionId, GroundAtom, Model, PredicateId, VariableId, each_fluent, each_leaf,
+};
 use petgraph::graph::{DiGraph, NodeIndex};
 use std::cell::OnceCell;
 use std::ops::ControlFlow;

@@ -4,7 +4,7 @@ use super::evaluate::View;
 use super::scope::Claim;
 use super::{Mentions, Need, Role, Scope, State, Support};
 use crate::base::Span;
-use crate::model::{Change, Condition, Effect, GroundAtom, GroundChange, GroundFluent, Objects, Update};
+use crate::model::{Change, Condition, Effect, GroundAtom, GroundChange, GroundFluent, Objects, Update, each_fluent};
 
 /// A ground change, with its right-hand side already evaluated.
 #[derive(Clone, Debug, PartialEq)]
@@ -171,7 +171,7 @@ impl State<'_> {
             outcome.writes.push(Write::Value(target, update, operand));
         } else {
             let mut inputs = Vec::from_iter((update != Update::Assign).then(|| target.clone()));
-            super::scope::each_fluent(expression, &mut |input| inputs.push(scope.fluent(input)));
+            each_fluent(expression, &mut |input| inputs.push(scope.fluent(input)));
             outcome.undefined.push(Undefined { target, inputs, clashes, span: fluent.span });
         }
     }

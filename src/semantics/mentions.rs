@@ -1,9 +1,12 @@
 //! Everything that an event refers to, needed or not: PDDL 2.1 defines interference by this.
 
-use super::scope::{IDLE, each_fluent, each_leaf};
+use super::scope::IDLE;
 use super::{Scope, State, Write};
 use crate::base::IndexSet;
-use crate::model::{Change, Condition, Effect, Expression, FunctionId, Model, ObjectId, PredicateId, Term, TypeId};
+use crate::model::{
+    Change, Condition, Effect, Expression, FunctionId, Model, ObjectId, PredicateId, Term, TypeId, each_fluent,
+    each_leaf,
+};
 use smallvec::SmallVec;
 
 /// Patterns of facts and fluents. A quantified variable stands for every object of its type.

@@ -1,6 +1,8 @@
 //! Variables and their values, and the sense in which a formula is read.
 
-use crate::model::{Atom, Condition, Expression, Fluent, GroundAtom, GroundFluent, Model, ObjectId, Objects};
+use crate::model::{
+    Atom, Condition, Expression, Fluent, GroundAtom, GroundFluent, Model, ObjectId, Objects, each_fluent,
+};
 use crate::model::{Term, Variable, VariableId};
 use smallvec::SmallVec;
 
@@ -104,23 +106,6 @@ impl<'a> Scope<'a> {
             Term::Variable(variable) if self.slots[variable.index()] == ANY => Some(variable),
             _ => None,
         })
-    }
-}
-
-pub(super) fn each_fluent<'e>(expression: &'e Expression, visit: &mut impl FnMut(&'e Fluent)) {
-    match expression {
-        Expression::Fluent(fluent) => visit(fluent),
-        Expression::Apply(_, operands) => operands.iter().for_each(|operand| each_fluent(operand, visit)),
-        Expression::Number(_) | Expression::Duration | Expression::TotalTime => {}
-    }
-}
-
-/// Visits the atoms, equalities and comparisons of a condition.
-pub(super) fn each_leaf<'c>(condition: &'c Condition, visit: &mut impl FnMut(&'c Condition)) {
-    match condition {
-        Condition::Not(inner) | Condition::Exists(_, inner) | Condition::Forall(_, inner) => each_leaf(inner, visit),
-        Condition::And(parts) | Condition::Or(parts) => parts.iter().for_each(|part| each_leaf(part, visit)),
-        leaf => visit(leaf),
     }
 }
 

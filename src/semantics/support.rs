@@ -1,10 +1,10 @@
 //! Why a condition holds: basic facts and values that are enough to keep it true, whatever else changes.
 
 use super::evaluate::{Partial, View};
-use super::scope::{Claim, Shape, each_fluent};
+use super::scope::{Claim, Shape};
 use super::{ANY, Scope, State};
 use crate::base::{IndexMap, IndexSet};
-use crate::model::{Axiom, Condition, Expression, GroundAtom, GroundFluent, Model, ObjectId};
+use crate::model::{Axiom, Condition, Expression, GroundAtom, GroundFluent, Model, ObjectId, each_fluent};
 
 /// What a step needs something for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -1,10 +1,11 @@
 //! Narrows a false condition down to the parts that are at fault.
 
 use super::evaluate::View;
-use super::scope::{Claim, Shape, each_leaf};
+use super::scope::{Claim, Shape};
 use super::{Need, Scope, State, Support};
 use crate::base::Span;
 use crate::model::Condition;
+use crate::model::each_leaf;
 
 /// A conjunct of a condition, or an instance of a universal one, that is false.
 #[derive(Clone, Debug)]

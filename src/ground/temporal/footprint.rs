@@ -2,10 +2,9 @@
 
 use crate::base::IndexSet;
 use crate::ground::Grounding;
-use crate::ground::walk::for_each_leaf;
 use crate::model::{
-    Change, Condition, Event, Expression, Fluent, GroundAtom, GroundChange, Model, ObjectId, Objects, Term, Update,
-    Variable,
+    Change, Condition, Event, Expression, GroundAtom, GroundChange, Model, ObjectId, Objects, Term, Update, Variable,
+    each_fluent, each_leaf,
 };
 use crate::task::timing::{Footprint, Resource, Use};
 use std::sync::{Mutex, PoisonError};
@@ -139,7 +138,7 @@ impl<'g> Footprints<'g> {
     }
 
     fn expression(&self, expression: &Expression, instance: &Instance, uses: &mut Uses) {
-        for_each_fluent(expression, &mut |fluent| {
+        each_fluent(expression, &mut |fluent| {
             self.mention(Symbol::Function(fluent.function.index()), &fluent.args, Use::Read, instance, uses);
         });
     }
@@ -183,20 +182,12 @@ fn merge(uses: &mut Uses, mixed: Use) {
     });
 }
 
-fn for_each_fluent<'e>(expression: &'e Expression, visit: &mut impl FnMut(&'e Fluent)) {
-    match expression {
-        Expression::Fluent(fluent) => visit(fluent),
-        Expression::Apply(_, operands) => operands.iter().for_each(|operand| for_each_fluent(operand, visit)),
-        _ => {}
-    }
-}
-
 fn for_each_symbol(condition: &Condition, visit: &mut impl FnMut(Symbol, &[Term])) {
-    for_each_leaf(condition, &mut |leaf| match leaf {
+    each_leaf(condition, &mut |leaf| match leaf {
         Condition::Atom(atom) => visit(Symbol::Predicate(atom.predicate.index()), &atom.args),
         Condition::Compare(comparison) => {
             for side in [&comparison.left, &comparison.right] {
-                for_each_fluent(side, &mut |fluent| visit(Symbol::Function(fluent.function.index()), &fluent.args));
+                each_fluent(side, &mut |fluent| visit(Symbol::Function(fluent.function.index()), &fluent.args));
             }
         }
         _ => {}
