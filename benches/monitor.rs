@@ -3,8 +3,8 @@
 //! With `REPLAN_REPAIR_SUITE` set to a folder of repair cases, it also counts false and missed replans on them.
 
 use criterion::Criterion;
-use replan::monitor::{Decision, Event, Observation};
-use replan::{Budget, Monitor, Plan, Problem, Setup, Source, Step};
+use replan::monitor::{Decision, Event, Monitor, Observation, Setup};
+use replan::{Budget, Plan, Problem, Source, Step};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::collections::{BTreeMap, BTreeSet};
 use std::hint::black_box;

@@ -2,8 +2,9 @@
 //!
 //! Run with `cargo run --example agent_loop`.
 
-use replan::monitor::{Decision, Event, Observation, Reply};
-use replan::{Budget, Error, Monitor, Problem, Rules, Setup, Source};
+use replan::monitor::{Decision, Event, Monitor, Observation, Reply, Setup};
+use replan::policy::Rules;
+use replan::{Budget, Error, Problem, Source};
 use std::collections::HashSet;
 
 /// Stands in for the services that carry out steps.

@@ -1,6 +1,7 @@
 //! A road closes halfway through a delivery round. Mend the plan, and see what planning afresh would have saved.
 
-use replan::{Budget, Plan, Planner, Problem, RepairOptions, Source};
+use replan::repair::RepairOptions;
+use replan::{Budget, Plan, Planner, Problem, Source};
 use std::error::Error;
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -19,6 +20,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     print!("{mended}");
     repair.diff.removed.iter().for_each(|&at| println!("- {}", remaining.steps()[at]));
     repair.diff.added.iter().for_each(|&at| println!("+ {}", mended.steps()[at]));
-    println!("{:?}: {}", comparison.choice.ok_or("neither plan will do")?, comparison.reason);
+    println!("{:?}: {}", comparison.recommendation.ok_or("neither plan will do")?, comparison.reason);
     Ok(())
 }

@@ -13,7 +13,8 @@
 //! A [`Planner`] adds options, limits and [repair](Planner::repair), and keeps its grounding while the world changes.
 //!
 //! ```
-//! # use replan::{Budget, Planner, Problem, RepairOptions, Source};
+//! # use replan::repair::RepairOptions;
+//! # use replan::{Budget, Planner, Problem, Source};
 //! let domain = "(define (domain roads) (:predicates (at ?p) (road ?a ?b))
 //!     (:action go :parameters (?a ?b) :precondition (and (at ?a) (road ?a ?b)) :effect (and (not (at ?a)) (at ?b))))";
 //! let mut problem = Problem::new(&Source::new("domain", domain))?;
@@ -27,7 +28,7 @@
 //!
 //! let mut planner = Planner::new(problem);
 //! let budget = Budget::unlimited().with_time(std::time::Duration::from_secs(60));
-//! let plan = planner.solve(&budget)?.solution().unwrap().plan.clone();
+//! let plan = planner.solve(&budget)?.into_solution().unwrap().plan;
 //!
 //! planner.problem_mut().set_fact("(road home work)", false)?;
 //! assert!(!planner.problem().validate(&plan).is_valid());
@@ -36,8 +37,15 @@
 //! # Ok::<(), replan::Error>(())
 //! ```
 //!
-//! [`Problem::explain`] gives a plan's causal links, [`monitor`] keeps a plan alive as it runs, and [`path`] finds
-//! routes on changing maps.
+//! [`causal`] says why each step is there, [`repair`] mends plans, [`policy`] has rules on what a plan may do,
+//! [`monitor`] keeps a plan alive as it runs, and [`path`] finds routes on changing maps.
+//!
+//! # Compatibility
+//!
+//! What these pages show stays as it is from release to release. Exempt are the hidden items `cli` and `Probe`, and the
+//! `JsonSchema` implementations that the feature `cli` adds: they serve only the program and its benchmarks.
+//! The API names two other crates: `serde` 1, for what a monitor is told and answers, and `petgraph` 0.8, in
+//! [`path::Petgraph`] and [`path::Network::from_petgraph`].
 
 // A few crate-private functions serve only the front ends. The default build checks for dead code.
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
@@ -45,11 +53,11 @@
 mod base;
 #[cfg(feature = "cli")]
 mod bench;
-mod causal;
+pub mod causal;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-mod execute;
+mod decision;
 mod ground;
 mod heuristic;
 mod model;
@@ -57,8 +65,8 @@ pub mod monitor;
 pub mod path;
 mod plan;
 mod planner;
-mod policy;
-mod repair;
+pub mod policy;
+pub mod repair;
 #[cfg(feature = "report")]
 pub mod report;
 mod schedule;
@@ -70,12 +78,10 @@ mod validate;
 #[cfg(feature = "wire")]
 pub mod wire;
 
-pub use base::*;
-pub use causal::*;
-pub use execute::*;
+pub use base::{Budget, Canceller, Diagnostic, Error, ErrorKind, Location, Severity, Source, Stop};
 pub use model::{Features, Problem};
-pub use plan::*;
-pub use planner::*;
-pub use policy::*;
-pub use repair::*;
-pub use validate::*;
+pub use plan::{Plan, Step};
+#[doc(hidden)]
+pub use planner::Probe;
+pub use planner::{Options, Outcome, Planner, Progress, Quality, Search, Solution, Statistics};
+pub use validate::{Actor, Flaw, FlawKind, Moment, ValidationOptions, Verdict};

@@ -4,7 +4,8 @@ mod common;
 
 use fastrand::Rng;
 use proptest::prelude::*;
-use replan::{Actor, CausalPlan, Moment, Plan, Point, Problem, Source, Step};
+use replan::causal::{CausalPlan, PlanPoint};
+use replan::{Actor, Budget, Moment, Plan, Problem, Source, Step, ValidationOptions};
 
 const OBJECTS: [&str; 3] = ["a", "b", "c"];
 const ACTIONS: usize = 6;
@@ -109,7 +110,7 @@ fn solved_task(rng: &mut Rng, durative: bool) -> (Problem, CausalPlan) {
 
 /// The starts and ends of the steps, and the orderings between them, each step's own included.
 fn events(causal: &CausalPlan) -> (Vec<usize>, Vec<(usize, usize)>) {
-    let id = |point: &Point| match point.actor {
+    let id = |point: &PlanPoint| match point.actor {
         Actor::Step(step) => 2 * step + usize::from(point.moment == Moment::End),
         other => panic!("{other:?} is ordered"),
     };
@@ -149,7 +150,8 @@ fn survives(problem: &Problem, plan: &Plan, done: usize, effect: &str) -> bool {
         surprise.time = Some(last.map_or(0.0, |step| step.time.unwrap() + step.duration.unwrap() + 1e-7));
     }
     steps.insert(done, surprise);
-    problem.validate_with_epsilon(&steps.into_iter().collect(), 1e-9).is_valid()
+    let options = ValidationOptions::with_epsilon(1e-9);
+    problem.validate_with(&steps.into_iter().collect(), &options, &Budget::unlimited()).unwrap().is_valid()
 }
 
 proptest! {

@@ -6,9 +6,9 @@ mod monitoring;
 
 use fastrand::Rng;
 use monitoring::{ROADS, plan, roads, rules};
-use replan::monitor::{Decision, Event, Observation, Reply, Test};
+use replan::monitor::{Criterion, Decision, Event, Observation, Reply, Setup};
 use replan::wire::Journal;
-use replan::{Budget, Problem, Setup};
+use replan::{Budget, Problem};
 use std::collections::{BTreeMap, BTreeSet};
 
 const RULES: &str = "
@@ -192,11 +192,11 @@ impl Episode<'_> {
     }
 
     fn step_in(&mut self, reply: &Reply) {
-        if reply.test == Some(Test::Approval) {
+        if reply.test == Some(Criterion::Approval) {
             self.send(&Event::grant("chief", None));
             let revision = self.send(&Event::tick(0.0)).revision;
             self.told.approved |= self.send(&Event::approve("chief", revision)).decision != Decision::Rejected;
-        } else if reply.test == Some(Test::Authority) {
+        } else if reply.test == Some(Criterion::Authority) {
             self.send(&Event::grant("treasury", None));
             self.told.revoked = false;
         } else {

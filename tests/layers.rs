@@ -13,7 +13,7 @@ const CORE: &[(&str, &[&str])] = &[
     ("validate", &["semantics"]),
     ("causal", &["validate"]),
     ("policy", &["semantics"]),
-    ("monitor", &["causal", "policy"]),
+    ("decision", &["causal", "policy"]),
     ("task", &["base"]),
     ("ground", &["plan", "task"]),
     ("heuristic", &["task"]),
@@ -22,7 +22,7 @@ const CORE: &[(&str, &[&str])] = &[
     ("path", &["base"]),
     ("planner", &["ground", "search", "path", "causal", "policy"]),
     ("repair", &["planner"]),
-    ("execute", &["monitor", "repair"]),
+    ("monitor", &["decision", "repair"]),
 ];
 
 /// These may import the core, except its private part, and the modules listed.

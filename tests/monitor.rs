@@ -3,8 +3,8 @@
 mod monitoring;
 
 use monitoring::{Driver, parse, plan, roads, rules};
-use replan::monitor::{Decision::*, Event, Method, Test, Trigger};
-use replan::{Activity, Budget};
+use replan::Budget;
+use replan::monitor::{Activity, Criterion, Decision::*, Event, Method, Trigger};
 use serde_json::json;
 
 const DETOUR: &str = "(move s a) (move a c) (move c d) (move d g)";
@@ -17,21 +17,24 @@ fn trip() -> Driver {
 fn a_change_off_the_footprint_costs_no_search_and_a_break_is_repaired() {
     let mut run = trip();
     let reply = run.observe(json!({"false": ["(open d h)"], "values": {"(length a c)": 11}}), Continue);
-    assert_eq!((reply.searches, reply.test), (1, Some(Test::Footprint)));
+    assert_eq!((reply.searches, reply.test), (1, Some(Criterion::Footprint)));
     let reply = run.observe(json!({"false": ["(open b g)"]}), Repair);
-    assert_eq!((reply.searches, reply.test, reply.planning[0].method), (2, Some(Test::LocalBreak), Method::DStarLite));
+    assert_eq!(
+        (reply.searches, reply.test, reply.planning[0].method),
+        (2, Some(Criterion::LocalBreak), Method::DStarLite)
+    );
     assert_eq!(reply.change.as_ref().map(|change| (change.kept, change.removed.len())), Some((1, 2)));
     assert_eq!(run.plan(), DETOUR);
     run.carry_out("(move s a)", Continue);
     assert_eq!(run.last.progress(), "step 2 of 4");
-    assert_eq!(run.observe(json!({"false": ["(open s a)"]}), Continue).test, Some(Test::Footprint));
+    assert_eq!(run.observe(json!({"false": ["(open s a)"]}), Continue).test, Some(Criterion::Footprint));
 }
 
 #[test]
 fn a_windfall_skips_steps_without_a_search() {
     let mut run = trip();
     let reply = run.observe(json!({"true": ["(at b)"], "false": ["(at s)"]}), Continue);
-    assert_eq!((reply.searches, reply.test), (1, Some(Test::Shortcut)));
+    assert_eq!((reply.searches, reply.test), (1, Some(Criterion::Shortcut)));
     assert_eq!(run.plan(), "(move b g)");
     run.observe(json!({"true": ["(at g)"], "false": ["(at b)"]}), Finished);
 
@@ -45,10 +48,10 @@ fn a_windfall_skips_steps_without_a_search() {
 fn a_new_goal_or_new_actions_reconstruct() {
     let mut run = trip();
     assert_eq!(run.expect(json!({"event": "goal", "goal": "(at g)"}), Continue).searches, 1);
-    assert_eq!(run.expect(json!({"event": "goal", "goal": "(at h)"}), Reconstruct).test, Some(Test::GoalChanged));
+    assert_eq!(run.expect(json!({"event": "goal", "goal": "(at h)"}), Reconstruct).test, Some(Criterion::GoalChanged));
     let fly = "(:action fly :parameters (?p - place) :precondition (and) :effect (at ?p))";
     let reply = run.expect(json!({"event": "domain", "remove": ["move"], "add": [fly]}), Reconstruct);
-    assert_eq!(reply.test, Some(Test::DomainChanged));
+    assert_eq!(reply.test, Some(Criterion::DomainChanged));
     let nap =
         "(:durative-action nap :parameters () :duration (= ?duration 1) :condition (and) :effect (at end (at h)))";
     assert!(run.expect(json!({"event": "domain", "add": [nap]}), Rejected).reason.contains("without times"));
@@ -90,7 +93,7 @@ fn near_equal_routes_under_noise_do_not_flap_but_a_break_overrides_margin_and_dw
     let terms = run.observe(json!({"time": 1, "values": {"(length a b)": 50}}), Switch).terms.unwrap();
     assert_eq!((terms.regret, &*run.plan()), (30.0, DETOUR));
     let reply = run.observe(json!({"time": 2, "values": {"(length a c)": 500}}), Continue);
-    assert_eq!((reply.test, reply.searches), (Some(Test::Dwell), 2));
+    assert_eq!((reply.test, reply.searches), (Some(Criterion::Dwell), 2));
     run.expect(json!({"event": "tick", "time": 11}), Switch);
     run.observe(json!({"time": 12, "false": ["(open b g)"]}), Repair);
 }
@@ -203,7 +206,7 @@ fn numbers_break_a_plan_only_when_they_run_short() {
       (:action refuel :parameters () :precondition (and) :effect (assign (fuel) 10)))";
     let problem = "(define (problem p) (:domain van) (:init (= (fuel) 9)) (:goal (arrived)))";
     let mut run = Driver::new(parse(domain, problem), |_| {});
-    assert_eq!(run.observe(json!({"values": {"(fuel)": 6}}), Continue).test, Some(Test::Replay));
+    assert_eq!(run.observe(json!({"values": {"(fuel)": 6}}), Continue).test, Some(Criterion::Replay));
     run.observe(json!({"values": {"(fuel)": 5}}), Repair);
     assert_eq!(run.plan(), "(refuel) (drive)");
     assert_eq!(run.observe(json!({"values": {"(fuel)": 8}}), Continue).searches, 2);

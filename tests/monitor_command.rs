@@ -84,7 +84,9 @@ fn planning_events_go_to_standard_error_and_bad_settings_are_refused() {
 
 #[test]
 fn the_published_schemas_are_current() {
-    for name in replan::wire::schema_names() {
+    let help = replan(&["schema", "--help"]).stdout;
+    let names = help.split("[possible values:").nth(1).and_then(|rest| rest.split(']').next()).unwrap();
+    for name in names.split(',').map(str::trim) {
         let published = std::fs::read_to_string(root().join(format!("docs/schemas/{name}.json"))).unwrap();
         assert!(published == replan(&["schema", name]).stdout, "run `replan schema {name} > docs/schemas/{name}.json`");
     }

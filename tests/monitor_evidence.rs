@@ -6,7 +6,7 @@ mod monitoring;
 use monitoring::Driver;
 use proptest::prelude::*;
 use replan::Budget;
-use replan::monitor::{Decision::*, Event, Observation, Standing, Test};
+use replan::monitor::{Criterion, Decision::*, Event, Observation, Standing};
 use serde_json::json;
 
 const TRUST: &str = "[trust]\nmap = 1.0\npatrol = 1.0\ncamera = 0.95\nrumour = 0.3";
@@ -76,7 +76,7 @@ fn of_two_sources_for_one_time_the_weightier_wins_and_equals_must_be_verified() 
 #[test]
 fn a_marked_condition_needs_a_fresh_reading() {
     let mut run = Driver::trip("[[fresh]]\ncondition = '(open * *)'\nwithin = 5", |_| {});
-    assert_eq!(run.next(Verify).test, Some(Test::Freshness));
+    assert_eq!(run.next(Verify).test, Some(Criterion::Freshness));
     run.observe(json!({"true": ["(open s a)", "(open a b)"], "time": 1}), Continue);
     run.carry_out("(move s a)", Continue);
     assert_eq!(run.expect(json!({"event": "next", "time": 7}), Verify).verify, ["(open a b)"]);

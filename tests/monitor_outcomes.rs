@@ -4,7 +4,7 @@ mod monitoring;
 
 use monitoring::{Driver, parse, plan, roads, rules};
 use replan::Budget;
-use replan::monitor::{Decision, Decision::*, Event, Test, Trigger};
+use replan::monitor::{Criterion, Decision, Decision::*, Event, Trigger};
 use serde_json::json;
 
 const BILLS: &str = "(define (domain bills) (:requirements :fluents) (:predicates (paid ?x)) (:functions (cash))
@@ -222,7 +222,7 @@ fn a_loss_of_authority_escalates_at_once() {
     let mut run = bills(CHIEF);
     run.expect(json!({"event": "approve", "by": "chief"}), Continue);
     run.expect(json!({"event": "grant", "authority": "treasury", "until": 5}), Continue);
-    assert_eq!(run.expect(json!({"event": "tick", "time": 6}), Escalate).test, Some(Test::Authority));
+    assert_eq!(run.expect(json!({"event": "tick", "time": 6}), Escalate).test, Some(Criterion::Authority));
     run.expect(json!({"event": "grant", "authority": "treasury"}), Continue);
     run.dispatch("(pay a)");
     first_step(&mut run, "unknown", 7, Reconcile);
@@ -236,7 +236,7 @@ fn a_renewed_approver_must_approve_again() {
     run.expect(json!({"event": "approve", "by": "chief"}), Continue);
     run.expect(json!({"event": "grant", "authority": "chief", "until": 5}), Continue);
     run.expect(json!({"event": "grant", "authority": "chief", "time": 6}), Escalate);
-    assert_eq!(run.next(Escalate).test, Some(Test::Approval));
+    assert_eq!(run.next(Escalate).test, Some(Criterion::Approval));
 }
 
 #[test]

@@ -221,7 +221,8 @@ fn a_dead_end_is_proved_without_long_mending() {
 
 #[test]
 fn a_proof_from_scratch_answers_for_the_repair() -> Result<(), replan::Error> {
-    use replan::{Budget, Outcome, Planner, Problem, RepairOptions, Source};
+    use replan::repair::RepairOptions;
+    use replan::{Budget, Outcome, Planner, Problem, Source};
     let domain = Source::new("domain", include_str!("../domains/courier.pddl"));
     let mut problem = Problem::parse(&domain, &Source::new("problem", include_str!("../problems/courier-small.pddl")))?;
     let old = problem.solve()?.solution().unwrap().plan.clone();

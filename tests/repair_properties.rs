@@ -3,7 +3,8 @@
 mod common;
 
 use proptest::prelude::*;
-use replan::{Budget, Outcome, Plan, Planner, Problem, Repair, RepairOptions, Source, Step};
+use replan::repair::{Repair, RepairOptions};
+use replan::{Budget, Outcome, Plan, Planner, Problem, Source, Step};
 use std::collections::{BTreeSet, HashSet};
 
 const FACTS: usize = 5;

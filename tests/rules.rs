@@ -6,8 +6,9 @@ mod monitoring;
 use common::{Scratch, replan};
 use monitoring::{DOMAIN, Driver, plan, problem_text, roads, rules};
 use proptest::prelude::*;
-use replan::monitor::{Decision::*, Test};
-use replan::{Outcome, Plan, Rules, Source, Step};
+use replan::monitor::{Criterion, Decision::*};
+use replan::policy::Rules;
+use replan::{Outcome, Plan, Source, Step};
 use serde_json::json;
 
 #[test]
@@ -98,7 +99,7 @@ fn validate_reports_structure_semantics_and_policy() {
 #[test]
 fn a_new_plan_inherits_no_approval_for_new_steps() {
     let mut run = Driver::trip("[[approval]]\naction = 'move'\nby = 'chief'", |_| {});
-    assert_eq!(run.next(Escalate).test, Some(Test::Approval));
+    assert_eq!(run.next(Escalate).test, Some(Criterion::Approval));
     run.expect(json!({"event": "approve", "by": "intern"}), Rejected);
     run.expect(json!({"event": "approve", "by": "chief"}), Continue);
     run.observe(json!({"false": ["(open b g)"]}), Repair);
@@ -138,7 +139,7 @@ fn authority_is_checked_again_at_dispatch() {
     run.next(Escalate);
     run.expect(json!({"event": "grant", "authority": "licence", "until": 10}), Continue);
     run.carry_out("(move s a)", Continue);
-    assert_eq!(run.expect(json!({"event": "next", "time": 10}), Escalate).test, Some(Test::Authority));
+    assert_eq!(run.expect(json!({"event": "next", "time": 10}), Escalate).test, Some(Criterion::Authority));
     run.expect(json!({"event": "grant", "authority": "licence"}), Continue);
     run.expect(json!({"event": "revoke"}), Escalate);
     run.next(Escalate);

@@ -167,7 +167,8 @@ fn midway() -> Planner {
 fn a_running_action_finishes_although_it_is_withdrawn() {
     let mut planner = midway();
     planner.problem_mut().remove_action("restore").unwrap();
-    let rules = replan::Rules::parse(&Source::new("rules", "version = 1\n[[forbid]]\naction = \"work\"")).unwrap();
+    let rules =
+        replan::policy::Rules::parse(&Source::new("rules", "version = 1\n[[forbid]]\naction = \"work\"")).unwrap();
     let outcome = rules.constrain(planner.problem()).unwrap().solve().unwrap();
     assert_eq!(outcome.solution().map(|solution| solution.plan.steps().len()), Some(0), "{outcome:?}");
 }

@@ -3,7 +3,6 @@
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use replan::{Error, Options, Plan, Search, Source, wire};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// A name for diagnostics, and undecoded contents.
@@ -60,15 +59,11 @@ pub fn exception(maker: &str, argument: &str) -> PyErr {
 }
 
 pub fn raise(error: Error) -> PyErr {
-    exception("_from_document", &wire::error(&error).to_string())
+    exception("_from_document", &wire::error_json(&error))
 }
 
 pub fn refuse(message: impl AsRef<str>) -> PyErr {
     exception("InputError", message.as_ref())
-}
-
-pub fn to_json(document: &impl Serialize) -> Result<String, Error> {
-    serde_json::to_string(document).map_err(|cause| Error::Internal(cause.to_string()))
 }
 
 pub fn from_json<T: DeserializeOwned>(what: &str, text: &str) -> PyResult<T> {

@@ -1,15 +1,16 @@
 //! The execution monitor, with events and replies as JSON.
 
-use crate::convert::{Text, Tuning, from_json, raise, to_json};
+use crate::convert::{Text, Tuning, from_json, raise};
 use crate::planner::read_problem;
 use crate::work::Limits;
 use pyo3::prelude::*;
-use replan::wire::{MonitorReply, read_event};
-use replan::{Rules, Setup};
+use replan::monitor::Setup;
+use replan::policy::Rules;
+use replan::wire::{read_event, rejection_json, reply_json};
 
 #[pyclass(module = "replan._native")]
 pub struct Monitor {
-    monitor: replan::Monitor,
+    monitor: replan::monitor::Monitor,
     /// The latest reply. It is kept here so that an interrupt cannot lose one that has taken effect.
     #[pyo3(get)]
     reply: String,
@@ -34,22 +35,20 @@ impl Monitor {
         setup.settings = from_json("settings", settings)?;
         setup.options = tuning.options()?;
         let (monitor, first) =
-            limits.run(py, |budget| replan::Monitor::start(problem, setup, budget))?.map_err(raise)?;
-        Ok(Self { reply: to_json(&MonitorReply::new(&monitor, first)).map_err(raise)?, monitor })
+            limits.run(py, |budget| replan::monitor::Monitor::start(problem, setup, budget))?.map_err(raise)?;
+        Ok(Self { reply: reply_json(&monitor, &first), monitor })
     }
 
     fn handle(&mut self, py: Python<'_>, event: &str, limits: Limits) -> PyResult<()> {
         let Self { monitor, reply } = self;
-        let handled = limits.run(py, |budget| {
-            let document = match read_event(event) {
+        limits.run(py, |budget| {
+            *reply = match read_event(event) {
                 Ok(event) => {
                     let answer = monitor.handle(&event, budget);
-                    MonitorReply::new(monitor, answer)
+                    reply_json(monitor, &answer)
                 }
-                Err(cause) => MonitorReply::rejecting(monitor, &cause),
+                Err(cause) => rejection_json(monitor, &cause),
             };
-            to_json(&document).map(|text| *reply = text)
-        });
-        handled?.map_err(raise)
+        })
     }
 }

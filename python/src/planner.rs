@@ -1,17 +1,45 @@
 //! A kept planner: editing, solving, judging and mending.
 
-use crate::convert::{Text, Tuning, from_json, raise, refuse, to_json};
+use crate::convert::{Text, Tuning, from_json, raise, refuse};
 use crate::work::Limits;
 use pyo3::prelude::*;
-use replan::wire::{self, Changes, Explanation, PlanStep, RepairDocument, SolveDocument, Validation};
-use replan::{BailOut, Error, Outcome, Plan, Problem, Progress, Quality, RepairOptions, Rules, Source, Step, report};
-use serde::Deserialize;
+use replan::policy::Rules;
+use replan::repair::{BailOut, RepairOptions};
+use replan::{
+    Budget, Error, Options, Outcome, Plan, Problem, Progress, Quality, Source, Step, ValidationOptions, report, wire,
+};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 pub fn read_problem(py: Python<'_>, domain: &Text, problem: Option<&Text>) -> PyResult<Problem> {
     let (domain, problem) = (domain.source(), problem.map(Text::source));
     py.detach(|| problem.map_or_else(|| Problem::new(&domain), |problem| Problem::parse(&domain, &problem)))
         .map_err(raise)
+}
+
+/// A step as the JSON documents spell it.
+#[derive(Deserialize, Serialize)]
+struct PlanStep {
+    action: String,
+    #[serde(default)]
+    args: Vec<String>,
+    time: Option<f64>,
+    duration: Option<f64>,
+}
+
+impl From<&Step> for PlanStep {
+    fn from(step: &Step) -> Self {
+        let duration = step.duration.or(step.time.map(|_| 0.0));
+        Self { action: step.action.clone(), args: step.args.clone(), time: step.time, duration }
+    }
+}
+
+impl From<PlanStep> for Step {
+    fn from(given: PlanStep) -> Self {
+        let mut step = Self::new(&given.action, given.args);
+        (step.time, step.duration) = (given.time, given.duration);
+        step
+    }
 }
 
 fn steps_json(plan: &Plan) -> String {
@@ -33,7 +61,11 @@ impl Snapshot {
     fn draw(&self, py: Python<'_>, plan: Text, format: &str, after: usize) -> PyResult<Option<String>> {
         let plan = plan.plan()?;
         Ok(py.detach(|| {
-            let causal = self.0.explain_with_epsilon(&plan, self.1).ok()?;
+            let causal = self
+                .0
+                .explain_with(&plan, &ValidationOptions::with_epsilon(self.1), &Budget::unlimited())
+                .ok()?
+                .ok()?;
             Some(match format {
                 "dot" => report::plan_dot(&causal),
                 "html" => report::plan_html(&causal, "Plan", after),
@@ -87,11 +119,11 @@ impl Planner {
 }
 
 /// News as JSON, if it is wanted. An improved plan comes as the document of a solve.
-fn describe(progress: Progress, problem: &Problem, epsilon: f64, counts: bool) -> Option<String> {
+fn describe(progress: Progress, problem: &Problem, options: &Options, counts: bool) -> Option<String> {
     match progress {
         Progress::Improved(solution) => {
             let outcome = Outcome::Solved(solution.clone());
-            SolveDocument::new(problem, &outcome, &Default::default(), epsilon).and_then(|it| to_json(&it)).ok()
+            wire::outcome_json(problem, &outcome, &Default::default(), options).ok()
         }
         Progress::Grounding if counts => Some(json!({"phase": "grounding"}).to_string()),
         Progress::Searching { expanded, estimate, .. } if counts => {
@@ -126,23 +158,24 @@ impl Planner {
         listener: Option<Py<PyAny>>,
         counts: bool,
     ) -> PyResult<String> {
-        let (planner, epsilon) = (&mut self.planner, self.epsilon);
+        let planner = &mut self.planner;
         planner.options_mut().quality = match quality {
             "optimal" => Quality::Optimal,
             "anytime" => Quality::Anytime,
             _ => Quality::First,
         };
+        let options = planner.options().clone();
         let watched = listener.as_ref().map(|_| planner.problem().clone());
         let answer = limits.run_reporting(
             py,
             |budget, sender| {
                 let outcome = planner.solve_observed(budget, &|progress| {
-                    if let Some(news) = watched.as_ref().and_then(|it| describe(progress, it, epsilon, counts)) {
+                    if let Some(news) = watched.as_ref().and_then(|it| describe(progress, it, &options, counts)) {
                         // After an exception nobody listens, and the search is about to end.
                         let _ = sender.send(news);
                     }
                 })?;
-                to_json(&SolveDocument::new(planner.problem(), &outcome, planner.statistics(), epsilon)?)
+                wire::outcome_json(planner.problem(), &outcome, planner.statistics(), &options)
             },
             |py, news| listener.as_ref().map_or(Ok(()), |listener| listener.call1(py, (news,)).map(drop)),
         );
@@ -152,26 +185,24 @@ impl Planner {
 
     fn repair(&mut self, py: Python<'_>, old: Text, wishes: &str, compare: bool, limits: Limits) -> PyResult<String> {
         let (old, options) = (old.plan()?, from_json::<Constraints>("options of the repair", wishes)?.into());
-        let (planner, epsilon) = (&mut self.planner, self.epsilon);
+        let planner = &mut self.planner;
         let answer = limits.run(py, |budget| {
-            to_json(&if compare {
+            if compare {
                 let comparison = planner.compare(&old, &options, budget)?;
-                RepairDocument::compared(planner.problem(), &old, &comparison, epsilon)?
+                wire::comparison_json(planner.problem(), &old, &comparison, planner.options())
             } else {
                 let repair = planner.repair(&old, &options, budget)?;
-                RepairDocument::new(planner.problem(), &old, &repair, epsilon)?
-            })
+                wire::repair_json(planner.problem(), &old, &repair, planner.options())
+            }
         });
         answer?.map_err(raise)
     }
 
     fn validate(&self, py: Python<'_>, plan: Text, rules: Option<Text>) -> PyResult<String> {
         let (plan, rules) = (plan.plan()?, rules.as_ref().map(Text::source));
-        let judge = || match rules {
-            Some(rules) => Validation::under_rules(self.problem(), &plan, &Rules::parse(&rules)?, self.epsilon),
-            None => Ok(Validation::from(&self.problem().validate_with_epsilon(&plan, self.epsilon))),
-        };
-        py.detach(judge).and_then(|document| to_json(&document)).map_err(raise)
+        let rules = rules.as_ref().map(Rules::parse).transpose().map_err(raise)?;
+        let (options, budget) = (ValidationOptions::with_epsilon(self.epsilon), Budget::unlimited());
+        py.detach(|| wire::validation_json(self.problem(), &plan, rules.as_ref(), &options, &budget)).map_err(raise)
     }
 
     /// `None` if the plan is invalid.
@@ -180,16 +211,14 @@ impl Planner {
         if after > plan.steps().len() {
             return Err(refuse(format!("`after` is {after}, but the plan has only {} steps", plan.steps().len())));
         }
-        let causal = py.detach(|| self.problem().explain_with_epsilon(&plan, self.epsilon).ok());
-        causal.map(|causal| to_json(&Explanation::new(&causal, after))).transpose().map_err(raise)
+        let (options, budget) = (ValidationOptions::with_epsilon(self.epsilon), Budget::unlimited());
+        let causal = py.detach(|| self.problem().explain_with(&plan, &options, &budget)).map_err(raise)?;
+        Ok(causal.ok().map(|causal| wire::explanation_json(&causal, after)))
     }
 
     /// Makes all of the changes or none.
     fn change(&mut self, changes: &str) -> PyResult<()> {
-        let mut changed = self.problem().clone();
-        Changes::parse(&Source::new("<changes>", changes)).and_then(|it| it.apply(&mut changed)).map_err(raise)?;
-        *self.planner.problem_mut() = changed;
-        Ok(())
+        self.edit(|problem| wire::apply_changes(problem, &Source::new("<changes>", changes)))
     }
 
     fn advance(&mut self, plan: Text, steps: usize) -> PyResult<String> {
@@ -279,6 +308,6 @@ impl Planner {
     }
 
     fn warnings(&self) -> String {
-        json!(self.problem().warnings().iter().map(wire::diagnostic).collect::<Vec<_>>()).to_string()
+        format!("[{}]", self.problem().warnings().iter().map(wire::diagnostic_json).collect::<Vec<_>>().join(","))
     }
 }

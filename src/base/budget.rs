@@ -30,6 +30,8 @@ impl fmt::Display for Stop {
     }
 }
 
+impl std::error::Error for Stop {}
+
 /// Stops, from any thread, the work that runs under a [`Budget`].
 #[derive(Clone, Debug, Default)]
 pub struct Canceller(Arc<AtomicBool>);
@@ -54,6 +56,8 @@ pub struct Budget {
     work: Option<u64>,
     /// The small steps that any one meter may count.
     steps: Option<u64>,
+    /// Until then, neither the deadline nor the canceller counts.
+    grace: Option<Instant>,
     held: Arc<AtomicUsize>,
     canceller: Canceller,
 }
@@ -103,13 +107,20 @@ impl Budget {
         Self { steps: Some(steps), ..self.clone() }
     }
 
+    /// The budget for validating a plan that was found. It lasts a moment longer, to save one found at the very end.
+    pub(crate) fn with_grace(&self) -> Self {
+        Self { grace: Some(Instant::now() + Duration::from_millis(250)), steps: None, ..self.clone() }
+    }
+
     pub(crate) fn work_limit(&self) -> Option<u64> {
         self.work
     }
 
     /// Reads the clock and the canceller. Hot loops go through a [`Meter`] instead.
     pub(crate) fn check(&self) -> Result<(), Stop> {
-        if self.canceller.is_cancelled() {
+        if self.grace.is_some_and(|end| Instant::now() < end) {
+            Ok(())
+        } else if self.canceller.is_cancelled() {
             Err(Stop::Cancelled)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Stop::Time)

@@ -1,6 +1,6 @@
 //! What the crate says about bad input.
 
-use super::{Source, Span};
+use super::{ErrorKind, Source, Span, Stop};
 use std::fmt;
 use std::ops::Range;
 
@@ -36,6 +36,8 @@ pub struct Location {
 pub struct Diagnostic {
     /// Error or warning.
     pub severity: Severity,
+    /// What sort of error it is. A warning has none.
+    pub kind: Option<ErrorKind>,
     /// The cause, naming what is at fault.
     pub message: String,
     /// The place, unless the fault lies in no text.
@@ -45,12 +47,12 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub(crate) fn error(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), location: None, help: None }
+    pub(crate) fn error(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, kind: Some(kind), ..Self::warning(message) }
     }
 
     pub(crate) fn warning(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(message) }
+        Self { severity: Severity::Warning, kind: None, message: message.into(), location: None, help: None }
     }
 
     pub(crate) fn at(self, source: &Source, span: Span) -> Self {
@@ -94,20 +96,40 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-/// Why a call gave no answer at all. Unsolvable tasks, invalid plans and limits are answers, not errors.
+/// Why a call gave no answer at all. Unsolvable tasks, invalid plans and searches that meet a limit are not errors.
+///
+/// ```
+/// use replan::{ErrorKind, Problem, Source};
+///
+/// let mut problem = Problem::new(&Source::new("domain", "(define (domain lamps) (:predicates (lit ?lamp)))"))?;
+/// assert_eq!(problem.set_fact("(lit porch)", true).unwrap_err().kind(), ErrorKind::UnknownName);
+/// assert_eq!(problem.set_fact("(lit)", true).unwrap_err().kind(), ErrorKind::Arity);
+/// # Ok::<(), replan::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
     /// The input is malformed or uses an unsupported feature. At least one diagnostic is an error.
     Input(Vec<Diagnostic>),
+    /// The budget of a call that does not search ended first. A search says so in its [`Outcome`](crate::Outcome).
+    Stopped(Stop),
     /// A fault in this crate, such as a plan that failed its own validation.
     Internal(String),
 }
 
 impl Error {
+    /// What sort of error it is. If the input has several, that of the first.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::Input(found) => found.iter().find_map(|it| it.kind).unwrap_or(ErrorKind::InvalidValue),
+            Self::Stopped(_) => ErrorKind::Stopped,
+            Self::Internal(_) => ErrorKind::Internal,
+        }
+    }
+
     /// An input error that has no place in a file.
-    pub(crate) fn input(message: impl Into<String>) -> Self {
-        Diagnostic::error(message).into()
+    pub(crate) fn input(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Diagnostic::error(kind, message).into()
     }
 }
 
@@ -123,6 +145,7 @@ impl fmt::Display for Error {
             Self::Input(diagnostics) => {
                 out.write_str(&diagnostics.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n"))
             }
+            Self::Stopped(stop) => stop.fmt(out),
             Self::Internal(cause) => write!(out, "internal error: {cause}"),
         }
     }

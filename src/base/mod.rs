@@ -2,6 +2,7 @@
 
 mod budget;
 mod diagnostic;
+mod error_kind;
 mod hash;
 mod id;
 mod number;
@@ -10,6 +11,7 @@ mod source;
 pub(crate) use budget::Meter;
 pub use budget::{Budget, Canceller, Stop};
 pub use diagnostic::{Diagnostic, Error, Location, Severity};
+pub use error_kind::ErrorKind;
 pub(crate) use hash::{HashMap, HashSet, IndexMap, IndexSet, hash_words};
 pub(crate) use id::define_id;
 pub(crate) use number::{Comparator, Decimal};

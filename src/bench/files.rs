@@ -1,6 +1,6 @@
 //! Reading, writing and hashing files, with errors that name them.
 
-use crate::base::{Error, Source};
+use crate::base::{Error, ErrorKind, Source};
 use sha2::{Digest, Sha256};
 use std::fmt::Display;
 use std::fs::File;
@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 /// Turns a cause into "cannot read `path`: cause".
 pub(super) fn cannot<'a, E: Display>(verb: &'a str, path: &'a Path) -> impl Fn(E) -> Error + 'a {
-    move |cause| Error::input(format!("cannot {verb} `{}`: {cause}", path.display()))
+    move |cause| Error::input(ErrorKind::Io, format!("cannot {verb} `{}`: {cause}", path.display()))
 }
 
 pub(super) fn read(path: &Path) -> Result<Source, Error> {

@@ -4,7 +4,7 @@ use super::experiment::Experiment;
 use super::files::{self, cannot};
 use super::row::{Key, Measure, Row, Status};
 use super::{FORMAT_VERSION, system};
-use crate::base::{Diagnostic, Error, HashMap};
+use crate::base::{Diagnostic, Error, ErrorKind, HashMap};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -49,7 +49,9 @@ impl Store {
             }
         } else if let Some(difference) = Self::open(folder)?.experiment.difference(&experiment) {
             let fault = format!("`{}` holds a different experiment: {difference}", folder.display());
-            return Err(Diagnostic::error(fault).with_help("choose another folder with --out").into());
+            return Err(Diagnostic::error(ErrorKind::Conflict, fault)
+                .with_help("choose another folder with --out")
+                .into());
         }
         let journal = Journal::open(&folder.join(ROWS))?;
         files::write_with(&manifest, |out| Ok(serde_json::to_writer_pretty(out, &experiment)?))?;
@@ -142,7 +144,10 @@ pub(super) fn read_rows(path: &Path, mut visit: impl FnMut(Row) -> Result<(), Er
         }
         whole += line.len() as u64;
         let damaged = |cause: String| {
-            let fault = Diagnostic::error(format!("{}:{number}:1: this is not a row: {cause}", path.display()));
+            let fault = Diagnostic::error(
+                ErrorKind::Syntax,
+                format!("{}:{number}:1: this is not a row: {cause}", path.display()),
+            );
             Err(fault.with_help("delete the line, and its run is repeated").into())
         };
         match serde_json::from_slice::<Row>(&line) {

@@ -1,15 +1,15 @@
 //! One pass over a trace that links each need to its supplier, and keeps threats on their side of each link.
 
-use crate::base::{HashMap, HashSet};
+use crate::base::{Budget, HashMap, HashSet, Stop};
 use crate::model::{GroundAtom, GroundFluent, Model, Problem, Update};
-use crate::semantics::{Need, Role, Write};
+use crate::semantics::{LinkRole, Need, Write};
 use crate::validate::{Actor, Entry, Moment, Trace};
 use std::sync::Arc;
 
 /// A part of a step, or the initial state, a timed change or the goal, whose moment is [`Moment::Start`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
-pub struct Point {
+pub struct PlanPoint {
     /// Whose part it is.
     pub actor: Actor,
     /// Which part.
@@ -21,11 +21,11 @@ pub struct Point {
 #[non_exhaustive]
 pub struct Link {
     /// The supplier.
-    pub from: Point,
+    pub from: PlanPoint,
     /// The consumer.
-    pub to: Point,
+    pub to: PlanPoint,
     /// What the consumer needs it for.
-    pub role: Role,
+    pub role: LinkRole,
     pub(crate) need: Arc<Spelt>,
 }
 
@@ -50,7 +50,7 @@ const INIT: EventId = 0;
 
 #[derive(Clone, Debug)]
 pub(super) struct Event {
-    pub(super) point: Point,
+    pub(super) point: PlanPoint,
     pub(super) time: f64,
     /// Its place in the trace, which simultaneous events share.
     pub(super) happening: usize,
@@ -104,7 +104,7 @@ struct FluentHistory {
 /// How an entry of the trace takes part in the order: its needs are met before `first` and kept until `last`.
 #[derive(Clone, Copy)]
 struct Consumer {
-    point: Point,
+    point: PlanPoint,
     first: EventId,
     last: EventId,
 }
@@ -112,7 +112,7 @@ struct Consumer {
 struct Linker<'p> {
     problem: &'p Problem,
     found: Structure,
-    ids: HashMap<Point, EventId>,
+    ids: HashMap<PlanPoint, EventId>,
     facts: HashMap<GroundAtom, FactHistory>,
     fluents: HashMap<GroundFluent, FluentHistory>,
     spelt: HashMap<Need, Arc<Spelt>>,
@@ -123,9 +123,9 @@ struct Linker<'p> {
 }
 
 impl Structure {
-    pub(super) fn of(problem: &Problem, trace: &Trace) -> Self {
+    pub(super) fn of(problem: &Problem, trace: &Trace, budget: &Budget) -> Result<Self, Stop> {
         let mut events =
-            vec![Event { point: Point { actor: Actor::Init, moment: Moment::Start }, time: 0.0, happening: 0 }];
+            vec![Event { point: PlanPoint { actor: Actor::Init, moment: Moment::Start }, time: 0.0, happening: 0 }];
         for (happening, entries) in (1..).zip(trace) {
             let instants = entries.iter().filter(|entry| entry.moment != Moment::OverAll);
             events.extend(instants.map(|entry| Event { point: point_of(entry), time: entry.time, happening }));
@@ -140,11 +140,13 @@ impl Structure {
             anchors: HashMap::default(),
             invariant_links: HashSet::default(),
         };
+        let mut meter = budget.meter();
         for entries in trace {
+            meter.spend(entries.iter().map(|entry| 1 + entry.needs.len() as u64).sum())?;
             entries.iter().for_each(|entry| linker.read(entry));
             entries.iter().filter(|entry| entry.moment != Moment::OverAll).for_each(|entry| linker.write(entry));
         }
-        linker.found
+        Ok(linker.found)
     }
 
     fn order(&mut self, before: EventId, after: EventId) {
@@ -154,14 +156,14 @@ impl Structure {
     }
 }
 
-fn point_of(entry: &Entry) -> Point {
-    Point { actor: entry.actor, moment: entry.moment }
+fn point_of(entry: &Entry) -> PlanPoint {
+    PlanPoint { actor: entry.actor, moment: entry.moment }
 }
 
 impl Linker<'_> {
     fn read(&mut self, entry: &Entry) {
         let point = point_of(entry);
-        let id = |moment| self.ids[&Point { moment, ..point }];
+        let id = |moment| self.ids[&PlanPoint { moment, ..point }];
         let consumer = if entry.moment == Moment::OverAll {
             let last = id(Moment::End);
             Consumer { point, first: *self.anchors.entry(last).or_insert(id(Moment::Start)), last }

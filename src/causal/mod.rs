@@ -1,4 +1,4 @@
-//! Causal links, orderings and footprints of a valid plan.
+//! Causal links, orderings and footprints of a valid plan, from [`Problem::explain`].
 
 mod footprint;
 mod links;
@@ -7,38 +7,62 @@ mod plan;
 #[cfg(test)]
 mod tests;
 
+pub use crate::semantics::LinkRole;
 pub use footprint::Footprint;
-pub use links::{Link, Point};
+pub use links::{Link, PlanPoint};
 pub use plan::CausalPlan;
 
-use crate::base::{Budget, Stop};
+use crate::base::{Budget, Error, Stop};
 use crate::model::Problem;
 use crate::plan::Plan;
-use crate::validate::{Flaw, Mode, Replayed, replay};
+use crate::validate::{DEFAULT_EPSILON, Flaw, Mode, ValidationOptions, replay};
+use links::Structure;
 
 impl Problem {
     /// Validates a plan, and works out why each step is there and which steps must precede which.
+    ///
+    /// ```
+    /// use replan::{Actor, Plan, Problem, Source};
+    ///
+    /// let domain = "(define (domain lamp) (:predicates (lit)) (:action switch :effect (lit)))";
+    /// let mut problem = Problem::new(&Source::new("domain", domain))?;
+    /// problem.set_goal("(lit)")?;
+    /// let causal = problem.explain(&Plan::parse(&Source::new("plan", "(switch)"))?).unwrap();
+    /// let link = &causal.links()[0];
+    /// assert_eq!((link.from.actor, link.condition(), link.to.actor), (Actor::Step(0), "(lit)", Actor::Goal));
+    /// # Ok::<(), replan::Error>(())
+    /// ```
     pub fn explain(&self, plan: &Plan) -> Result<CausalPlan, Flaw> {
-        self.explain_with_epsilon(plan, Mode::default().epsilon)
+        self.explain_with_epsilon(plan, DEFAULT_EPSILON)
     }
 
-    /// Like [`explain`](Self::explain), with the tolerance of [`validate_with_epsilon`](Self::validate_with_epsilon).
-    pub fn explain_with_epsilon(&self, plan: &Plan, epsilon: f64) -> Result<CausalPlan, Flaw> {
-        let mode = Mode { epsilon, traced: true, tolerant: false };
-        conclude(self, plan, replay(self, plan, mode, &Budget::unlimited()))
+    /// Like [`explain`](Self::explain), with other tolerances and within a budget, whose end is [`Error::Stopped`].
+    pub fn explain_with(
+        &self,
+        plan: &Plan,
+        options: &ValidationOptions,
+        budget: &Budget,
+    ) -> Result<Result<CausalPlan, Flaw>, Error> {
+        explain(self, plan, options.mode()?, budget).map_err(Error::Stopped)
     }
+
+    pub(crate) fn explain_with_epsilon(&self, plan: &Plan, epsilon: f64) -> Result<CausalPlan, Flaw> {
+        explain(self, plan, Mode { epsilon, ..Mode::default() }, &Budget::unlimited()).expect("the budget has no end")
+    }
+}
+
+fn explain(problem: &Problem, plan: &Plan, mode: Mode, budget: &Budget) -> Result<Result<CausalPlan, Flaw>, Stop> {
+    let replayed = replay(problem, plan, Mode { traced: true, ..mode }, budget);
+    replayed.state.stopped()?;
+    if let Some(flaw) = replayed.verdict.flaw() {
+        return Ok(Err(flaw.clone()));
+    }
+    CausalPlan::new(problem, plan, replayed.verdict, Structure::of(problem, &replayed.trace, budget)?, budget).map(Ok)
 }
 
 /// The links of a plan that may be invalid, as they are when every step is forced. A false conjunct has none.
 pub(crate) fn forced_links(problem: &Problem, plan: &Plan, budget: &Budget) -> Result<Vec<Link>, Stop> {
     let replayed = replay(problem, plan, Mode { traced: true, tolerant: true, ..Mode::default() }, budget);
     replayed.state.stopped()?;
-    Ok(links::Structure::of(problem, &replayed.trace).links)
-}
-
-fn conclude(problem: &Problem, plan: &Plan, replayed: Replayed) -> Result<CausalPlan, Flaw> {
-    match replayed.verdict.flaw() {
-        Some(flaw) => Err(flaw.clone()),
-        None => Ok(CausalPlan::new(problem, plan, replayed.verdict, links::Structure::of(problem, &replayed.trace))),
-    }
+    Ok(Structure::of(problem, &replayed.trace, budget)?.links)
 }

@@ -1,7 +1,7 @@
 //! The partial order on events: its reduction and its longest paths.
 
 use super::links::{Event, EventId};
-use crate::base::HashMap;
+use crate::base::{Budget, HashMap, Stop};
 use crate::validate::{Actor, Moment};
 use petgraph::algo::{kosaraju_scc, toposort};
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -40,7 +40,7 @@ impl<'e> Order<'e> {
     }
 
     /// The edges that no path implies, sorted.
-    pub(super) fn reduced(&self) -> Vec<(EventId, EventId)> {
+    pub(super) fn reduced(&self, budget: &Budget) -> Result<Vec<(EventId, EventId)>, Stop> {
         let mut rank = vec![0; self.sorted.len()];
         self.sorted.iter().enumerate().for_each(|(position, &event)| rank[event] = position);
         let ranked = |&event: &EventId| {
@@ -50,6 +50,7 @@ impl<'e> Order<'e> {
         };
         let mut successors: Vec<Vec<usize>> = self.sorted.iter().map(ranked).collect();
         for first in (0..successors.len()).step_by(BLOCK_WORDS * 64) {
+            budget.check()?;
             drop_implied(&mut successors, first);
         }
         let from = |(&before, targets): (&EventId, Vec<usize>)| {
@@ -57,7 +58,7 @@ impl<'e> Order<'e> {
         };
         let mut edges: Vec<_> = self.sorted.iter().zip(successors).flat_map(from).collect();
         edges.sort_unstable();
-        edges
+        Ok(edges)
     }
 
     /// For each event, the length of the longest path to it and the event before it on that path.

@@ -2,8 +2,8 @@
 
 use super::links::{Event, Reliance, Structure};
 use super::order::{Order, spans_action};
-use super::{Footprint, Link, Point};
-use crate::base::{HashMap, HashSet};
+use super::{Footprint, Link, PlanPoint};
+use crate::base::{Budget, HashMap, HashSet, Stop};
 use crate::model::{Model, Problem, World};
 use crate::plan::Plan;
 use crate::validate::{Actor, DEFAULT_EPSILON, Moment, Verdict};
@@ -20,19 +20,26 @@ pub struct CausalPlan {
     events: Vec<Event>,
     links: Vec<Link>,
     reliances: Vec<Reliance>,
-    orderings: Vec<(Point, Point)>,
+    orderings: Vec<(PlanPoint, PlanPoint)>,
     layers: Vec<Vec<usize>>,
     critical_path: Vec<usize>,
 }
 
 impl CausalPlan {
-    pub(super) fn new(problem: &Problem, plan: &Plan, verdict: Verdict, structure: Structure) -> Self {
+    pub(super) fn new(
+        problem: &Problem,
+        plan: &Plan,
+        verdict: Verdict,
+        structure: Structure,
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
         let Structure { events, links, reliances, edges } = structure;
         let order = Order::new(&events, edges);
-        let orderings = order.reduced().into_iter().map(|(before, after)| (events[before].point, events[after].point));
+        let orderings =
+            order.reduced(budget)?.into_iter().map(|(before, after)| (events[before].point, events[after].point));
         let World { timed, running, .. } = &problem.world;
         let layers = layers(&order, &events);
-        Self {
+        Ok(Self {
             plan: plan.clone(),
             model: problem.model.clone(),
             pending: World { timed: timed.clone(), running: running.clone(), ..World::default() },
@@ -43,7 +50,7 @@ impl CausalPlan {
             events,
             links,
             reliances,
-        }
+        })
     }
 
     /// The steps.
@@ -64,7 +71,7 @@ impl CausalPlan {
     /// Pairs in which the first must not come after the second. None is implied by the others.
     ///
     /// The steps of a plan without durations may run in any order that respects these.
-    pub fn orderings(&self) -> &[(Point, Point)] {
+    pub fn orderings(&self) -> &[(PlanPoint, PlanPoint)] {
         &self.orderings
     }
 
@@ -104,7 +111,7 @@ impl CausalPlan {
     }
 
     /// The footprint once some starts, ends and timed changes are past. They must respect the orderings.
-    pub(crate) fn footprint_after(&self, is_past: impl Fn(Point) -> bool) -> Footprint {
+    pub(crate) fn footprint_after(&self, is_past: impl Fn(PlanPoint) -> bool) -> Footprint {
         self.footprint_of(|event| event.point.actor == Actor::Init || is_past(event.point))
     }
 
@@ -143,7 +150,7 @@ fn layers(order: &Order, events: &[Event]) -> Vec<Vec<usize>> {
     let depths = order.longest_paths(|_| 0.0, |before, after| f64::from(finishes_step(before, after)));
     let mut layers = Vec::new();
     for (event, (depth, _)) in events.iter().zip(depths) {
-        if let Point { actor: Actor::Step(step), moment: Moment::Start } = event.point {
+        if let PlanPoint { actor: Actor::Step(step), moment: Moment::Start } = event.point {
             layers.resize(layers.len().max(depth as usize + 1), Vec::new());
             layers[depth as usize].push(step);
         }

@@ -1,7 +1,7 @@
 //! Reading the files named on the command line.
 
 use super::output;
-use crate::base::{Error, Source};
+use crate::base::{Error, ErrorKind, Source};
 use crate::model::Problem;
 use crate::syntax::MAX_TEXT_BYTES;
 use std::io::Read;
@@ -37,8 +37,11 @@ pub(super) fn read_source(path: &Path, role: &str) -> Result<Source, Error> {
 
 fn read_within(path: &Path, role: &str, limit: u64) -> Result<Source, Error> {
     let name = if path == Path::new("-") { "<stdin>".to_owned() } else { path.display().to_string() };
-    let failed = |cause: std::io::Error| Error::input(format!("cannot read the {role} file `{name}`: {cause}"));
-    let too_large = || Error::input(format!("the {role} file `{name}` is over the limit of {} MiB", limit >> 20));
+    let failed =
+        |cause: std::io::Error| Error::input(ErrorKind::Io, format!("cannot read the {role} file `{name}`: {cause}"));
+    let too_large = || {
+        Error::input(ErrorKind::TooLarge, format!("the {role} file `{name}` is over the limit of {} MiB", limit >> 20))
+    };
     let mut bytes = Vec::new();
     if path == Path::new("-") {
         std::io::stdin().take(limit + 1).read_to_end(&mut bytes).map_err(failed)?;

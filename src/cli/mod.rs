@@ -7,7 +7,7 @@ mod output;
 mod planning;
 mod progress;
 
-use crate::base::Error;
+use crate::base::{Error, ErrorKind};
 use clap::Parser;
 use std::process::ExitCode;
 
@@ -51,7 +51,7 @@ pub fn main() -> ExitCode {
             if usage.use_stderr() && asks_for_json() {
                 let message = usage.to_string();
                 let cause = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-                let _ = output::print_json(&crate::wire::error(&Error::input(cause)));
+                let _ = output::print(&(crate::wire::error_json(&Error::input(ErrorKind::InvalidValue, cause)) + "\n"));
             }
             return ExitCode::from(if usage.use_stderr() { 2 } else { 0 });
         }
@@ -63,9 +63,13 @@ pub fn main() -> ExitCode {
         Err(error) => {
             output::report_error(&error);
             if asks_for_json() {
-                let _ = output::print_json(&crate::wire::error(&error));
+                let _ = output::print(&(crate::wire::error_json(&error) + "\n"));
             }
-            ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 4 })
+            ExitCode::from(match error {
+                Error::Input(_) => 2,
+                Error::Stopped(_) => Answer::Unknown as u8,
+                Error::Internal(_) => 4,
+            })
         }
     }
 }

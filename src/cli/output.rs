@@ -1,16 +1,18 @@
 //! Writing results to standard output and files, and remarks to standard error.
 
-use crate::base::{Diagnostic, Error, Severity};
+use crate::base::{Diagnostic, Error, ErrorKind, Severity};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind::BrokenPipe, Write};
 use std::path::Path;
 
 /// Prints a result and flushes it. A closed pipe ends the program quietly: the reader has what it wanted.
 pub(super) fn print(text: &str) -> Result<(), Error> {
     let mut out = std::io::stdout().lock();
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-        Err(cause) if cause.kind() == ErrorKind::BrokenPipe => std::process::exit(0),
-        other => other.map_err(|cause| Error::input(format!("cannot write to standard output: {cause}"))),
+        Err(cause) if cause.kind() == BrokenPipe => std::process::exit(0),
+        other => {
+            other.map_err(|cause| Error::input(ErrorKind::Io, format!("cannot write to standard output: {cause}")))
+        }
     }
 }
 
@@ -42,13 +44,13 @@ pub(super) fn write_atomically(path: &Path, contents: &str) -> Result<(), Error>
         file.write_all(contents.as_bytes())?;
         file.persist(&target).map(drop).map_err(|failure| failure.error)
     };
-    write().map_err(|cause| Error::input(format!("cannot write `{}`: {}", path.display(), cause.kind())))
+    write().map_err(|cause| Error::input(ErrorKind::Io, format!("cannot write `{}`: {}", path.display(), cause.kind())))
 }
 
 pub(super) fn report_error(error: &Error) {
     match error {
         Error::Input(diagnostics) => report(diagnostics),
-        Error::Internal(_) => remark(&error.to_string()),
+        Error::Stopped(_) | Error::Internal(_) => remark(&error.to_string()),
     }
 }
 

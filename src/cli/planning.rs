@@ -2,7 +2,7 @@
 
 use super::limits::Limits;
 use super::{Answer, output};
-use crate::base::{Decimal, Error};
+use crate::base::{Decimal, Error, ErrorKind};
 use crate::planner::{Options, Outcome, Search, Solution, Statistics};
 use clap::ValueEnum;
 use std::path::PathBuf;
@@ -85,7 +85,7 @@ impl Planning {
         } else {
             return Ok(());
         };
-        Err(Error::input(format!("cannot write the plan to `{}`: {fault}", path.display())))
+        Err(Error::input(ErrorKind::Io, format!("cannot write the plan to `{}`: {fault}", path.display())))
     }
 
     pub(super) fn save(&self, solution: &Solution) -> Result<(), Error> {

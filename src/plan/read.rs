@@ -2,7 +2,7 @@
 
 use super::log::{self, Dialect};
 use super::{Plan, Step};
-use crate::base::{Diagnostic, Error, Source, Span};
+use crate::base::{Diagnostic, Error, ErrorKind, Source, Span};
 use std::ops::Range;
 
 const SPELLING: &str = "a step is written `(move a b)`, or `0.000: (move a b) [5.000]`";
@@ -24,7 +24,7 @@ impl Plan {
             }
         };
         if let Some((_, span)) = placed.iter().find(|(step, _)| step.time.is_some() != placed[0].0.time.is_some()) {
-            let mixed = Diagnostic::error("some steps have a time and others have none");
+            let mixed = Diagnostic::error(ErrorKind::Syntax, "some steps have a time and others have none");
             return Err(mixed.at(source, *span).with_help("give every step a time, or none").into());
         }
         let (steps, spans) = placed.into_iter().unzip();
@@ -47,7 +47,12 @@ fn bare_steps(
     let read = |(offset, line): (usize, &str)| {
         let span = Span::new(offset + line.len() - line.trim_start().len(), offset + line.trim_end().len());
         let step = words(line.split(';').next().unwrap_or_default().trim()).and_then(step_of);
-        Ok((step.ok_or_else(|| Diagnostic::error("expected a step like those before it").at(source, span))?, span))
+        Ok((
+            step.ok_or_else(|| {
+                Diagnostic::error(ErrorKind::Syntax, "expected a step like those before it").at(source, span)
+            })?,
+            span,
+        ))
     };
     lines.map(read).collect()
 }
@@ -82,11 +87,10 @@ impl<'s> Reader<'s> {
         if !self.eat(")") {
             let span = Span::new(start, start + 1);
             return Err(match action {
-                "define" => Diagnostic::error("this is a domain or a problem, not a plan")
+                "define" => Diagnostic::error(ErrorKind::Syntax, "this is a domain or a problem, not a plan")
                     .with_help("the files go in the order DOMAIN PROBLEM PLAN"),
-                _ => {
-                    Diagnostic::error(format!("the step `{action}` lacks its closing parenthesis")).with_help(SPELLING)
-                }
+                _ => Diagnostic::error(ErrorKind::Syntax, format!("the step `{action}` lacks its closing parenthesis"))
+                    .with_help(SPELLING),
             }
             .at(self.source, span)
             .into());
@@ -159,7 +163,7 @@ impl<'s> Reader<'s> {
     fn unexpected(&mut self, expected: &str) -> Error {
         let found: String = self.skip_blanks().chars().take_while(|&c| !is_space(c)).take(40).collect();
         let shown = if found.is_empty() { "the end of the plan".into() } else { format!("`{}`", found.escape_debug()) };
-        let error = Diagnostic::error(format!("expected {expected}, found {shown}"));
+        let error = Diagnostic::error(ErrorKind::Syntax, format!("expected {expected}, found {shown}"));
         error.at(self.source, Span::new(self.at, self.at + found.len())).with_help(SPELLING).into()
     }
 }

@@ -30,7 +30,7 @@ impl Call<'_> {
                 (Ok(new), Ok(old)) if new.cost.map(|cost| sign * cost) < old.cost.map(|cost| sign * cost) => {
                     (self.observer)(Progress::Improved(new))
                 }
-                (Ok(_), _) => return,
+                (Ok(_) | Err(Error::Stopped(_)), _) => return,
                 (Err(_), _) => {}
             }
             *best = found;

@@ -7,6 +7,7 @@ use crate::plan::Plan;
 use crate::search::{self, Counts, Finding, Settings};
 use crate::task::Task;
 use crate::task::timing::Timing;
+use crate::validate::ValidationOptions;
 use std::time::Instant;
 
 /// Why a call ends early.
@@ -23,7 +24,7 @@ impl From<Stop> for Halt {
 
 impl From<Error> for Halt {
     fn from(error: Error) -> Self {
-        Self::Failed(error)
+        if let Error::Stopped(stop) = error { Self::Stopped(stop) } else { Self::Failed(error) }
     }
 }
 
@@ -77,7 +78,8 @@ impl Call<'_> {
 
     /// The gate that every plan passes on its way out.
     pub(crate) fn certify(&self, plan: Plan) -> Result<Solution, Error> {
-        let verdict = self.problem.validate_with_epsilon(&plan, self.options.epsilon);
+        let options = ValidationOptions::with_epsilon(self.options.epsilon);
+        let verdict = self.problem.validate_with(&plan, &options, &self.budget.with_grace())?;
         if !verdict.is_valid() {
             return Err(Error::Internal(format!("the plan that was found fails validation: {verdict}\n{plan}")));
         }

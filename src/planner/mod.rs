@@ -70,6 +70,11 @@ impl Planner {
         &mut self.problem
     }
 
+    /// The options.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
     /// The options, to be changed between calls.
     pub fn options_mut(&mut self) -> &mut Options {
         &mut self.options
@@ -99,28 +104,33 @@ impl Planner {
 
     /// Like [`solve`](Self::solve), and tells `observer` how it is going, from any of the planner's threads.
     pub fn solve_observed(&mut self, budget: &Budget, observer: &(dyn Fn(Progress) + Sync)) -> Result<Outcome, Error> {
-        if !(1e-6..=1e6).contains(&self.options.epsilon) {
-            return Err(Error::input(format!(
-                "epsilon must lie between 0.000001 and 1000000, not {}",
-                self.options.epsilon
-            )));
-        }
+        self.options.check()?;
+        self.call(budget, observer, |call, cache, navigator| {
+            let grounding = match lifted::ground_or_solve(call, cache)? {
+                ControlFlow::Break(solution) => return Ok(Outcome::Solved(solution)),
+                ControlFlow::Continue(grounding) => cache.grounding.insert(grounding),
+            };
+            match (call.options.search, call.options.quality) {
+                (Search::DStarLite, _) => navigation::solve(call, grounding, navigator),
+                (_, Quality::Optimal) => optimal::solve(call, grounding),
+                _ if call.problem.is_temporal() => temporal::solve(call, grounding),
+                _ => sequential::solve(call, grounding),
+            }
+        })
+    }
+
+    /// Does the work of one call, and keeps its statistics.
+    fn call(
+        &mut self,
+        budget: &Budget,
+        observer: &(dyn Fn(Progress) + Sync),
+        work: impl FnOnce(&mut Call, &mut Cache, &mut Navigator) -> Result<Outcome, Halt>,
+    ) -> Result<Outcome, Error> {
         let started = Instant::now();
         self.statistics = Statistics::default();
         let Self { problem, options, cache, navigator, statistics } = self;
         let mut call = Call { problem, options, budget, observer, statistics, meter: budget.meter() };
-        let result = lifted::ground_or_solve(&mut call, cache).and_then(|first| {
-            let grounding = match first {
-                ControlFlow::Break(solution) => return Ok(Outcome::Solved(solution)),
-                ControlFlow::Continue(grounding) => cache.grounding.insert(grounding),
-            };
-            match (options.search, options.quality) {
-                (Search::DStarLite, _) => navigation::solve(&mut call, grounding, navigator),
-                (_, Quality::Optimal) => optimal::solve(&mut call, grounding),
-                _ if problem.is_temporal() => temporal::solve(&mut call, grounding),
-                _ => sequential::solve(&mut call, grounding),
-            }
-        });
+        let result = work(&mut call, cache, navigator);
         statistics.search_time = started.elapsed().saturating_sub(statistics.grounding_time);
         result.or_else(|halt| match halt {
             Halt::Stopped(stop) => Ok(Outcome::Stopped(stop)),

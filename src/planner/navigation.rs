@@ -2,7 +2,7 @@
 
 use super::Outcome;
 use super::call::{Call, Halt};
-use crate::base::{Error, IndexMap};
+use crate::base::{Error, ErrorKind, IndexMap};
 use crate::ground::{Grounding, Keep, Sequential};
 use crate::path::{DStarLite, Network, Node, Router};
 use crate::task::{Bits, Fact, Op, Task};
@@ -70,7 +70,10 @@ impl Map {
 
 pub(super) fn solve(call: &mut Call, grounding: &mut Grounding, navigator: &mut Navigator) -> Result<Outcome, Halt> {
     let refuse = |reason: &str| {
-        Error::input(format!("D* Lite needs a task in which one agent's position changes at a cost, but {reason}"))
+        Error::input(
+            ErrorKind::Unsupported,
+            format!("D* Lite needs a task in which one agent's position changes at a cost, but {reason}"),
+        )
     };
     if call.problem.is_temporal() {
         return Err(refuse("this one has durative actions or timed changes").into());
@@ -102,7 +105,11 @@ pub(super) fn solve(call: &mut Call, grounding: &mut Grounding, navigator: &mut 
     let mut solution = call.certify(ops.iter().map(|&op| grounding.step(task.origin[op as usize])).collect())?;
     solution.optimal = task.cost.iter().all(|cost| ((cost * SCALE).round() / SCALE - cost).abs() <= cost * 1e-14);
     if call.options.quality == super::Quality::Optimal && !solution.optimal {
-        return Err(Error::input("D* Lite proves a route best only if every cost has at most six decimals").into());
+        return Err(Error::input(
+            ErrorKind::Unsupported,
+            "D* Lite proves a route best only if every cost has at most six decimals",
+        )
+        .into());
     }
     Ok(Outcome::Solved(solution))
 }

@@ -2,7 +2,7 @@
 
 use super::call::{Call, Halt};
 use super::{Outcome, Progress, Solution};
-use crate::base::Error;
+use crate::base::{Error, ErrorKind};
 use crate::ground::{Grounding, Keep};
 use crate::plan::Step;
 use crate::search::optimal::{Refusal, find_or_refuse};
@@ -32,9 +32,7 @@ fn search(call: &mut Call, task: &Task, step: impl Fn(Op) -> Step) -> Result<Fin
     (call.statistics.facts, call.statistics.operators) = (task.facts, task.ops);
     let observer = call.observer;
     let report = |counts: Counts| observer(Progress::Searching { expanded: counts.expanded, estimate: None });
-    let allowance = call.budget.work_limit().unwrap_or(u64::MAX);
-    let settings =
-        Settings { only: None, threads: call.options.threads, seed: call.options.seed, allowance, report: &report };
+    let settings = Settings { only: None, ..call.settings(u64::MAX, &report) };
     let finish = find_or_refuse(task, None, settings, call.budget).map_err(|refusal| explain(refusal, step))?;
     (call.statistics.expanded, call.statistics.generated) = (finish.counts.expanded, finish.counts.generated);
     let (finding, name) = finish.result?;
@@ -51,5 +49,5 @@ fn explain(refusal: Refusal, step: impl Fn(Op) -> Step) -> Error {
 }
 
 fn cannot_promise(reason: &str) -> Error {
-    Error::input(format!("cannot promise an optimal plan: {reason}"))
+    Error::input(ErrorKind::Unsupported, format!("cannot promise an optimal plan: {reason}"))
 }

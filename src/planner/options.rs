@@ -1,5 +1,6 @@
 //! How to search.
 
+use crate::base::{Error, ErrorKind};
 use crate::search::Method;
 use crate::validate::DEFAULT_EPSILON;
 
@@ -59,6 +60,18 @@ pub struct Options {
     pub seed: u64,
     /// The time between events that interfere, in a temporal plan. The default is 0.001.
     pub epsilon: f64,
+}
+
+impl Options {
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        if (1e-6..=1e6).contains(&self.epsilon) {
+            return Ok(());
+        }
+        Err(Error::input(
+            ErrorKind::InvalidValue,
+            format!("epsilon must lie between 0.000001 and 1000000, not {}", self.epsilon),
+        ))
+    }
 }
 
 impl Default for Options {

@@ -37,6 +37,11 @@ impl Outcome {
     pub fn solution(&self) -> Option<&Solution> {
         if let Self::Solved(solution) = self { Some(solution) } else { None }
     }
+
+    /// Takes the solution, if there is one.
+    pub fn into_solution(self) -> Option<Solution> {
+        if let Self::Solved(solution) = self { Some(solution) } else { None }
+    }
 }
 
 /// The effort that a call has taken.

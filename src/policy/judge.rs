@@ -14,16 +14,16 @@ pub struct Compliance {
     /// The class of each step.
     pub risks: Vec<Risk>,
     /// Steps that are forbidden, or exceed a budget. The plan complies if there are none.
-    pub violations: Vec<Finding>,
+    pub violations: Vec<Ruling>,
     /// Steps that are allowed once they are approved, or an authority is granted.
-    pub conditions: Vec<Finding>,
+    pub conditions: Vec<Ruling>,
 }
 
 /// What one rule says of one step.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[cfg_attr(feature = "wire", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
-pub struct Finding {
+pub struct Ruling {
     /// The index of the step.
     pub step: usize,
     /// The name of the rule.
@@ -39,10 +39,10 @@ impl Rules {
         let mut conditions = Vec::new();
         for (index, step) in plan.steps.iter().enumerate() {
             for rule in self.covering(&self.approvals, step) {
-                conditions.push(rule.finding(index, rule.request(step)));
+                conditions.push(rule.ruling(index, rule.request(step)));
             }
             for rule in self.covering(&self.authorities, step).filter(|rule| !rule.terms) {
-                conditions.push(rule.finding(index, format!("{step} needs the authority `{}`", rule.name)));
+                conditions.push(rule.ruling(index, format!("{step} needs the authority `{}`", rule.name)));
             }
         }
         let risks = plan.steps.iter().map(|step| self.risk(step)).collect();
@@ -50,12 +50,12 @@ impl Rules {
     }
 
     /// The violations, given what is left of each budget. A budget is reported where it is first exceeded.
-    pub(crate) fn violations(&self, problem: &Problem, steps: &[Step], left: Vec<f64>) -> Vec<Finding> {
+    pub(crate) fn violations(&self, problem: &Problem, steps: &[Step], left: Vec<f64>) -> Vec<Ruling> {
         let mut left: Vec<_> = left.into_iter().map(Some).collect();
         let mut found = Vec::new();
         for (index, step) in steps.iter().enumerate() {
             for rule in self.covering(&self.forbidden, step) {
-                found.push(rule.finding(index, format!("{step} is forbidden by the rule `{}`", rule.name)));
+                found.push(rule.ruling(index, format!("{step} is forbidden by the rule `{}`", rule.name)));
             }
             for (rule, account) in self.budgets.iter().zip(&mut left).filter(|(rule, _)| self.covers(rule, step)) {
                 let Some(left) = account.take() else { continue };
@@ -69,7 +69,7 @@ impl Rules {
                 };
                 let message =
                     format!("{step} takes {takes} of the budget `{}`, which has {} left", rule.name, Decimal(left));
-                found.push(rule.finding(index, message));
+                found.push(rule.ruling(index, message));
             }
         }
         found
@@ -93,8 +93,8 @@ fn amount(problem: &Problem, rule: &Rule<Allowance>, step: &Step) -> Option<f64>
 }
 
 impl<T> Rule<T> {
-    fn finding(&self, step: usize, message: String) -> Finding {
-        Finding { step, rule: self.name.clone(), message }
+    fn ruling(&self, step: usize, message: String) -> Ruling {
+        Ruling { step, rule: self.name.clone(), message }
     }
 }
 

@@ -7,7 +7,7 @@ mod read;
 mod risk;
 mod rules;
 
-pub use judge::{Compliance, Finding};
+pub use judge::{Compliance, Ruling};
 pub use risk::Risk;
 pub use rules::Rules;
 pub(crate) use rules::{Freshness, Pattern, Rule};

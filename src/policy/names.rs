@@ -2,7 +2,7 @@
 
 use super::Rules;
 use super::rules::{Allowance, Amount, Pattern, Rule, is_wild};
-use crate::base::{Diagnostic, Error};
+use crate::base::{Diagnostic, Error, ErrorKind};
 use crate::model::{Action, Change, Expression, Fluent, Model, Term, Variable};
 
 type Signature<'m> = (&'m str, &'m [Variable]);
@@ -32,7 +32,9 @@ impl Rules {
     /// An action may vanish under the rules, but one that is redefined must still fit them.
     pub(crate) fn check_redefinitions(&self, model: &Model) -> Result<(), Error> {
         let mut present = self.action_patterns().filter(|pattern| model.names.actions.contains_key(&pattern.name));
-        let misfit = |fault: Diagnostic| Error::input(format!("the rules would no longer fit: {}", fault.message));
+        let misfit = |fault: Diagnostic| {
+            Error::input(ErrorKind::InUse, format!("the rules would no longer fit: {}", fault.message))
+        };
         present.try_for_each(|pattern| fits(model, pattern, "action", signatures(model)).map_err(misfit))
     }
 
@@ -51,13 +53,14 @@ impl Rules {
             let effects = action.events().flat_map(|event| &event.effects);
             if effects.flat_map(|effect| &effect.changes).any(changes_price) {
                 let message = format!("`{}` changes `{}`, so a budget cannot count in it", action.name, price.name);
-                return Err(Diagnostic::error(message));
+                return Err(Diagnostic::error(ErrorKind::Unsupported, message));
             }
             if self.selects(model, rule, action).is_some() && rule.terms.amount.of(model, action).is_none() {
                 let parameters: Vec<_> = action.variables[..action.arity].iter().map(|it| it.name.as_str()).collect();
                 let message =
                     format!("the arguments of `{}` must be objects or parameters of `{}`", price.name, action.name);
-                return Err(Diagnostic::error(message).with_help(format!("it has ({})", parameters.join(" "))));
+                return Err(Diagnostic::error(ErrorKind::UnknownName, message)
+                    .with_help(format!("it has ({})", parameters.join(" "))));
             }
         }
         Ok(())
@@ -76,22 +79,31 @@ fn fits<'m>(
 ) -> Result<(), Diagnostic> {
     let name = &pattern.name;
     let Some((_, parameters)) = known.clone().find(|(known, _)| known == name) else {
-        return Err(Diagnostic::error(format!("unknown {kind} `{name}`")).suggesting(name, known.map(|(name, _)| name)));
+        return Err(Diagnostic::error(ErrorKind::UnknownName, format!("unknown {kind} `{name}`"))
+            .suggesting(name, known.map(|(name, _)| name)));
     };
     let Some(args) = &pattern.args else { return Ok(()) };
     if args.len() != parameters.len() {
         let noun = if parameters.len() == 1 { "argument" } else { "arguments" };
-        let fault = Diagnostic::error(format!("`{name}` takes {} {noun}, not {}", parameters.len(), args.len()));
+        let fault = Diagnostic::error(
+            ErrorKind::Arity,
+            format!("`{name}` takes {} {noun}, not {}", parameters.len(), args.len()),
+        );
         return Err(fault.with_help("`*` stands for any one argument, and the bare name for all"));
     }
     for (arg, parameter) in args.iter().zip(parameters).filter(|(arg, _)| !is_wild(arg)) {
         let Some(&object) = model.names.objects.get(arg) else {
             let objects = model.objects.iter().map(|object| object.name.as_str());
-            return Err(Diagnostic::error(format!("unknown object `{arg}`")).suggesting(arg, objects));
+            return Err(
+                Diagnostic::error(ErrorKind::UnknownName, format!("unknown object `{arg}`")).suggesting(arg, objects)
+            );
         };
         if !model.is_a(object, parameter.kind) {
             let kind = &model.types[parameter.kind].name;
-            return Err(Diagnostic::error(format!("`{arg}` is not of type `{kind}`, as {} must be", parameter.name)));
+            return Err(Diagnostic::error(
+                ErrorKind::TypeMismatch,
+                format!("`{arg}` is not of type `{kind}`, as {} must be", parameter.name),
+            ));
         }
     }
     Ok(())

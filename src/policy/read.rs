@@ -2,7 +2,7 @@
 
 use super::rules::{Allowance, Amount, Freshness, Pattern, Rule};
 use super::{Risk, Rules};
-use crate::base::{Diagnostic, Error, Source, Span};
+use crate::base::{Diagnostic, Error, ErrorKind, Source, Span};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -64,10 +64,15 @@ impl Rules {
     /// Reads a rules file. Its names are looked up when it first meets a problem.
     pub fn parse(source: &Source) -> Result<Self, Error> {
         let reader = Reader(source);
-        let file: File = toml::from_str(source.text())
-            .map_err(|cause| reader.fault(cause.span().unwrap_or_default(), cause.message().trim()))?;
+        let file: File = toml::from_str(source.text()).map_err(|cause| {
+            reader.fault(ErrorKind::Syntax, cause.span().unwrap_or_default(), cause.message().trim())
+        })?;
         if let Some(version) = file.version.filter(|version| *version.get_ref() != VERSION) {
-            return Err(reader.fault(version.span(), &format!("only version {VERSION} of the rules is known")));
+            return Err(reader.fault(
+                ErrorKind::Unsupported,
+                version.span(),
+                &format!("only version {VERSION} of the rules is known"),
+            ));
         }
         let trust = |(name, level): (&String, _)| Ok((name.clone(), reader.number(level, 1.0)?));
         Ok(Self {
@@ -92,8 +97,8 @@ fn each<T, U>(tables: &[T], read: impl Fn(usize, &T) -> Result<U, Error>) -> Res
 struct Reader<'s>(&'s Source);
 
 impl Reader<'_> {
-    fn fault(self, place: Range<usize>, message: &str) -> Error {
-        Diagnostic::error(message).at(self.0, Span::new(place.start, place.end)).into()
+    fn fault(self, kind: ErrorKind, place: Range<usize>, message: &str) -> Error {
+        Diagnostic::error(kind, message).at(self.0, Span::new(place.start, place.end)).into()
     }
 
     fn pattern(self, text: &str, place: Range<usize>) -> Result<Pattern, Error> {
@@ -103,13 +108,19 @@ impl Reader<'_> {
         let (name, args) = (words.next(), words.collect::<Vec<_>>());
         let is_flat = !inside.unwrap_or(&text).contains(['(', ')']);
         let Some(name) = name.filter(|_| is_flat && (inside.is_some() || args.is_empty())) else {
-            return Err(
-                self.fault(place, &format!("expected a name or a pattern such as `(move a *)`, found `{text}`"))
-            );
+            return Err(self.fault(
+                ErrorKind::Syntax,
+                place,
+                &format!("expected a name or a pattern such as `(move a *)`, found `{text}`"),
+            ));
         };
         let repeats = |(index, arg): &(usize, &String)| arg.starts_with('?') && args[..*index].contains(arg);
         if let Some((_, variable)) = args.iter().enumerate().find(repeats) {
-            return Err(self.fault(place, &format!("`{variable}` stands twice, but a pattern cannot ask for equality")));
+            return Err(self.fault(
+                ErrorKind::Unsupported,
+                place,
+                &format!("`{variable}` stands twice, but a pattern cannot ask for equality"),
+            ));
         }
         Ok(Pattern { name, args: inside.map(|_| args), span: Span::new(place.start, place.end) })
     }
@@ -119,7 +130,11 @@ impl Reader<'_> {
             return Ok(*number.get_ref());
         }
         let range = if most == f64::MAX { "up".to_owned() } else { format!("to {most}") };
-        Err(self.fault(number.span(), &format!("expected a number from 0 {range}, found {}", number.get_ref())))
+        Err(self.fault(
+            ErrorKind::InvalidValue,
+            number.span(),
+            &format!("expected a number from 0 {range}, found {}", number.get_ref()),
+        ))
     }
 
     fn allowance(self, budget: &Budget) -> Result<Allowance, Error> {
@@ -129,7 +144,13 @@ impl Reader<'_> {
             Some((toml::Value::Integer(number), place)) => fixed(place, *number as f64)?,
             Some((toml::Value::Float(number), place)) => fixed(place, *number)?,
             Some((toml::Value::String(text), place)) => Amount::Fluent(self.pattern(text, place)?),
-            Some((_, place)) => return Err(self.fault(place, "expected a number or a fluent such as `(price ?item)`")),
+            Some((_, place)) => {
+                return Err(self.fault(
+                    ErrorKind::Syntax,
+                    place,
+                    "expected a number or a fluent such as `(price ?item)`",
+                ));
+            }
         };
         Ok(Allowance { limit: self.number(&budget.limit, f64::MAX)?, amount })
     }

@@ -10,7 +10,8 @@ use std::collections::BTreeMap;
 /// The default has no rules: every step is an allowed, reversible write, and every source is trusted.
 ///
 /// ```
-/// use replan::{Risk, Rules, Source, Step};
+/// use replan::policy::{Risk, Rules};
+/// use replan::{Source, Step};
 ///
 /// let text = "[[risk]]\naction = '(pay * acme)'\nclass = 'financial'";
 /// let rules = Rules::parse(&Source::new("rules.toml", text))?;

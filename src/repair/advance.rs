@@ -1,10 +1,10 @@
 //! Moves a problem along a part of a plan.
 
-use crate::base::{Budget, Diagnostic, Error};
+use crate::base::{Budget, Diagnostic, Error, ErrorKind};
 use crate::model::{Problem, Running};
 use crate::plan::{Plan, Step};
 use crate::semantics::{GroundStep, State};
-use crate::validate::{Actor, FlawKind, Mode, replay};
+use crate::validate::{Actor, FlawKind, Mode, ValidationOptions, replay};
 
 /// Times this close differ only by rounding.
 const NOISE: f64 = 1e-9;
@@ -15,14 +15,28 @@ impl Problem {
     /// In a plan with times, it goes on to the start of the next step, as [`advance_to`](Self::advance_to) would.
     /// If a step cannot run, that is an error and nothing changes.
     pub fn advance(&mut self, plan: &Plan, steps: usize) -> Result<Plan, Error> {
+        self.advance_with(plan, steps, &ValidationOptions::default(), &Budget::unlimited())
+    }
+
+    /// Like [`advance`](Self::advance), with other tolerances and within a budget, whose end is [`Error::Stopped`].
+    pub fn advance_with(
+        &mut self,
+        plan: &Plan,
+        steps: usize,
+        options: &ValidationOptions,
+        budget: &Budget,
+    ) -> Result<Plan, Error> {
         let all = in_order(plan);
         let Some((begun, rest)) = all.split_at_checked(steps) else {
-            return Err(Error::input(format!("cannot run {steps} steps of a plan that has {}", all.len())));
+            return Err(Error::input(
+                ErrorKind::InvalidValue,
+                format!("cannot run {steps} steps of a plan that has {}", all.len()),
+            ));
         };
         let end = |step: &Step| Some(step.time? + step.duration.unwrap_or(0.0));
         let now = rest.first().map_or_else(|| all.iter().filter_map(end).reduce(f64::max), |next| next.time);
         // Steps without times happen at 1, 2, 3 and so on.
-        self.run(begun, rest, now.unwrap_or(steps as f64))
+        self.run(begun, rest, now.unwrap_or(steps as f64), options.mode()?, budget)
     }
 
     /// Runs the steps that start before `time`, and returns the others, with their times counted from then.
@@ -30,26 +44,46 @@ impl Problem {
     /// Durative steps that have not ended by then are left running, and timed changes draw nearer.
     /// If a step cannot run, that is an error and nothing changes.
     pub fn advance_to(&mut self, plan: &Plan, time: f64) -> Result<Plan, Error> {
+        self.advance_to_with(plan, time, &ValidationOptions::default(), &Budget::unlimited())
+    }
+
+    /// Like [`advance_to`](Self::advance_to), with other tolerances and within a budget.
+    pub fn advance_to_with(
+        &mut self,
+        plan: &Plan,
+        time: f64,
+        options: &ValidationOptions,
+        budget: &Budget,
+    ) -> Result<Plan, Error> {
         if !(0.0..f64::INFINITY).contains(&time) {
-            return Err(Error::input(format!("a time must be finite and not below 0, but this is {time}")));
+            return Err(Error::input(
+                ErrorKind::InvalidValue,
+                format!("a time must be finite and not below 0, but this is {time}"),
+            ));
         }
         if let Some(step) = plan.steps.iter().find(|step| step.time.is_none()) {
-            return Err(Error::input(format!("cannot run the plan up to a time: {step} has none")));
+            return Err(Error::input(
+                ErrorKind::InvalidValue,
+                format!("cannot run the plan up to a time: {step} has none"),
+            ));
         }
         let all = in_order(plan);
         let (begun, rest) = all.split_at(all.partition_point(|step| step.time < Some(time - NOISE)));
-        self.run(begun, rest, time)
+        self.run(begun, rest, time, options.mode()?, budget)
     }
 
-    fn run(&mut self, begun: &[Step], rest: &[Step], now: f64) -> Result<Plan, Error> {
+    fn run(&mut self, begun: &[Step], rest: &[Step], now: f64, mode: Mode, budget: &Budget) -> Result<Plan, Error> {
         let is_past = |time: f64| time <= now + NOISE;
-        let mode = Mode { traced: true, ..Mode::default() };
-        let replayed = replay(self, &begun.iter().cloned().collect(), mode, &Budget::unlimited());
+        let replayed = replay(self, &begun.iter().cloned().collect(), Mode { traced: true, ..mode }, budget);
+        replayed.state.stopped().map_err(Error::Stopped)?;
         // What goes wrong later may be for want of the steps that have not begun.
         let flaw =
             replayed.verdict.flaw().filter(|flaw| flaw.kind() != FlawKind::Goal && flaw.time().is_none_or(is_past));
         if let Some(flaw) = flaw {
-            let mut error = Diagnostic::error(format!("the plan cannot have run that far: {}", flaw.message()));
+            let mut error = Diagnostic::error(
+                ErrorKind::Conflict,
+                format!("the plan cannot have run that far: {}", flaw.message()),
+            );
             (error.location, error.help) = (flaw.location().cloned(), flaw.notes().first().cloned());
             return Err(error.into());
         }

@@ -101,7 +101,7 @@ impl Job<'_> {
 
     /// Starts the bail-outs now, and mends the plan from just after that.
     fn after_exits(&mut self, planner: &Planner, exits: &[&BailOut]) -> Result<Found, Error> {
-        let (mut now, epsilon) = (planner.problem().clone(), planner.settings().epsilon);
+        let (mut now, epsilon) = (planner.problem().clone(), planner.options().epsilon);
         let interrupted: Vec<Step> = exits.iter().map(|exit| exit.running.clone()).collect();
         now.interrupt(&interrupted);
         let start = |step: &Step| now.at_once(step, epsilon).unwrap_or(Step { time: Some(0.0), ..step.clone() });
@@ -118,7 +118,7 @@ impl Job<'_> {
         };
         let Some(rest) = found.outcome.solution() else { return Ok(found) };
         let plan = first.steps.into_iter().chain(rest.plan.steps.iter().map(|step| delayed(step, epsilon))).collect();
-        let outcome = certify(&now, &plan, epsilon)?;
+        let outcome = certify(&now, &plan, epsilon, self.budget)?;
         let overspend = outcome.solution().and_then(|solution| self.overspend(&now, solution));
         Ok(overspend.map_or(Found { outcome, minimal: false, interrupted }, gave_up))
     }

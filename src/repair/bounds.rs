@@ -37,7 +37,7 @@ impl Job<'_> {
         let dear = found.outcome.solution().filter(|solution| !self.is_affordable(planner.problem(), solution));
         let (Some(dear), Some(bound)) = (dear, self.options.max_cost) else { return Ok(found) };
         let unmet = format!("the bound of {} on cost; without it, the plan {}", Decimal(bound), price(dear));
-        let epsilon = planner.settings().epsilon;
+        let epsilon = planner.options().epsilon;
         let found = match bounded(planner.problem(), bound, epsilon).map(|problem| planner.twin(problem)) {
             None => self.first_plan(planner)?.into(),
             Some(mut bounded) => match self.check(&bounded) {
@@ -55,7 +55,10 @@ impl Job<'_> {
             .unwrap_or_default();
         let outcome = match found.outcome {
             Outcome::Solved(solution) if self.is_affordable(planner.problem(), &solution) && is_close(&solution) => {
-                return Ok(Found { outcome: certify(planner.problem(), &solution.plan, epsilon)?, ..found });
+                return Ok(Found {
+                    outcome: certify(planner.problem(), &solution.plan, epsilon, self.budget)?,
+                    ..found
+                });
             }
             Outcome::Unsolvable(_) => Outcome::Unsolvable(format!("no plan meets {also}{unmet}")),
             Outcome::Stopped(stop) => Outcome::Stopped(stop),

@@ -26,7 +26,7 @@ pub struct Comparison {
     /// The time spent on the grounding that both start from. It is in neither's statistics.
     pub grounding_time: Duration,
     /// Which to take. `None` if neither will do.
-    pub choice: Option<Choice>,
+    pub recommendation: Option<Recommendation>,
     /// Why, in a sentence.
     pub reason: String,
 }
@@ -46,7 +46,7 @@ pub struct Contender {
 /// The side that a [`Comparison`] favours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Choice {
+pub enum Recommendation {
     /// The mended plan.
     Repair,
     /// The plan from scratch.
@@ -73,8 +73,8 @@ impl Planner {
         }
         let [repair, scratch] = [repair, scratch].map(|result| Contender::new(self.problem(), old, options, result));
         let commitments = if options.keep.is_empty() { old.steps.len() } else { options.keep.len() };
-        let (choice, reason) = recommend(self.problem(), options, &repair, &scratch);
-        Ok(Comparison { repair, scratch, commitments, grounding_time, choice, reason })
+        let (recommendation, reason) = recommend(self.problem(), options, &repair, &scratch);
+        Ok(Comparison { repair, scratch, commitments, grounding_time, recommendation, reason })
     }
 }
 
@@ -119,7 +119,7 @@ fn recommend(
     options: &RepairOptions,
     repair: &Contender,
     scratch: &Contender,
-) -> (Option<Choice>, String) {
+) -> (Option<Recommendation>, String) {
     let (near, far) = (repair.result.distance.unwrap_or(0), scratch.result.distance.unwrap_or(0));
     let objection = match scratch.commitments_kept {
         None => Some("no plan was found from scratch"),
@@ -131,8 +131,8 @@ fn recommend(
     };
     let (mended, fresh) = match (repair.result.outcome.solution(), scratch.result.outcome.solution(), objection) {
         (Some(mended), Some(fresh), None) => (mended, fresh),
-        (Some(_), _, objection) => return (Some(Choice::Repair), objection.unwrap_or_default().into()),
-        (None, _, None) => return (Some(Choice::Scratch), "no repair was found".into()),
+        (Some(_), _, objection) => return (Some(Recommendation::Repair), objection.unwrap_or_default().into()),
+        (None, _, None) => return (Some(Recommendation::Scratch), "no repair was found".into()),
         (None, _, Some(objection)) => return (None, format!("no repair was found, and {objection}")),
     };
     let costs = mended.cost.zip(fresh.cost);
@@ -140,7 +140,8 @@ fn recommend(
     let average = mended.cost.unwrap_or(0.0).abs() / mended.plan.steps.len().max(1) as f64;
     let (price, extra) = (options.change_cost.unwrap_or(CHANGE_SHARE * average), far as f64 - near as f64);
     let gain = saving - price * extra;
-    let choice = if gain > 1e-9 || gain > -1e-9 && far < near { Choice::Scratch } else { Choice::Repair };
+    let recommendation =
+        if gain > 1e-9 || gain > -1e-9 && far < near { Recommendation::Scratch } else { Recommendation::Repair };
     let rounded = |number: f64| Decimal((number.abs() * 1000.0).round() / 1000.0);
     let quality = match saving {
         1e-9.. => format!("is better by {}", rounded(saving)),
@@ -153,5 +154,5 @@ fn recommend(
     if saving * extra > 1e-9 {
         reason += &format!("; at {} a step, that difference is worth {}", rounded(price), rounded(price * extra));
     }
-    (Some(choice), reason)
+    (Some(recommendation), reason)
 }

@@ -3,7 +3,7 @@
 use super::RepairOptions;
 use super::ladder::{Checked, Found, Job, certify};
 use super::rewrite::{atom, conjoin, declare_predicate, effect};
-use crate::base::{Diagnostic, Error, Span};
+use crate::base::{Diagnostic, Error, ErrorKind, Span};
 use crate::model::{Change, Condition, Problem, Term};
 use crate::plan::{Plan, Step};
 use crate::planner::{Outcome, Planner};
@@ -78,7 +78,9 @@ impl Job<'_> {
             Err(stop) => Outcome::Stopped(stop).into(),
         };
         let outcome = match found.outcome {
-            Outcome::Solved(solution) => certify(planner.problem(), &solution.plan, planner.settings().epsilon)?,
+            Outcome::Solved(solution) => {
+                certify(planner.problem(), &solution.plan, planner.options().epsilon, self.budget)?
+            }
             Outcome::Unsolvable(reason) => Outcome::Unsolvable(self.blame(planner, constraints, reason)?),
             Outcome::GaveUp(reason) => Outcome::GaveUp(format!("{reason}; the plan was to {}", listed(&constraints))),
             stopped => stopped,
@@ -137,23 +139,29 @@ fn is_wildcard(name: &str) -> bool {
 /// The pattern with every argument spelt out. A misspelt one would forbid nothing, so it is an error.
 pub(super) fn with_wildcards(problem: &Problem, step: &Step) -> Result<Step, Error> {
     let model = &problem.model;
-    let fault = |cause: String| Diagnostic::error(format!("cannot forbid {step}: {cause}"));
+    let fault = |kind, cause: String| Diagnostic::error(kind, format!("cannot forbid {step}: {cause}"));
     let Some(&action) = model.names.actions.get(&step.action) else {
-        return Err(fault(format!("there is no action `{}`", step.action))
+        return Err(fault(ErrorKind::UnknownName, format!("there is no action `{}`", step.action))
             .suggesting(&step.action, problem.actions())
             .into());
     };
     let repeats = |(at, name): &(usize, &String)| name.starts_with('?') && step.args[..*at].contains(name);
     if let Some((_, name)) = step.args.iter().enumerate().find(repeats) {
-        return Err(fault(format!("`{name}` stands twice, but a pattern cannot ask for equality")).into());
+        return Err(fault(
+            ErrorKind::Unsupported,
+            format!("`{name}` stands twice, but a pattern cannot ask for equality"),
+        )
+        .into());
     }
     let arity = model.actions[action].arity;
     let is_known = |name: &String| is_wildcard(name) || model.names.objects.contains_key(name);
     match step.args.iter().find(|name| !is_known(name)) {
-        Some(name) => Err(fault(format!("there is no object `{name}`")).suggesting(name, problem.objects()).into()),
+        Some(name) => Err(fault(ErrorKind::UnknownName, format!("there is no object `{name}`"))
+            .suggesting(name, problem.objects())
+            .into()),
         None if step.args.is_empty() => Ok(Step::new(&step.action, vec!["*"; arity])),
         None if step.args.len() == arity => Ok(step.clone()),
-        None => Err(fault(format!("the number of arguments must be {arity}")).into()),
+        None => Err(fault(ErrorKind::Arity, format!("the number of arguments must be {arity}")).into()),
     }
 }
 

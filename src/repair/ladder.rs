@@ -49,7 +49,7 @@ impl From<Outcome> for Found {
 impl Planner {
     /// A planner with the same options for another problem.
     pub(super) fn twin(&self, problem: Problem) -> Self {
-        Self::with_options(problem, self.settings().clone())
+        Self::with_options(problem, self.options().clone())
     }
 }
 
@@ -69,8 +69,8 @@ pub(super) fn judge(
 }
 
 /// The gate for a plan that was found for a rewritten problem.
-pub(super) fn certify(problem: &Problem, plan: &Plan, epsilon: f64) -> Result<Outcome, Error> {
-    match judge(problem, plan, epsilon, &Budget::unlimited()) {
+pub(super) fn certify(problem: &Problem, plan: &Plan, epsilon: f64, budget: &Budget) -> Result<Outcome, Error> {
+    match judge(problem, plan, epsilon, &budget.with_grace()) {
         Ok(Ok(solution)) => Ok(Outcome::Solved(solution)),
         Ok(Err(flaw)) => Err(Error::Internal(format!("the repaired plan fails validation: {flaw}\n{plan}"))),
         Err(stop) => Ok(Outcome::Stopped(stop)),
@@ -79,7 +79,7 @@ pub(super) fn certify(problem: &Problem, plan: &Plan, epsilon: f64) -> Result<Ou
 
 impl Job<'_> {
     pub(super) fn check(&self, planner: &Planner) -> Result<Checked, Stop> {
-        Ok(match judge(planner.problem(), self.old, planner.settings().epsilon, self.budget)? {
+        Ok(match judge(planner.problem(), self.old, planner.options().epsilon, self.budget)? {
             Ok(solution) => Checked { intact: Some(solution), flaws: Vec::new() },
             Err(first) => {
                 let flaws = all_flaws(planner.problem(), self.old, self.budget)?;
@@ -158,7 +158,7 @@ impl Job<'_> {
 
     /// Searches from scratch, for any plan at all.
     pub(super) fn first_plan(&mut self, planner: &mut Planner) -> Result<Outcome, Error> {
-        let options = planner.settings().clone();
+        let options = planner.options().clone();
         *planner.options_mut() = Options { quality: Quality::First, ..options.clone() };
         let outcome = self.call(planner, Planner::solve);
         *planner.options_mut() = options;

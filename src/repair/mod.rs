@@ -12,7 +12,7 @@ mod options;
 mod removal;
 mod rewrite;
 
-pub use compare::{Choice, Comparison, Contender};
+pub use compare::{Comparison, Contender, Recommendation};
 pub use diff::Diff;
 pub use options::{BailOut, RepairOptions};
 
@@ -52,12 +52,13 @@ impl Planner {
     /// search from scratch, so this solves whatever [`solve`](Self::solve) does.
     ///
     /// ```
-    /// use replan::{Budget, Planner, Problem, RepairOptions, Source};
+    /// use replan::repair::RepairOptions;
+    /// use replan::{Budget, Planner, Problem, Source};
     ///
     /// let domain = Source::new("domain", include_str!("../../domains/courier.pddl"));
     /// let problem = Source::new("problem", include_str!("../../problems/courier-small.pddl"));
     /// let mut planner = Planner::new(Problem::parse(&domain, &problem)?);
-    /// let old = planner.solve(&Budget::unlimited())?.solution().unwrap().plan.clone();
+    /// let old = planner.solve(&Budget::unlimited())?.into_solution().unwrap().plan;
     ///
     /// planner.problem_mut().set_fact("(at van1 depot)", false)?;
     /// planner.problem_mut().set_fact("(at van1 market)", true)?;

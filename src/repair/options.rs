@@ -1,6 +1,6 @@
 //! What the user asks of a repair.
 
-use crate::base::Error;
+use crate::base::{Error, ErrorKind};
 use crate::model::Problem;
 use crate::plan::{Plan, Step};
 use crate::planner::Planner;
@@ -50,18 +50,24 @@ impl BailOut {
 
 impl RepairOptions {
     pub(super) fn check(&self, planner: &Planner, old: &Plan) -> Result<(), Error> {
-        let epsilon = planner.settings().epsilon;
-        if !(1e-6..=1e6).contains(&epsilon) {
-            return Err(Error::input(format!("epsilon must lie between 0.000001 and 1000000, not {epsilon}")));
-        }
+        planner.options().check()?;
         if let Some(bound) = self.max_cost.filter(|bound| !bound.is_finite()) {
-            return Err(Error::input(format!("the bound on cost must be finite, but it is {bound}")));
+            return Err(Error::input(
+                ErrorKind::InvalidValue,
+                format!("the bound on cost must be finite, but it is {bound}"),
+            ));
         }
         if let Some(cost) = self.change_cost.filter(|cost| !(0.0..f64::INFINITY).contains(cost)) {
-            return Err(Error::input(format!("the cost of a change must be finite and not below 0, but it is {cost}")));
+            return Err(Error::input(
+                ErrorKind::InvalidValue,
+                format!("the cost of a change must be finite and not below 0, but it is {cost}"),
+            ));
         }
         if let Some(step) = self.keep.iter().find(|step| !old.has(step)) {
-            return Err(Error::input(format!("cannot keep {step}: it is not among the steps that remain")));
+            return Err(Error::input(
+                ErrorKind::InvalidValue,
+                format!("cannot keep {step}: it is not among the steps that remain"),
+            ));
         }
         self.check_bail_outs(planner.problem())
     }

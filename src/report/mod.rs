@@ -3,5 +3,5 @@
 mod plan;
 mod route;
 
-pub use plan::*;
-pub use route::*;
+pub use plan::{plan_dot, plan_fragment, plan_html, plan_text};
+pub use route::RoutePicture;

@@ -2,7 +2,7 @@
 
 use super::evaluate::View;
 use super::scope::Claim;
-use super::{Mentions, Need, Role, Scope, State, Support};
+use super::{LinkRole, Mentions, Need, Scope, State, Support};
 use crate::base::Span;
 use crate::model::{Change, Condition, Effect, GroundAtom, GroundChange, GroundFluent, Objects, Update, each_fluent};
 
@@ -123,7 +123,7 @@ impl State<'_> {
 
     fn test(&self, guard: &Condition, scope: &Scope, support: Option<&mut Support>) -> bool {
         if let Some(support) = support {
-            self.account_for(guard, scope, Role::Guard, support);
+            self.account_for(guard, scope, LinkRole::Guard, support);
         }
         self.holds(guard, scope)
     }
@@ -141,7 +141,7 @@ impl State<'_> {
         }
         let (view, claim) = (View::of(self), Claim::new(guard));
         let Some(support) = support else { return view.answers(&effect.quantified, claim, scope, None) };
-        support.role = Role::Guard;
+        support.role = LinkRole::Guard;
         let instances = view.answers(&effect.quantified, claim, scope, Some(support));
         instances.iter().for_each(|values| view.justify(claim, &scope.with(&effect.quantified, values), support));
         self.trace_derived(support);
@@ -156,7 +156,7 @@ impl State<'_> {
         };
         let target = scope.fluent(fluent);
         if let Some(support) = support {
-            support.add_values(expression, scope, Role::Effect);
+            support.add_values(expression, scope, LinkRole::Effect);
             match update {
                 Update::Assign => {}
                 Update::Increase | Update::Decrease => support.add(Need::Defined(target.clone())),

@@ -21,6 +21,6 @@ pub(crate) use mentions::Mentions;
 pub(crate) use scope::{ANY, Scope};
 pub(crate) use state::State;
 pub(crate) use step::GroundStep;
-pub use support::Role;
+pub use support::LinkRole;
 pub(crate) use support::{Need, Support};
 pub(crate) use unmet::Unmet;

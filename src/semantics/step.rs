@@ -3,7 +3,7 @@
 use super::evaluate::View;
 use super::scope::Claim;
 use super::{Armed, Scope, State, Write};
-use crate::base::Diagnostic;
+use crate::base::{Diagnostic, ErrorKind};
 use crate::model::{ActionId, Event, Model, Objects, VariableId};
 use crate::plan::Step;
 
@@ -19,7 +19,7 @@ impl GroundStep {
     pub(crate) fn resolve(model: &Model, step: &Step) -> Result<Self, Box<Diagnostic>> {
         let Some(&id) = model.names.actions.get(&step.action) else {
             let known = model.actions.iter().map(|action| action.name.as_str());
-            return Err(Diagnostic::error(format!("there is no action `{}`", step.action))
+            return Err(Diagnostic::error(ErrorKind::UnknownName, format!("there is no action `{}`", step.action))
                 .suggesting(&step.action, known)
                 .into());
         };
@@ -27,7 +27,7 @@ impl GroundStep {
         if action.arity != step.args.len() {
             let noun = if action.arity == 1 { "argument" } else { "arguments" };
             let message = format!("`{}` takes {} {noun}, not {}", action.name, action.arity, step.args.len());
-            return Err(Diagnostic::error(message).at(&action.source, action.span).into());
+            return Err(Diagnostic::error(ErrorKind::Arity, message).at(&action.source, action.span).into());
         }
         let args =
             step.args.iter().zip(&action.variables).map(|(name, parameter)| match model.names.objects.get(name) {
@@ -37,11 +37,13 @@ impl GroundStep {
                         "`{name}` is not of type `{}`, as {} must be",
                         model.types[parameter.kind].name, parameter.name
                     );
-                    Err(Diagnostic::error(message).at(&action.source, action.span).into())
+                    Err(Diagnostic::error(ErrorKind::TypeMismatch, message).at(&action.source, action.span).into())
                 }
                 None => {
                     let known = model.objects.iter().map(|object| object.name.as_str());
-                    Err(Diagnostic::error(format!("there is no object `{name}`")).suggesting(name, known).into())
+                    Err(Diagnostic::error(ErrorKind::UnknownName, format!("there is no object `{name}`"))
+                        .suggesting(name, known)
+                        .into())
                 }
             });
         Ok(Self { action: id, args: args.collect::<Result<_, Box<Diagnostic>>>()? })

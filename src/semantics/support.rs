@@ -9,7 +9,7 @@ use crate::model::{Axiom, Condition, Expression, GroundAtom, GroundFluent, Model
 /// What a step needs something for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Role {
+pub enum LinkRole {
     /// Its precondition, its condition at start or at end, or the goal.
     #[default]
     Condition,
@@ -23,7 +23,7 @@ pub enum Role {
     Effect,
 }
 
-impl Role {
+impl LinkRole {
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Condition => "condition",
@@ -66,8 +66,8 @@ impl Need {
 /// Needs collected in one state, each with the first role in which it was met.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Support {
-    pub(crate) needs: IndexMap<Need, Role>,
-    pub(super) role: Role,
+    pub(crate) needs: IndexMap<Need, LinkRole>,
+    pub(super) role: LinkRole,
     /// Derived facts and their truth. Those from `traced` on have yet to be traced to basic facts.
     derived: IndexSet<(GroundAtom, bool)>,
     traced: usize,
@@ -78,7 +78,7 @@ impl Support {
         self.needs.entry(need).or_insert(self.role);
     }
 
-    pub(crate) fn add_values(&mut self, expression: &Expression, scope: &Scope, role: Role) {
+    pub(crate) fn add_values(&mut self, expression: &Expression, scope: &Scope, role: LinkRole) {
         self.role = role;
         each_fluent(expression, &mut |fluent| self.add(Need::Value(scope.fluent(fluent))));
     }
@@ -86,7 +86,7 @@ impl Support {
 
 impl State<'_> {
     /// Records why the condition is as it is, true or false.
-    pub(crate) fn account_for(&self, condition: &Condition, scope: &Scope, role: Role, support: &mut Support) {
+    pub(crate) fn account_for(&self, condition: &Condition, scope: &Scope, role: LinkRole, support: &mut Support) {
         let (view, claim) = (View::of(self), Claim::new(condition));
         support.role = role;
         view.justify(if view.holds(claim, scope) { claim } else { claim.opposite() }, scope, support);
@@ -98,7 +98,7 @@ impl State<'_> {
         &self,
         condition: &Condition,
         scope: &Scope,
-        role: Role,
+        role: LinkRole,
         support: &mut Support,
     ) {
         match condition {

@@ -2,7 +2,7 @@
 
 use super::token::{self, Token};
 use super::{MAX_NESTING, MAX_TEXT_BYTES};
-use crate::base::{Diagnostic, Error, Source, Span};
+use crate::base::{Diagnostic, Error, ErrorKind, Source, Span};
 
 /// The words and lists of one text.
 pub(crate) struct Tree {
@@ -39,10 +39,13 @@ impl Tree {
     pub(crate) fn parse(source: &Source) -> Result<Self, Error> {
         let (name, text) = (source.name(), source.text());
         if text.len() > MAX_TEXT_BYTES {
-            return Err(Error::input(format!("`{name}` is over the limit of {} MiB", MAX_TEXT_BYTES >> 20)));
+            return Err(Error::input(
+                ErrorKind::TooLarge,
+                format!("`{name}` is over the limit of {} MiB", MAX_TEXT_BYTES >> 20),
+            ));
         }
         if text.contains('\0') {
-            return Err(Error::input(format!("`{name}` is not text: it holds a zero byte")));
+            return Err(Error::input(ErrorKind::Syntax, format!("`{name}` is not text: it holds a zero byte")));
         }
         let mut tree = Self { source: source.clone(), folded: fold_case(text), entries: Vec::new() };
         tree.entries.reserve(text.len() / 6);
@@ -75,7 +78,7 @@ impl Tree {
             match token {
                 Token::Open if open.len() == MAX_NESTING => {
                     let message = format!("parentheses are nested deeper than the limit of {MAX_NESTING}");
-                    return Err(Diagnostic::error(message).at(&self.source, span).into());
+                    return Err(Diagnostic::error(ErrorKind::TooLarge, message).at(&self.source, span).into());
                 }
                 Token::Open => {
                     open.push(count);
@@ -103,9 +106,11 @@ impl Tree {
             if is_keyword(&root) { Some(root) } else { root.items().find(|item| item.text().starts_with(':')) }
         });
         match misplaced {
-            Some(node) => Diagnostic::error(format!("there is a `)` too many before {}", node.quoted()))
-                .at(&self.source, node.span()),
-            None => Diagnostic::error("this `)` closes nothing").at(&self.source, span),
+            Some(node) => {
+                Diagnostic::error(ErrorKind::Syntax, format!("there is a `)` too many before {}", node.quoted()))
+                    .at(&self.source, node.span())
+            }
+            None => Diagnostic::error(ErrorKind::Syntax, "this `)` closes nothing").at(&self.source, span),
         }
     }
 
@@ -129,7 +134,7 @@ impl Tree {
         let (list, place) = culprit;
         let head = Some(word(list + 1)).filter(|head| !head.starts_with('(')).unwrap_or_default();
         let start = self.entries[list].span.start as usize;
-        Diagnostic::error(format!("`({head}` is not closed: a `)` is missing{place}"))
+        Diagnostic::error(ErrorKind::Syntax, format!("`({head}` is not closed: a `)` is missing{place}"))
             .at(&self.source, Span::new(start, start + 1))
     }
 }

@@ -2,6 +2,7 @@
 
 mod flaw;
 mod interference;
+mod options;
 mod replay;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -10,13 +11,12 @@ mod trace;
 mod verdict;
 
 pub use flaw::{Actor, Flaw, FlawKind, Moment};
-pub(crate) use replay::{Mode, Replayed, replay};
+pub use options::ValidationOptions;
+pub(crate) use replay::{Mode, replay};
 pub(crate) use trace::{Entry, Trace};
 pub use verdict::Verdict;
 
-pub use crate::semantics::Role;
-
-use crate::base::{Budget, Stop};
+use crate::base::{Budget, Error, Stop};
 use crate::model::Problem;
 use crate::plan::Plan;
 
@@ -31,9 +31,28 @@ impl Problem {
         self.validate_with_epsilon(plan, DEFAULT_EPSILON)
     }
 
-    /// Like [`validate`](Self::validate), with another tolerance: a duration may miss its bounds by `epsilon`,
-    /// and events within a tenth of `epsilon` are simultaneous.
-    pub fn validate_with_epsilon(&self, plan: &Plan, epsilon: f64) -> Verdict {
+    /// Like [`validate`](Self::validate), with other tolerances and within a budget, whose end is [`Error::Stopped`].
+    ///
+    /// ```
+    /// use replan::{Budget, Plan, Problem, Source, ValidationOptions};
+    ///
+    /// let domain = "(define (domain tea) (:durative-action brew :duration (= ?duration 3)))";
+    /// let problem = Problem::new(&Source::new("domain", domain))?;
+    /// let plan = Plan::parse(&Source::new("plan", "0: (brew) [3.2]"))?;
+    /// assert!(!problem.validate(&plan).is_valid());
+    ///
+    /// let mut options = ValidationOptions::default();
+    /// options.duration_tolerance = Some(0.5);
+    /// assert!(problem.validate_with(&plan, &options, &Budget::unlimited())?.is_valid());
+    /// # Ok::<(), replan::Error>(())
+    /// ```
+    pub fn validate_with(&self, plan: &Plan, options: &ValidationOptions, budget: &Budget) -> Result<Verdict, Error> {
+        let replayed = replay(self, plan, options.mode()?, budget);
+        replayed.state.stopped().map_err(Error::Stopped)?;
+        Ok(replayed.verdict)
+    }
+
+    pub(crate) fn validate_with_epsilon(&self, plan: &Plan, epsilon: f64) -> Verdict {
         replay(self, plan, Mode { epsilon, ..Mode::default() }, &Budget::unlimited()).verdict
     }
 }

@@ -1,7 +1,7 @@
 //! Lays the steps, the running actions and the timed changes out as events in order of time.
 
 use super::{Actor, FlawKind, Moment};
-use crate::base::Diagnostic;
+use crate::base::{Diagnostic, ErrorKind};
 use crate::model::{Action, Problem};
 use crate::plan::{Plan, Step};
 use crate::semantics::{GroundStep, Scope};
@@ -95,5 +95,5 @@ fn activity<'a>(problem: &'a Problem, step: &Step, has_times: bool) -> Result<Ac
         (_, Some(duration)) if durative && !usable(duration) => "its duration must be a number from 0 up",
         _ => return Ok(Activity { action, scope: ground.scope(&problem.model, step.duration) }),
     };
-    Err((FlawKind::Timing, Diagnostic::error(fault).into()))
+    Err((FlawKind::Timing, Diagnostic::error(ErrorKind::InvalidValue, fault).into()))
 }

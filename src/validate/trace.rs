@@ -2,7 +2,7 @@
 
 use super::{Actor, Moment};
 use crate::base::IndexMap;
-use crate::semantics::{Need, Role, Write};
+use crate::semantics::{LinkRole, Need, Write};
 
 /// Entries by happening. A happening is a set of simultaneous events, which all read the state before it.
 ///
@@ -15,6 +15,6 @@ pub(crate) struct Entry {
     pub(crate) actor: Actor,
     pub(crate) moment: Moment,
     pub(crate) time: f64,
-    pub(crate) needs: IndexMap<Need, Role>,
+    pub(crate) needs: IndexMap<Need, LinkRole>,
     pub(crate) writes: Vec<Write>,
 }

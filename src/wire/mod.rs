@@ -1,20 +1,37 @@
-//! The JSON documents that the command line reads and writes.
+//! The JSON documents that the command line reads and writes, as text. Each is written on one line.
 //!
 //! Every document has a `"version"`. Within a version, fields are only ever added.
+//!
+//! ```
+//! use replan::{Budget, Planner, Problem, Source, wire};
+//!
+//! let domain = "(define (domain lamp) (:predicates (lit)) (:action switch :effect (lit)))";
+//! let mut planner = Planner::new(Problem::new(&Source::new("domain", domain))?);
+//! wire::apply_changes(planner.problem_mut(), &Source::new("changes", r#"{"goal": "(lit)"}"#))?;
+//! let outcome = planner.solve(&Budget::unlimited())?;
+//! let json = wire::outcome_json(planner.problem(), &outcome, planner.statistics(), planner.options())?;
+//! assert_eq!(wire::read_plan(&Source::new("answer", json))?.to_string(), "(switch)\n");
+//! # Ok::<(), replan::Error>(())
+//! ```
 
 mod diagnostic;
+mod json;
 mod monitor;
+#[cfg(feature = "cli")]
 mod path;
 mod plan;
 mod repair;
 mod solve;
 
-pub use diagnostic::*;
-pub use monitor::*;
-pub use path::*;
-pub use plan::*;
-pub use repair::*;
-pub use solve::*;
+pub use diagnostic::{diagnostic_json, error_json};
+pub use monitor::{Journal, JournalledReply, read_event, rejection_json, reply_json};
+pub use plan::{explanation_json, read_plan, validation_json};
+pub use repair::{apply_changes, comparison_json, repair_json};
+pub use solve::outcome_json;
+
+#[cfg(feature = "cli")]
+pub(crate) use {diagnostic::diagnostic, monitor::*, path::*, repair::*};
+pub(crate) use {plan::*, solve::*};
 
 /// The `"version"` of the documents in this module.
 pub const VERSION: u32 = 1;

@@ -3,53 +3,52 @@
 use super::LinkedSteps;
 use crate::base::{Error, Stop};
 use crate::model::Problem;
-use crate::planner::{Outcome, Statistics};
-use schemars::JsonSchema;
+use crate::planner::{Options, Outcome, Statistics};
 use serde::{Deserialize, Serialize};
 
 /// The answer to a problem.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct SolveDocument {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+pub(crate) struct SolveDocument {
     /// The version of this format.
-    pub version: u32,
+    pub(crate) version: u32,
     /// `solved`, `unsolvable`, `gave-up` or `stopped`.
-    pub status: String,
+    pub(crate) status: String,
     /// Why there is no plan. For `stopped`: `time`, `memory`, `work` or `cancelled`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
+    pub(crate) reason: Option<String>,
     /// The value of the metric, or else the makespan or the number of steps.
-    pub cost: Option<f64>,
+    pub(crate) cost: Option<f64>,
     /// When the last step of a temporal plan ends.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub makespan: Option<f64>,
+    pub(crate) makespan: Option<f64>,
     /// Whether it is proved that no plan is better.
-    pub optimal: bool,
+    pub(crate) optimal: bool,
     /// The steps and their links, if there is a plan.
     #[serde(flatten)]
-    pub plan: Option<LinkedSteps>,
+    pub(crate) plan: Option<LinkedSteps>,
     /// What the answer took.
-    pub statistics: Effort,
+    pub(crate) statistics: Effort,
 }
 
 /// What an answer took.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Effort {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+pub(crate) struct Effort {
     /// The time spent on grounding and compiling.
-    pub grounding_seconds: f64,
+    pub(crate) grounding_seconds: f64,
     /// The time spent on everything else.
-    pub search_seconds: f64,
+    pub(crate) search_seconds: f64,
     /// The facts of the compiled task.
-    pub facts: usize,
+    pub(crate) facts: usize,
     /// The operators of the compiled task.
-    pub operators: usize,
+    pub(crate) operators: usize,
     /// The states that were evaluated or expanded.
-    pub expanded: u64,
+    pub(crate) expanded: u64,
     /// The successor states that were built.
-    pub generated: u64,
+    pub(crate) generated: u64,
     /// The search that found the answer.
-    pub search: Option<String>,
+    pub(crate) search: Option<String>,
 }
 
 impl From<&Statistics> for Effort {
@@ -85,10 +84,25 @@ pub(crate) fn stop_name(stop: Stop) -> &'static str {
     }
 }
 
+/// The document of `replan solve`, with the causal links of the plan. `options` are those that the planner used.
+pub fn outcome_json(
+    problem: &Problem,
+    outcome: &Outcome,
+    statistics: &Statistics,
+    options: &Options,
+) -> Result<String, Error> {
+    SolveDocument::new(problem, outcome, statistics, options.epsilon).map(|document| super::json::write(&document))
+}
+
 impl SolveDocument {
     /// Describes the outcome of solving `problem`, and works out the links of its plan.
     /// `epsilon` is the one that the planner used.
-    pub fn new(problem: &Problem, outcome: &Outcome, statistics: &Statistics, epsilon: f64) -> Result<Self, Error> {
+    pub(crate) fn new(
+        problem: &Problem,
+        outcome: &Outcome,
+        statistics: &Statistics,
+        epsilon: f64,
+    ) -> Result<Self, Error> {
         let (solution, (status, reason)) = (outcome.solution(), status_of(outcome));
         let explained = solution.map(|solution| problem.explain_with_epsilon(&solution.plan, epsilon)).transpose();
         let explained =

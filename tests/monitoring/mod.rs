@@ -3,8 +3,9 @@
 // Each test program uses its own part of this module.
 #![allow(dead_code)]
 
-use replan::monitor::{Decision, Reply, Settings};
-use replan::{Budget, Monitor, Plan, Problem, Rules, Setup, Source, wire};
+use replan::monitor::{Decision, Monitor, Reply, Settings, Setup};
+use replan::policy::Rules;
+use replan::{Budget, Plan, Problem, Source, wire};
 use serde_json::{Value, json};
 
 pub const DOMAIN: &str = "(define (domain roads) (:requirements :strips :typing :negative-preconditions :action-costs)

@@ -4,8 +4,8 @@ use super::scene::tidy;
 use super::{Change, Scene, try_each, walk};
 use crate::base::Decimal;
 use crate::model::GroundFluent;
+use crate::semantics::LinkRole;
 use crate::semantics::{GroundStep, Need, State};
-use crate::validate::Role;
 use fastrand::Rng;
 
 /// Deadlines draw nearer; without any, an action becomes slower; with fixed durations, the next step starts late.
@@ -32,7 +32,7 @@ pub(in crate::bench) fn time_lost(scene: &Scene, percent: u32) -> Option<f64> {
 
 /// Scales a value that durations depend on: up if it is like a distance, down if it is like a speed.
 fn slow_down(scene: &mut Scene, factor: f64, rng: &mut Rng) -> Option<String> {
-    let needs = scene.needs(|role| role == Role::Duration).into_iter();
+    let needs = scene.needs(|role| role == LinkRole::Duration).into_iter();
     let fluents = needs.filter_map(|need| if let Need::Value(fluent) = need { Some(fluent) } else { None });
     let scalings = fluents.flat_map(|fluent| [(fluent.clone(), factor), (fluent, factor.recip())]).collect();
     let usual = total_duration(scene);

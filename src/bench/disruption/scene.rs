@@ -4,8 +4,8 @@ use super::ATTEMPTS;
 use crate::base::{Budget, IndexSet};
 use crate::model::{Change, GroundChange, Problem, World};
 use crate::plan::{Plan, Step};
-use crate::semantics::Need;
-use crate::validate::{Actor, Mode, Role, replay};
+use crate::semantics::{LinkRole, Need};
+use crate::validate::{Actor, Mode, replay};
 
 #[derive(Clone, Debug)]
 pub(in crate::bench) struct Scene {
@@ -68,7 +68,7 @@ impl Scene {
     }
 
     /// What the plan needs of the world as it is now, in the roles that `wanted` accepts.
-    pub(super) fn needs(&self, wanted: impl Fn(Role) -> bool) -> IndexSet<Need> {
+    pub(super) fn needs(&self, wanted: impl Fn(LinkRole) -> bool) -> IndexSet<Need> {
         let Ok(causal) = self.problem.explain(&self.plan) else { return IndexSet::default() };
         let from_now = causal.links().iter().filter(|link| link.from.actor == Actor::Init && wanted(link.role));
         from_now.map(|link| link.need.need.clone()).collect()

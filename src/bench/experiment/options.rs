@@ -1,7 +1,7 @@
 //! An experiment as the user states it, in flags, in a TOML file, or in both.
 
 use super::{Clock, Disruption, Experiment, Limits, Method, Mode, OutsidePlanner, Phase, Trigger, suite};
-use crate::base::{Diagnostic, Error, Span};
+use crate::base::{Diagnostic, Error, ErrorKind, Span};
 use crate::bench::{FORMAT_VERSION, PROGRAM_VERSION, counted, files, word};
 use clap::ValueEnum;
 use std::num::{NonZeroU16, NonZeroU32, NonZeroU64, NonZeroUsize};
@@ -70,7 +70,10 @@ impl Options {
         let options = match &flags.suites[..] {
             [file] if is_file(file) => Self::read(file)?.overridden_by(flags),
             several if several.iter().any(is_file) => {
-                return Err(Error::input("an experiment file stands alone: list the suites in its `suites`"));
+                return Err(Error::input(
+                    ErrorKind::InvalidValue,
+                    "an experiment file stands alone: list the suites in its `suites`",
+                ));
             }
             _ => flags,
         };
@@ -81,7 +84,7 @@ impl Options {
         let source = files::read(path)?;
         let options: Self = toml::from_str(source.text()).map_err(|fault| {
             let span = fault.span().unwrap_or_default();
-            Diagnostic::error(fault.message()).at(&source, Span::new(span.start, span.end))
+            Diagnostic::error(ErrorKind::Syntax, fault.message()).at(&source, Span::new(span.start, span.end))
         })?;
         options.anchored(path.parent().unwrap_or(path))
     }
@@ -89,7 +92,10 @@ impl Options {
     fn anchored(self, here: &Path) -> Result<Self, Error> {
         // However the folder is spelt, the commands must come out the same, or the experiment would not resume.
         let canonical = here.canonicalize().map_err(files::cannot("find", here))?;
-        let planners = self.planners.into_iter().map(|planner| planner.anchored(&canonical).map_err(Error::input));
+        let planners = self
+            .planners
+            .into_iter()
+            .map(|planner| planner.anchored(&canonical).map_err(|cause| Error::input(ErrorKind::InvalidValue, cause)));
         let suites = self.suites.iter().map(|suite| files::absolute(&here.join(suite)));
         Ok(Self { planners: planners.collect::<Result<_, _>>()?, suites: suites.collect::<Result<_, _>>()?, ..self })
     }
@@ -141,7 +147,10 @@ impl Options {
     fn limits(&self) -> Result<Limits, Error> {
         let time_limit = self.time_limit.unwrap_or(10.0);
         if !(0.001..=1e7).contains(&time_limit) {
-            return Err(Error::input(format!("the time limit must be 0.001 to 10000000 seconds, not {time_limit}")));
+            return Err(Error::input(
+                ErrorKind::InvalidValue,
+                format!("the time limit must be 0.001 to 10000000 seconds, not {time_limit}"),
+            ));
         }
         Ok(Limits {
             seed: self.seed.unwrap_or(0),
@@ -170,21 +179,26 @@ impl Options {
                     continue;
                 }
             };
-            return Err(Error::input(format!("cannot use the planner `{}`: {fault}", planner.name)));
+            return Err(Error::input(
+                ErrorKind::InvalidValue,
+                format!("cannot use the planner `{}`: {fault}", planner.name),
+            ));
         }
         let Some(chosen) = &self.methods else { return Ok(known) };
         let names: Vec<String> = known.iter().map(Method::name).collect();
         if let Some(unknown) = chosen.iter().find(|name| !names.contains(name)) {
             let fault = format!("there is no method `{unknown}` in the mode `{}`", word(&mode));
-            return Err(Diagnostic::error(fault).with_help(format!("there are {}", names.join(", "))).into());
+            return Err(Diagnostic::error(ErrorKind::UnknownName, fault)
+                .with_help(format!("there are {}", names.join(", ")))
+                .into());
         }
         known.retain(|method| matches!(method, Method::Outside(_)) || chosen.contains(&method.name()));
-        if known.is_empty() { Err(Error::input("`methods` is empty")) } else { Ok(known) }
+        if known.is_empty() { Err(Error::input(ErrorKind::InvalidValue, "`methods` is empty")) } else { Ok(known) }
     }
 }
 
 fn as_set<T: Ord>(name: &str, mut items: Vec<T>) -> Result<Vec<T>, Error> {
     items.sort();
     items.dedup();
-    if items.is_empty() { Err(Error::input(format!("`{name}` is empty"))) } else { Ok(items) }
+    if items.is_empty() { Err(Error::input(ErrorKind::InvalidValue, format!("`{name}` is empty"))) } else { Ok(items) }
 }

@@ -1,6 +1,6 @@
 //! One worker process, from its start to the death of all that it started.
 
-use crate::base::Error;
+use crate::base::{Error, ErrorKind};
 use crate::bench::experiment::{Clock, Limits, Method};
 use crate::bench::row::{Measure, Status};
 use crate::bench::worker::{Job, Work};
@@ -18,7 +18,8 @@ const POLL: Duration = Duration::from_millis(200);
 /// Whatever becomes of the worker is a measure. An error means that no run could succeed.
 pub(super) fn run(job: &Job) -> Result<Measure, Error> {
     let (request, started) = (files::to_json(job)?, Instant::now());
-    let ended = supervise(job, &request).map_err(|cause| Error::input(format!("cannot start a run: {cause}")))?;
+    let ended = supervise(job, &request)
+        .map_err(|cause| Error::input(ErrorKind::Io, format!("cannot start a run: {cause}")))?;
     let seconds = started.elapsed().as_secs_f64();
     let failed = |status, note: String| Ok(Measure { seconds, wall_seconds: seconds, ..Measure::of(status, note) });
     let Some((exit, output)) = ended else { return failed(Status::Timeout, "killed at the time limit".into()) };
@@ -27,7 +28,7 @@ pub(super) fn run(job: &Job) -> Result<Measure, Error> {
     }
     let last_words = output.lines().filter(|line| !line.is_empty()).take(2).collect::<Vec<_>>().join(" ");
     if exit.code() == Some(BAD_INPUT) {
-        return Err(Error::input(last_words.trim_start_matches("error: ")));
+        return Err(Error::input(ErrorKind::InvalidValue, last_words.trim_start_matches("error: ")));
     } else if system::was_terminated(exit) {
         // If the whole job is being ended, this process must not live to blame the run.
         std::thread::sleep(Duration::from_secs(1));

@@ -2,7 +2,7 @@
 
 use super::agenda::Agenda;
 use super::child;
-use crate::base::Error;
+use crate::base::{Error, ErrorKind};
 use crate::bench::experiment::{Case, Hashes, Inputs, Task};
 use crate::bench::row::{Key, Row, Status};
 use crate::bench::store::{Finished, Journal, Store};
@@ -31,7 +31,7 @@ pub(super) fn run(
     bar.set_length(tasks.iter().map(|task| agenda.runs_left(task, &journal.finished) as u64).sum());
     let runner = Runner { folder: &store.folder, agenda, journal: Mutex::new(journal), bar };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).build();
-    let pool = pool.map_err(|cause| Error::input(format!("cannot start {jobs} jobs: {cause}")))?;
+    let pool = pool.map_err(|cause| Error::input(ErrorKind::Io, format!("cannot start {jobs} jobs: {cause}")))?;
     pool.install(|| tasks.par_iter().with_max_len(1).try_for_each(|task| runner.run_task(task)))?;
     runner.journal().sync()
 }
@@ -43,7 +43,10 @@ impl Runner<'_> {
             return Ok(());
         } else if task.files.hashes()? != task.hashes {
             let name = format!("{}/{}", task.domain, task.problem);
-            return Err(Error::input(format!("the files of `{name}` have changed since the experiment began")));
+            return Err(Error::input(
+                ErrorKind::Conflict,
+                format!("the files of `{name}` have changed since the experiment began"),
+            ));
         }
         let (folder, bare) = (self.folder.join(task.folder()), Inputs { old_plan: None, ..task.files.clone() });
         if let Some(key) = self.agenda.undisrupted(task) {

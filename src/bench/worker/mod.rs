@@ -9,7 +9,7 @@ use super::disruption::{self, Scene};
 use super::experiment::{Case, Hashes, Inputs, Limits, Method};
 use super::row::{Measure, Status};
 use super::{files, system};
-use crate::base::Error;
+use crate::base::{Error, ErrorKind};
 use crate::model::Problem;
 use crate::plan::Plan;
 use serde::{Deserialize, Serialize};
@@ -48,9 +48,11 @@ pub(super) fn case_files(folder: &Path) -> Inputs {
 
 /// Carries out a job given as JSON, and returns the measure as JSON. An error is a fault of the machine, not of the run.
 pub(crate) fn serve(job: &str) -> Result<String, Error> {
-    let job: Job = serde_json::from_str(job).map_err(|cause| Error::input(format!("this is not a job: {cause}")))?;
+    let job: Job = serde_json::from_str(job)
+        .map_err(|cause| Error::input(ErrorKind::Syntax, format!("this is not a job: {cause}")))?;
     die_with_runner();
-    system::limit_memory(job.limits.bytes()).map_err(|cause| Error::input(format!("cannot limit memory: {cause}")))?;
+    system::limit_memory(job.limits.bytes())
+        .map_err(|cause| Error::input(ErrorKind::Io, format!("cannot limit memory: {cause}")))?;
     let mut outputs = Outputs::new();
     let mut measure = job.run(&mut outputs).unwrap_or_else(|error| {
         let status = if matches!(error, Error::Input(_)) { Status::BadInput } else { Status::Crashed };

@@ -1,6 +1,6 @@
 //! `replan bench`.
 
-use crate::base::Error;
+use crate::base::{Error, ErrorKind};
 use crate::bench::experiment::Options;
 use crate::bench::store::Store;
 use crate::bench::{counted, report, run, worker};
@@ -65,7 +65,10 @@ impl Args {
         } else if !self.share.is_empty() {
             return run::run_share(&Store::open(&out)?, &self.share).map(|()| Answer::Yes);
         } else if self.report_only && !self.experiment.is_empty() {
-            return Err(Error::input("--report-only takes the experiment from its folder: give only --out"));
+            return Err(Error::input(
+                ErrorKind::InvalidValue,
+                "--report-only takes the experiment from its folder: give only --out",
+            ));
         }
         let (store, answer) = if self.report_only { (Store::open(&out)?, Answer::Yes) } else { self.measure(&out)? };
         let summary = report::write(&store)?;

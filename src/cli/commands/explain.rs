@@ -1,7 +1,7 @@
 //! `replan explain`.
 
 use super::plan_input::PlanArgs;
-use crate::base::Error;
+use crate::base::{Budget, Error, ErrorKind};
 use crate::cli::{Answer, output};
 use crate::report::{plan_dot, plan_html, plan_text};
 use crate::wire::{Explanation, Validation};
@@ -32,10 +32,14 @@ impl Args {
         let (problem, plan) = self.input.read()?;
         if self.after > plan.steps().len() {
             let (after, last) = (self.after, plan.steps().len());
-            return Err(Error::input(format!("`--after {after}` is past the end of the plan; the most is {last}")));
+            return Err(Error::input(
+                ErrorKind::InvalidValue,
+                format!("`--after {after}` is past the end of the plan; the most is {last}"),
+            ));
         }
-        let Ok(causal) = problem.explain_with_epsilon(&plan, self.input.epsilon) else {
-            let verdict = problem.validate_with_epsilon(&plan, self.input.epsilon);
+        let (options, budget) = (self.input.options(), Budget::unlimited());
+        let Ok(causal) = problem.explain_with(&plan, &options, &budget)? else {
+            let verdict = problem.validate_with(&plan, &options, &budget)?;
             match self.format {
                 Format::Text => output::print(&format!("{verdict}\n"))?,
                 Format::Json => output::print_json(&Validation::from(&verdict))?,

@@ -1,6 +1,6 @@
 //! `replan man`.
 
-use crate::base::Error;
+use crate::base::{Error, ErrorKind};
 use crate::cli::{Answer, Cli, output};
 use clap::CommandFactory;
 
@@ -19,7 +19,10 @@ impl Args {
             None => &program,
             Some(name) => program.find_subcommand(name).ok_or_else(|| {
                 let known: Vec<_> = program.get_subcommands().map(clap::Command::get_name).collect();
-                Error::input(format!("there is no command `{name}`; the commands are {}", known.join(", ")))
+                Error::input(
+                    ErrorKind::UnknownName,
+                    format!("there is no command `{name}`; the commands are {}", known.join(", ")),
+                )
             })?,
         };
         let mut page = Vec::new();

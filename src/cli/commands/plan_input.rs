@@ -4,7 +4,7 @@ use crate::base::Error;
 use crate::cli::input::{read_problem, read_source};
 use crate::model::Problem;
 use crate::plan::Plan;
-use crate::validate::DEFAULT_EPSILON;
+use crate::validate::{DEFAULT_EPSILON, ValidationOptions};
 use std::path::{Path, PathBuf};
 
 /// The arguments of a command that judges a plan.
@@ -16,12 +16,19 @@ pub(super) struct PlanArgs {
     problem: PathBuf,
     /// A plan file, a planner's log or a JSON plan; `-` reads standard input
     plan: PathBuf,
-    /// Tolerance on durations; events within a tenth of it are simultaneous
+    /// Events within a tenth of this are simultaneous; it is also the default tolerance on durations
     #[arg(long, default_value_t = DEFAULT_EPSILON, value_parser = tolerance, allow_negative_numbers = true)]
-    pub(super) epsilon: f64,
+    epsilon: f64,
+    /// By how much a duration may miss its bounds [default: epsilon]
+    #[arg(long, value_name = "TOLERANCE", allow_negative_numbers = true)]
+    duration_tolerance: Option<f64>,
 }
 
 impl PlanArgs {
+    pub(super) fn options(&self) -> ValidationOptions {
+        ValidationOptions { epsilon: self.epsilon, duration_tolerance: self.duration_tolerance }
+    }
+
     pub(super) fn read(&self) -> Result<(Problem, Plan), Error> {
         Ok((read_problem(&self.domain, &self.problem)?, read_plan(&self.plan)?))
     }

@@ -1,6 +1,6 @@
 //! `replan schema`.
 
-use crate::base::Error;
+use crate::base::{Error, ErrorKind};
 use crate::cli::{Answer, output};
 use crate::wire::{schema, schema_names};
 
@@ -17,7 +17,8 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Answer, Error> {
-        let schema = schema(&self.name).ok_or_else(|| Error::input(format!("there is no schema `{}`", self.name)))?;
+        let schema = schema(&self.name)
+            .ok_or_else(|| Error::input(ErrorKind::UnknownName, format!("there is no schema `{}`", self.name)))?;
         output::print(&format!("{schema:#}\n")).map(|()| Answer::Yes)
     }
 }

@@ -1,7 +1,7 @@
 //! `replan validate`.
 
 use super::plan_input::PlanArgs;
-use crate::base::Error;
+use crate::base::{Budget, Error};
 use crate::cli::input::read_source;
 use crate::cli::{Answer, output};
 use crate::policy::Rules;
@@ -30,14 +30,10 @@ enum Format {
 
 impl Args {
     pub(super) fn run(self) -> Result<Answer, Error> {
-        let ((problem, plan), epsilon) = (self.input.read()?, self.input.epsilon);
-        let verdict = problem.validate_with_epsilon(&plan, epsilon);
-        let document = match &self.rules {
-            Some(path) => {
-                Validation::under_rules(&problem, &plan, &Rules::parse(&read_source(path, "rules")?)?, epsilon)?
-            }
-            None => Validation::from(&verdict),
-        };
+        let ((problem, plan), budget) = (self.input.read()?, Budget::unlimited());
+        let rules = self.rules.as_ref().map(|path| Rules::parse(&read_source(path, "rules")?)).transpose()?;
+        let verdict = problem.validate_with(&plan, &self.input.options(), &budget)?;
+        let document = Validation::new(&problem, &plan, &verdict, rules.as_ref(), &budget)?;
         match self.format {
             Format::Text => output::print(&text(&document, &verdict))?,
             Format::Json => output::print_json(&document)?,

@@ -1,7 +1,7 @@
 //! Adding and removing objects and actions.
 
 use super::renumber::Renumber;
-use crate::base::{Diagnostic, Error, HashMap};
+use crate::base::{Diagnostic, Error, ErrorKind, HashMap};
 use crate::model::{Object, ObjectId, Problem, read};
 use std::sync::Arc;
 
@@ -17,7 +17,10 @@ impl Problem {
         let known = self.model.types.iter().map(|kind| kind.name.as_str());
         let kind = look_up("type", kind, &self.model.names.types, known)?;
         if !self.model.types[kind].alternatives.is_empty() {
-            return Err(Error::input(format!("the type of `{name}` must be one type, not an `either`")));
+            return Err(Error::input(
+                ErrorKind::TypeMismatch,
+                format!("the type of `{name}` must be one type, not an `either`"),
+            ));
         }
         let model = Arc::make_mut(&mut self.model);
         let id = ObjectId::from(model.objects.len());
@@ -35,7 +38,10 @@ impl Problem {
     pub fn remove_object(&mut self, name: &str) -> Result<(), Error> {
         let gone = look_up("object", name, &self.model.names.objects, self.objects())?;
         if let Some(user) = self.user_of(gone) {
-            return Err(Error::input(format!("cannot remove `{}`: {user} names it", self.model.objects[gone].name)));
+            return Err(Error::input(
+                ErrorKind::InUse,
+                format!("cannot remove `{}`: {user} names it", self.model.objects[gone].name),
+            ));
         }
         let renumber = Renumber { gone };
         renumber.model(Arc::make_mut(&mut self.model));
@@ -81,7 +87,10 @@ impl Problem {
     pub fn remove_action(&mut self, name: &str) -> Result<(), Error> {
         let gone = look_up("action", name, &self.model.names.actions, self.actions())?;
         if self.world.running.iter().any(|running| running.action == gone) {
-            return Err(Error::input(format!("cannot remove `{}`: it is running", self.model.actions[gone].name)));
+            return Err(Error::input(
+                ErrorKind::InUse,
+                format!("cannot remove `{}`: it is running", self.model.actions[gone].name),
+            ));
         }
         let model = Arc::make_mut(&mut self.model);
         model.names.actions.remove(&model.actions.remove(gone.index()).name);
@@ -98,6 +107,8 @@ fn look_up<'a, Id: Copy>(
     known: impl Iterator<Item = &'a str>,
 ) -> Result<Id, Error> {
     let name = crate::syntax::fold_case(name.trim());
-    let unknown = || Diagnostic::error(format!("unknown {kind} `{name}`")).suggesting(&name, known).into();
+    let unknown = || {
+        Diagnostic::error(ErrorKind::UnknownName, format!("unknown {kind} `{name}`")).suggesting(&name, known).into()
+    };
     ids.get(&name).copied().ok_or_else(unknown)
 }

@@ -1,6 +1,6 @@
 //! Facts and values, now and at fixed times.
 
-use crate::base::Error;
+use crate::base::{Error, ErrorKind};
 use crate::model::read::TOTAL_COST;
 use crate::model::{GroundChange, Problem, Timed};
 
@@ -85,7 +85,10 @@ impl Problem {
 
     fn schedule_change(&mut self, time: f64, change: GroundChange) -> Result<(), Error> {
         if !time.is_finite() || time < 0.0 {
-            return Err(Error::input(format!("a time must be finite and not below 0, but this is {time}")));
+            return Err(Error::input(
+                ErrorKind::InvalidValue,
+                format!("a time must be finite and not below 0, but this is {time}"),
+            ));
         }
         let timed = &mut self.world.timed;
         let at_time =
@@ -111,5 +114,8 @@ fn finite(fluent: &str, value: f64) -> Result<f64, Error> {
     if value.is_finite() {
         return Ok(value);
     }
-    Err(Error::input(format!("the value of `{}` must be finite, but this is {value}", fluent.trim())))
+    Err(Error::input(
+        ErrorKind::InvalidValue,
+        format!("the value of `{}` must be finite, but this is {value}", fluent.trim()),
+    ))
 }

@@ -4,7 +4,7 @@ use super::condition::{Moment, comparator, conjoin, timed};
 use super::scope::Place;
 use super::typed_list::new_name;
 use super::{Reader, Requirement};
-use crate::base::Comparator;
+use crate::base::{Comparator, ErrorKind};
 use crate::model::{Action, Comparison, Condition, DurationBound, Durative, Event, Expression};
 use crate::syntax::{Items, Node};
 
@@ -50,7 +50,11 @@ impl Reader<'_> {
                 return self.report.fail(key, format!("`{word}` of `{action}` has no value; an empty one is `()`"));
             };
             if values[index].replace(value).is_some() {
-                return self.report.fail(key, format!("`{action}` has more than one `{word}`"));
+                return self.report.fail_as(
+                    ErrorKind::Duplicate,
+                    key,
+                    format!("`{action}` has more than one `{word}`"),
+                );
             }
             previous = Some(word);
         }

@@ -2,6 +2,7 @@
 
 use super::scope::Place;
 use super::{Outline, Reader, Report, Requirement};
+use crate::base::ErrorKind;
 use crate::model::{Axiom, Condition, Model, PredicateId};
 use crate::syntax::Node;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -19,7 +20,11 @@ pub(super) fn read_all(model: &mut Model, domain: &Outline, report: &mut Report)
     if let Err((index, negated)) = stratify(model, &axioms) {
         let (name, negated) = (heads[index].head(), &model.predicates[negated].name);
         let cause = format!("`{name}` depends on itself through the negation of `{negated}`");
-        report.error(heads[index], format!("the derived predicates cannot be stratified: {cause}"));
+        report.error(
+            ErrorKind::Conflict,
+            heads[index],
+            format!("the derived predicates cannot be stratified: {cause}"),
+        );
     }
     axioms.sort_by_key(|axiom| model.predicates[axiom.predicate].stratum);
     model.axioms = axioms;
@@ -38,7 +43,7 @@ impl Reader<'_> {
         if arity != declared {
             let message =
                 format!("`{}` is declared with {declared} parameters, but this rule has {arity}", head.head());
-            return self.report.fail(head, message);
+            return self.report.fail_as(ErrorKind::Arity, head, message);
         }
         let body = self.condition(body)?;
         let variables = std::mem::take(&mut self.variables);

@@ -2,7 +2,7 @@
 
 use super::typed_list::{self, Annotation, new_name};
 use super::{Outline, Report, Requirement, TOTAL_COST};
-use crate::base::HashSet;
+use crate::base::{ErrorKind, HashSet};
 use crate::model::{Function, Model, Object, Predicate, TypeId, Variable};
 use crate::syntax::{Node, Tree};
 use smallvec::smallvec;
@@ -50,7 +50,11 @@ impl Declarer<'_> {
                 for &(node, child) in &children {
                     for &(_, parent) in parents.iter().filter(|&&(_, parent)| parent != child) {
                         if child == TypeId::OBJECT {
-                            self.report.error(node, "`object` is the root of all types and cannot have a parent");
+                            self.report.error(
+                                ErrorKind::Conflict,
+                                node,
+                                "`object` is the root of all types and cannot have a parent",
+                            );
                         } else if edges.insert((child, parent)) {
                             self.model.types[child].parents.push(parent);
                         }
@@ -83,9 +87,17 @@ impl Declarer<'_> {
         let name = &self.model.types[kind].name;
         for (count, above) in self.model.supertypes(&self.model.types[kind].parents).enumerate() {
             if above == kind {
-                return self.report.fail(node, format!("the type `{name}` is its own supertype"));
+                return self.report.fail_as(
+                    ErrorKind::Conflict,
+                    node,
+                    format!("the type `{name}` is its own supertype"),
+                );
             } else if count == MAX_SUPERTYPES {
-                return self.report.fail(node, format!("`{name}` has more supertypes than the limit of {count}"));
+                return self.report.fail_as(
+                    ErrorKind::TooLarge,
+                    node,
+                    format!("`{name}` has more supertypes than the limit of {count}"),
+                );
             }
         }
         Some(())
@@ -121,7 +133,11 @@ impl Declarer<'_> {
         let object = &mut self.model.objects[id];
         let known = object.types.len();
         if known + types.len() > MAX_SUPERTYPES {
-            return self.report.fail(node, format!("`{name}` has more types than the limit of {MAX_SUPERTYPES}"));
+            return self.report.fail_as(
+                ErrorKind::TooLarge,
+                node,
+                format!("`{name}` has more types than the limit of {MAX_SUPERTYPES}"),
+            );
         }
         for kind in types {
             if !object.types.contains(kind) {
@@ -210,7 +226,11 @@ pub(super) fn missing_unions(model: &Model, tree: &Tree) -> Vec<Vec<TypeId>> {
 fn repeated(declaration: Node, known: &[Variable], again: &[Variable], report: &mut Report) -> Option<()> {
     let name = declaration.head();
     if known.iter().map(|variable| variable.kind).ne(again.iter().map(|variable| variable.kind)) {
-        return report.fail(declaration, format!("`{name}` is declared twice, with different parameters"));
+        return report.fail_as(
+            ErrorKind::Duplicate,
+            declaration,
+            format!("`{name}` is declared twice, with different parameters"),
+        );
     }
     report.warn(declaration, format!("`{name}` is declared twice"));
     Some(())

@@ -3,6 +3,7 @@
 use super::condition::{Moment, conjoin, timed};
 use super::scope::Place;
 use super::{Reader, Requirement, TOTAL_COST};
+use crate::base::ErrorKind;
 use crate::model::{Change, Condition, Effect, Update, VariableId};
 use crate::syntax::Node;
 
@@ -118,9 +119,11 @@ impl Reader<'_> {
         self.report.copied += frames.iter().rev().skip(1).map(|frame| frame.text_bytes).sum::<usize>();
         if self.report.copied > MAX_COPIED_BYTES {
             let limit = MAX_COPIED_BYTES >> 20;
-            return self
-                .report
-                .fail(node, format!("nested effects repeat their conditions past the limit of {limit} MiB"));
+            return self.report.fail_as(
+                ErrorKind::TooLarge,
+                node,
+                format!("nested effects repeat their conditions past the limit of {limit} MiB"),
+            );
         }
         Some(())
     }

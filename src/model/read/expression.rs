@@ -2,6 +2,7 @@
 
 use super::Reader;
 use super::scope::Place;
+use crate::base::ErrorKind;
 use crate::model::{Arithmetic, Expression, Metric};
 use crate::syntax::{Items, Node};
 
@@ -24,9 +25,11 @@ impl Reader<'_> {
             "total-time" if is_bare && self.place == Place::Metric => Some(Expression::TotalTime),
             "total-time" if !is_declared() => self.report.fail(node, "`(total-time)` belongs only in a `:metric`"),
             "is-violated" if !is_declared() => self.report.unsupported(node, "preferences"),
-            _ if name.starts_with('?') => {
-                self.report.fail(node, format!("{} is an object, not a number", node.quoted()))
-            }
+            _ if name.starts_with('?') => self.report.fail_as(
+                ErrorKind::TypeMismatch,
+                node,
+                format!("{} is an object, not a number", node.quoted()),
+            ),
             _ => self.fluent(node).map(Expression::Fluent),
         }
     }
@@ -38,7 +41,9 @@ impl Reader<'_> {
             _ if operands.len() < given => return None,
             (Arithmetic::Subtract, 1) => operands.insert(0, Expression::Number(0.0)),
             (Arithmetic::Add | Arithmetic::Multiply, 1) => return operands.pop(),
-            (_, 0 | 1) => return self.report.fail(node, format!("{} needs two operands", node.quoted())),
+            (_, 0 | 1) => {
+                return self.report.fail_as(ErrorKind::Arity, node, format!("{} needs two operands", node.quoted()));
+            }
             _ => {}
         }
         Some(Expression::Apply(operator, operands))
@@ -49,7 +54,9 @@ impl Reader<'_> {
         let value = if node.is_list() { self.expression(node)?.constant() } else { node.number() };
         match value {
             Some(value) if value.is_finite() => Some(value),
-            Some(_) => self.report.fail(node, format!("{} is not a finite number", node.quoted())),
+            Some(_) => {
+                self.report.fail_as(ErrorKind::InvalidValue, node, format!("{} is not a finite number", node.quoted()))
+            }
             None => self.report.expected(node, "a number"),
         }
     }

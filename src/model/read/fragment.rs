@@ -4,7 +4,7 @@ use super::declarations::{Declarer, missing_unions};
 use super::outline::refuse_empty;
 use super::typed_list::new_name;
 use super::{Reader, Report};
-use crate::base::{Error, Source};
+use crate::base::{Error, ErrorKind, Source};
 use crate::model::{Action, Goal, GroundAtom, GroundFluent, Metric, Model};
 use crate::syntax::{Node, Tree};
 use std::sync::Arc;
@@ -29,7 +29,7 @@ impl Model {
     pub(in crate::model) fn parse_new_object(&self, text: &str) -> Result<String, Error> {
         self.read_one(&tree("name", text)?, |reader, node| match new_name(node, "an object", reader.report)? {
             name if self.names.objects.contains_key(name) => {
-                reader.report.fail(node, format!("`{name}` exists already"))
+                reader.report.fail_as(ErrorKind::Duplicate, node, format!("`{name}` exists already"))
             }
             name => Some(name.to_owned()),
         })
@@ -62,7 +62,11 @@ pub(in crate::model) fn parse_action(model: &mut Arc<Model>, text: &str) -> Resu
         }
         let action = reader.action(node)?;
         if reader.model.names.actions.contains_key(&action.name) {
-            return reader.report.fail(node.operands().next()?, format!("the action `{}` exists already", action.name));
+            return reader.report.fail_as(
+                ErrorKind::Duplicate,
+                node.operands().next()?,
+                format!("the action `{}` exists already", action.name),
+            );
         }
         Some(action)
     })

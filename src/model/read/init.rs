@@ -1,7 +1,7 @@
 //! The initial state, and changes at fixed times.
 
 use super::{Reader, Requirement};
-use crate::base::HashMap;
+use crate::base::{ErrorKind, HashMap};
 use crate::model::{GroundAtom, GroundChange, GroundFluent, Objects, Term, Timed, World};
 use crate::syntax::Node;
 
@@ -21,7 +21,11 @@ impl Reader<'_> {
             });
         }
         for (node, atom) in denied.iter().filter(|(_, atom)| world.facts.contains(atom)) {
-            self.report.error(*node, format!("`{}` is both true and false in `:init`", self.model.spell_atom(atom)));
+            self.report.error(
+                ErrorKind::Conflict,
+                *node,
+                format!("`{}` is both true and false in `:init`", self.model.spell_atom(atom)),
+            );
         }
         self.refuse_clashes(&scheduled);
         world.timed = scheduled.into_iter().map(|(_, timed)| timed).collect();
@@ -39,7 +43,11 @@ impl Reader<'_> {
                 let earlier = *slot.or_insert(value);
                 if let Some((fluent, _)) = world.values.get_index(index).filter(|_| earlier != value) {
                     let fluent = self.model.spell_fluent(fluent);
-                    self.report.error(entry, format!("`{fluent}` has two initial values, {earlier} and {value}"));
+                    self.report.error(
+                        ErrorKind::Conflict,
+                        entry,
+                        format!("`{fluent}` has two initial values, {earlier} and {value}"),
+                    );
                 }
             }
             None => {}
@@ -50,7 +58,11 @@ impl Reader<'_> {
         self.report.require(Requirement::TimedLiterals, time);
         let Some(seconds) = self.number(time) else { return };
         if seconds < 0.0 {
-            return self.report.error(time, format!("the time {} is before the start, which is 0", time.quoted()));
+            return self.report.error(
+                ErrorKind::InvalidValue,
+                time,
+                format!("the time {} is before the start, which is 0", time.quoted()),
+            );
         }
         each_conjunct(body, &mut |part| {
             scheduled.extend(self.ground_change(part).map(|change| (part, Timed { time: seconds.abs(), change })));
@@ -64,8 +76,11 @@ impl Reader<'_> {
             if let GroundChange::Assign(fluent, value) = change
                 && values.insert((time.to_bits(), fluent), value).is_some_and(|other| other != value)
             {
-                self.report
-                    .error(*node, format!("`{}` has two values at time {time}", self.model.spell_fluent(fluent)));
+                self.report.error(
+                    ErrorKind::Conflict,
+                    *node,
+                    format!("`{}` has two values at time {time}", self.model.spell_fluent(fluent)),
+                );
             }
         }
     }

@@ -20,7 +20,7 @@ mod typed_list;
 pub(super) use fragment::*;
 
 use super::{Condition, Goal, GroundFluent, Model, Objects, Problem, World};
-use crate::base::{Error, HashMap, Source};
+use crate::base::{Error, ErrorKind, HashMap, Source};
 use crate::syntax::{Node, Tree};
 use declarations::Declarer;
 use outline::{Outline, Role};
@@ -111,7 +111,7 @@ fn read_actions(model: &mut Model, domain: &Outline, report: &mut Report) {
         let Some(action) = reader.action(section) else { continue };
         if names.insert(action.name.clone(), actions.len().into()).is_some() {
             let name = section.operands().next().unwrap_or(section);
-            reader.report.error(name, format!("the action `{}` is defined twice", action.name));
+            reader.report.error(ErrorKind::Duplicate, name, format!("the action `{}` is defined twice", action.name));
         }
         actions.push(action);
     }

@@ -1,7 +1,7 @@
 //! Finding the definition in a file, and its sections.
 
 use super::Report;
-use crate::base::{Diagnostic, Error, Span};
+use crate::base::{Diagnostic, Error, ErrorKind, Span};
 use crate::syntax::{Node, Tree};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,7 +60,10 @@ pub(super) fn refuse_swapped(domain: &Tree, problem: &Tree) -> Result<(), Error>
     };
     let (first, second) = (domain.source().name(), problem.source().name());
     let message = format!("the files are swapped: `{first}` is a problem and `{second}` is a domain");
-    Err(Diagnostic::error(message).at(domain.source(), title.span()).with_help("give the domain first").into())
+    Err(Diagnostic::error(ErrorKind::Syntax, message)
+        .at(domain.source(), title.span())
+        .with_help("give the domain first")
+        .into())
 }
 
 pub(super) fn refuse_empty(tree: &Tree, what: &str) -> Result<(), Error> {
@@ -68,7 +71,7 @@ pub(super) fn refuse_empty(tree: &Tree, what: &str) -> Result<(), Error> {
         return Ok(());
     }
     let message = format!("expected {what}, but `{}` is empty or holds only comments", tree.source().name());
-    Err(Diagnostic::error(message).at(tree.source(), Span::default()).into())
+    Err(Diagnostic::error(ErrorKind::Syntax, message).at(tree.source(), Span::default()).into())
 }
 
 impl<'t> Outline<'t> {
@@ -85,7 +88,7 @@ impl<'t> Outline<'t> {
             };
         };
         if let Some((_, second)) = definitions.next() {
-            report.error(second, format!("a file may define only one {}", role.word()));
+            report.error(ErrorKind::Duplicate, second, format!("a file may define only one {}", role.word()));
         }
         if let Some(stray) = tree.roots().find(|root| !matches!(root.head(), "define" | "in-package")) {
             return report.fail(stray, format!("{} stands outside {wanted}", stray.quoted()));
@@ -109,7 +112,7 @@ impl<'t> Outline<'t> {
     /// A section that may not be repeated.
     pub(super) fn only(&self, keyword: &'static str, report: &mut Report) -> Option<Node<'t>> {
         if let Some(second) = self.all(keyword).nth(1) {
-            report.error(second, format!("there is more than one `{keyword}`"));
+            report.error(ErrorKind::Duplicate, second, format!("there is more than one `{keyword}`"));
         }
         self.all(keyword).next()
     }

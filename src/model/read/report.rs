@@ -1,7 +1,7 @@
 //! Collecting mistakes without drowning the reader in them.
 
 use super::requirements::Requirements;
-use crate::base::{Diagnostic, Error, Severity, Span};
+use crate::base::{Diagnostic, Error, ErrorKind, Severity, Span};
 use crate::syntax::Node;
 
 /// At most this many errors are shown, and as many warnings.
@@ -24,7 +24,7 @@ pub(super) struct Report {
 #[derive(Default)]
 struct Findings {
     shown: Vec<(Span, Diagnostic)>,
-    overflowed: bool,
+    first_hidden: Option<Diagnostic>,
 }
 
 impl Findings {
@@ -36,19 +36,20 @@ impl Findings {
             return;
         }
         if self.shown.len() == MAX_SHOWN {
-            self.overflowed = true;
+            self.first_hidden.get_or_insert(found);
         } else {
             self.shown.push((node.span(), advise(found.at(node.source(), node.span()))));
         }
     }
 
     /// File by file, in the order of the text.
-    fn into_sorted(self, overflow: fn() -> Diagnostic) -> Vec<Diagnostic> {
+    fn into_sorted(self, overflow: &str) -> Vec<Diagnostic> {
         let file = |found: &Diagnostic| found.location.as_ref().map(|at| at.file.clone());
         let first_file = self.shown.first().and_then(|(_, found)| file(found));
         let mut shown = self.shown;
         shown.sort_by_cached_key(|(span, found)| (file(found) != first_file, span.start));
-        shown.into_iter().map(|(_, found)| found).chain(self.overflowed.then(overflow)).collect()
+        let hidden = self.first_hidden.map(|hidden| Diagnostic { message: overflow.into(), ..hidden });
+        shown.into_iter().map(|(_, found)| found).chain(hidden).collect()
     }
 }
 
@@ -58,17 +59,33 @@ impl Report {
         Self { requirements: Requirements::ALL, ..Self::default() }
     }
 
-    pub(super) fn error(&mut self, node: Node, message: impl Into<String>) {
-        self.errors.add(node, Diagnostic::error(message), |found| found);
+    pub(super) fn error(&mut self, kind: ErrorKind, node: Node, message: impl Into<String>) {
+        self.errors.add(node, Diagnostic::error(kind, message), |found| found);
     }
 
+    /// A mistake in the syntax.
     pub(super) fn fail<T>(&mut self, node: Node, message: impl Into<String>) -> Option<T> {
-        self.error(node, message);
+        self.fail_as(ErrorKind::Syntax, node, message)
+    }
+
+    pub(super) fn fail_as<T>(&mut self, kind: ErrorKind, node: Node, message: impl Into<String>) -> Option<T> {
+        self.error(kind, node, message);
         None
     }
 
+    /// A mistake in the syntax, with its cure.
     pub(super) fn fail_with_help<T>(&mut self, node: Node, message: impl Into<String>, help: &str) -> Option<T> {
-        self.errors.add(node, Diagnostic::error(message), |found| found.with_help(help));
+        self.fail_with_help_as(ErrorKind::Syntax, node, message.into(), help)
+    }
+
+    pub(super) fn fail_with_help_as<T>(
+        &mut self,
+        kind: ErrorKind,
+        node: Node,
+        message: String,
+        help: &str,
+    ) -> Option<T> {
+        self.errors.add(node, Diagnostic::error(kind, message), |found| found.with_help(help));
         None
     }
 
@@ -77,7 +94,7 @@ impl Report {
     }
 
     pub(super) fn unsupported<T>(&mut self, node: Node, features: &str) -> Option<T> {
-        self.fail(node, format!("{features} are not supported: {}", node.quoted()))
+        self.fail_as(ErrorKind::Unsupported, node, format!("{features} are not supported: {}", node.quoted()))
     }
 
     pub(super) fn unknown<'a, T>(
@@ -87,7 +104,7 @@ impl Report {
         name: &str,
         known: impl IntoIterator<Item = &'a str>,
     ) -> Option<T> {
-        let found = Diagnostic::error(format!("unknown {kind} `{name:.100}`"));
+        let found = Diagnostic::error(ErrorKind::UnknownName, format!("unknown {kind} `{name:.100}`"));
         self.errors.add(node, found, |found| found.suggesting(name, known));
         None
     }
@@ -102,8 +119,8 @@ impl Report {
 
     /// What was read, with the warnings; or the errors, followed by the warnings.
     pub(super) fn finish<T>(self, read: Option<T>) -> Result<(T, Vec<Diagnostic>), Error> {
-        let warnings = self.warnings.into_sorted(|| Diagnostic::warning("further warnings are not shown"));
-        let errors = self.errors.into_sorted(|| Diagnostic::error("further errors are not shown"));
+        let warnings = self.warnings.into_sorted("further warnings are not shown");
+        let errors = self.errors.into_sorted("further errors are not shown");
         if errors.is_empty() {
             read.map(|read| (read, warnings)).ok_or_else(|| Error::Internal("reading failed without a cause".into()))
         } else {

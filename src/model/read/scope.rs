@@ -2,7 +2,7 @@
 
 use super::Report;
 use super::typed_list::{self, MAX_VARIABLES};
-use crate::base::HashMap;
+use crate::base::{ErrorKind, HashMap};
 use crate::model::{Atom, Fluent, Model, PredicateId, Term, Terms, TypeId, Variable, VariableId};
 use crate::syntax::{Items, Node};
 
@@ -60,11 +60,23 @@ impl<'a> Reader<'a> {
         let outer = self.visible.len();
         for (node, variable) in typed_list::variables(items, self.model, self.report) {
             if self.visible[outer..].iter().any(|&other| self.variables[other].name == variable.name) {
-                self.report.error(node, format!("the variable {} is declared twice", node.quoted()));
+                self.report.error(
+                    ErrorKind::Duplicate,
+                    node,
+                    format!("the variable {} is declared twice", node.quoted()),
+                );
             } else if self.place == Place::DurativeAction && variable.name == "?duration" {
-                self.report.error(node, "`?duration` is the duration of the action and cannot be declared");
+                self.report.error(
+                    ErrorKind::Duplicate,
+                    node,
+                    "`?duration` is the duration of the action and cannot be declared",
+                );
             } else if self.visible.len() >= MAX_VARIABLES {
-                self.report.error(node, format!("there are more variables than the limit of {MAX_VARIABLES}"));
+                self.report.error(
+                    ErrorKind::TooLarge,
+                    node,
+                    format!("there are more variables than the limit of {MAX_VARIABLES}"),
+                );
                 break;
             }
             self.visible.push(self.variables.len().into());
@@ -94,7 +106,11 @@ impl<'a> Reader<'a> {
         node.operands().exactly().or_else(|| {
             let given = node.operands().count();
             let parts = if given == 1 { "part" } else { "parts" };
-            self.report.fail(node, format!("`{}` takes {what}, but has {given} {parts}", node.head()))
+            self.report.fail_as(
+                ErrorKind::Arity,
+                node,
+                format!("`{}` takes {what}, but has {given} {parts}", node.head()),
+            )
         })
     }
 
@@ -110,9 +126,11 @@ impl<'a> Reader<'a> {
         match model.names.predicates.get(name) {
             Some(&predicate) => self.atom_of(predicate, node),
             None if name.is_empty() => self.report.expected(node, "an atom such as `(predicate …)`"),
-            None if model.names.functions.contains_key(name) => {
-                self.report.fail(node, format!("`{name}` is a function, but a predicate is expected here"))
-            }
+            None if model.names.functions.contains_key(name) => self.report.fail_as(
+                ErrorKind::TypeMismatch,
+                node,
+                format!("`{name}` is a function, but a predicate is expected here"),
+            ),
             None => {
                 let known = model.predicates.iter().map(|predicate| predicate.name.as_str());
                 self.report.unknown(node.items().next()?, "predicate", name, known)
@@ -137,7 +155,11 @@ impl<'a> Reader<'a> {
         if self.model.predicates[atom.predicate].stratum.is_none() {
             return Some(atom);
         }
-        self.report.fail(node, format!("`{}` is a derived predicate, so only its rules can set it", node.head()))
+        self.report.fail_as(
+            ErrorKind::TypeMismatch,
+            node,
+            format!("`{}` is a derived predicate, so only its rules can set it", node.head()),
+        )
     }
 
     /// A function without arguments needs no parentheses.
@@ -148,7 +170,11 @@ impl<'a> Reader<'a> {
             return if !typed_list::is_name(name) || head.number().is_some() {
                 self.report.expected(node, "a fluent such as `(function …)`")
             } else if model.names.predicates.contains_key(name) {
-                self.report.fail(node, format!("`{name}` is a predicate, but a function is expected here"))
+                self.report.fail_as(
+                    ErrorKind::TypeMismatch,
+                    node,
+                    format!("`{name}` is a predicate, but a function is expected here"),
+                )
             } else {
                 self.report.unknown(head, "function", name, model.functions.iter().map(|known| known.name.as_str()))
             };
@@ -165,7 +191,7 @@ impl<'a> Reader<'a> {
         if given != parameters.len() {
             let plural = if parameters.len() == 1 { "" } else { "s" };
             let message = format!("`{name}` takes {} argument{plural}, but is given {given}", parameters.len());
-            return self.report.fail_with_help(node, message, &self.declaration(name, parameters));
+            return self.report.fail_with_help_as(ErrorKind::Arity, node, message, &self.declaration(name, parameters));
         }
         let mut terms = Terms::new();
         for (position, (operand, parameter)) in node.operands().zip(parameters).enumerate() {
@@ -205,7 +231,7 @@ impl<'a> Reader<'a> {
         let (number, found) = (position + 1, node.quoted());
         let message =
             format!("argument {number} of `{name}` must be of type `{wanted}`, but {found} is of type `{actual}`");
-        self.report.fail_with_help(node, message, &self.declaration(name, parameters))
+        self.report.fail_with_help_as(ErrorKind::TypeMismatch, node, message, &self.declaration(name, parameters))
     }
 
     fn declaration(&self, name: &str, parameters: &[Variable]) -> String {

@@ -1,6 +1,7 @@
 //! Names, and lists such as `a b - bed c - (either cup plate)`.
 
 use super::{Report, Requirement};
+use crate::base::ErrorKind;
 use crate::model::{Model, TypeId, Variable};
 use crate::syntax::{Items, Node};
 use smallvec::SmallVec;
@@ -39,9 +40,9 @@ impl<'t> Annotation<'t> {
     fn kind(self, model: &Model, report: &mut Report) -> Option<TypeId> {
         report.require(Requirement::Typing, self.0);
         let alternatives = self.types(model, report);
-        model
-            .union_of(&alternatives)
-            .or_else(|| report.fail(self.0, "only an `either` that the domain uses may stand here"))
+        model.union_of(&alternatives).or_else(|| {
+            report.fail_as(ErrorKind::Unsupported, self.0, "only an `either` that the domain uses may stand here")
+        })
     }
 }
 
@@ -78,7 +79,11 @@ pub(super) fn variables<'t>(items: Items<'t>, model: &Model, report: &mut Report
                 report.expected::<()>(node, "a variable such as `?x`");
             }
             if variables.len() == MAX_VARIABLES {
-                report.error(node, format!("there are more variables than the limit of {MAX_VARIABLES}"));
+                report.error(
+                    ErrorKind::TooLarge,
+                    node,
+                    format!("there are more variables than the limit of {MAX_VARIABLES}"),
+                );
                 return variables;
             }
             variables.push((node, Variable { name: node.text().to_owned(), kind }));

@@ -1,7 +1,7 @@
 //! A rectangle of cells, each of which knows the moves into and out of it.
 
 use super::{Graph, Node};
-use crate::base::Error;
+use crate::base::{Error, ErrorKind};
 use std::num::NonZeroU8;
 
 /// The ratio of these two is √2 to twelve digits, and sums of them tie exactly.
@@ -62,7 +62,7 @@ pub struct Grid {
 impl Grid {
     /// A grid of open cells of cost 1. It must have between 1 and 2²⁸ cells.
     pub fn new(width: u32, height: u32, moves: Moves) -> Result<Self, Error> {
-        Self::check_size(width, height).map_err(Error::input)?;
+        Self::check_size(width, height).map_err(|cause| Error::input(ErrorKind::InvalidValue, cause))?;
         Ok(Self::of(width, height, moves, std::iter::repeat((Terrain::Land, 1))))
     }
 

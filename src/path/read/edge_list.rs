@@ -1,7 +1,7 @@
 //! Weighted edge lists, as CSV and in the format of the DIMACS shortest-path challenge.
 
 use super::{end, fault, lines, whole_number};
-use crate::base::{Diagnostic, Error, Source};
+use crate::base::{Diagnostic, Error, ErrorKind, Source};
 use crate::path::{Graph, Network, Node};
 use csv::StringRecord;
 
@@ -54,20 +54,29 @@ fn dimacs(source: &Source, undirected: bool) -> Result<Network, Diagnostic> {
             ["p", "sp", nodes, count] if promised.is_none() => {
                 let size = whole_number(source, nodes, "number of nodes")?;
                 if size > MAX_NODES {
-                    return Err(fault(source, nodes, format!("{size} nodes are over the limit of {MAX_NODES}")));
+                    return Err(fault(
+                        ErrorKind::TooLarge,
+                        source,
+                        nodes,
+                        format!("{size} nodes are over the limit of {MAX_NODES}"),
+                    ));
                 }
                 network = Network::new(size as usize).with_unit(UNIT);
                 promised = Some((count, whole_number(source, count, "number of arcs")?));
             }
             ["a", from, to, cost] => {
                 let outside = |word| format!("`{word}` is not a node from 1 to {}", network.node_count());
-                let node = |word| network.find(word).ok_or_else(|| fault(source, word, outside(word)));
+                let node =
+                    |word| network.find(word).ok_or_else(|| fault(ErrorKind::UnknownName, source, word, outside(word)));
                 let (from, to) = (node(from)?, node(to)?);
-                network.join(from, to, cost, undirected).map_err(|cause| fault(source, cost, cause))?;
+                network
+                    .join(from, to, cost, undirected)
+                    .map_err(|cause| fault(ErrorKind::InvalidValue, source, cost, cause))?;
                 arcs += 1;
             }
             _ => {
                 return Err(fault(
+                    ErrorKind::Syntax,
                     source,
                     line,
                     "expected one `p sp NODES ARCS`, then `a FROM TO COST` or `c COMMENT`",
@@ -77,7 +86,7 @@ fn dimacs(source: &Source, undirected: bool) -> Result<Network, Diagnostic> {
     }
     match promised {
         Some((word, count)) if count != arcs => {
-            Err(fault(source, word, format!("the file has {arcs} arcs, not {count}")))
+            Err(fault(ErrorKind::Conflict, source, word, format!("the file has {arcs} arcs, not {count}")))
         }
         _ => Ok(network),
     }
@@ -87,7 +96,7 @@ fn spreadsheet(source: &Source, undirected: bool) -> Result<Network, Diagnostic>
     let (separator, text) = dialect(source.text().trim_end_matches('\x1a'));
     let at = |row: &StringRecord, message: String| {
         let rest = text.get(row.position().map_or(0, |at| at.byte() as usize)..).unwrap_or(text).trim_start();
-        fault(source, rest.split(['\r', '\n']).next().unwrap_or(rest), message)
+        fault(ErrorKind::Syntax, source, rest.split(['\r', '\n']).next().unwrap_or(rest), message)
     };
     let mut rows = records(text, separator).skip(title_rows(text, separator)).peekable();
     let first = rows.next_if(|row| header(row).is_some());
@@ -110,7 +119,11 @@ fn spreadsheet(source: &Source, undirected: bool) -> Result<Network, Diagnostic>
     if let Some(row) = first.filter(|row| known_columns(row).contains(&None) && names_a_node(row)) {
         return Err(at(&row, format!("the cost `{}` is not a number", &row[columns[2]])));
     }
-    if network.node_count() == 0 { Err(fault(source, end(source), "the file holds no edge")) } else { Ok(network) }
+    if network.node_count() == 0 {
+        Err(fault(ErrorKind::Syntax, source, end(source), "the file holds no edge"))
+    } else {
+        Ok(network)
+    }
 }
 
 /// The rows of a single field that stand above a header.

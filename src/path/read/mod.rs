@@ -3,7 +3,7 @@
 mod edge_list;
 mod moving_ai;
 
-use crate::base::{Diagnostic, Source, Span};
+use crate::base::{Diagnostic, ErrorKind, Source, Span};
 pub use moving_ai::Scenario;
 
 /// The lines that are not blank, without trailing space. They end in LF, CRLF or a lone CR.
@@ -13,9 +13,9 @@ fn lines(source: &Source) -> impl Iterator<Item = &str> {
 }
 
 /// An error at `part`, which is a slice of the source's text.
-fn fault(source: &Source, part: &str, message: impl Into<String>) -> Diagnostic {
+fn fault(kind: ErrorKind, source: &Source, part: &str, message: impl Into<String>) -> Diagnostic {
     let start = part.as_ptr().addr().saturating_sub(source.text().as_ptr().addr());
-    Diagnostic::error(message).at(source, Span::new(start, start + part.len()))
+    Diagnostic::error(kind, message).at(source, Span::new(start, start + part.len()))
 }
 
 /// The place for an error about something missing.
@@ -25,6 +25,7 @@ fn end(source: &Source) -> &str {
 }
 
 fn whole_number(source: &Source, word: &str, role: &str) -> Result<u32, Diagnostic> {
-    word.parse()
-        .map_err(|_| fault(source, word, format!("the {role} `{word}` is not a whole number from 0 to 2^32 - 1")))
+    word.parse().map_err(|_| {
+        fault(ErrorKind::Syntax, source, word, format!("the {role} `{word}` is not a whole number from 0 to 2^32 - 1"))
+    })
 }

@@ -1,7 +1,7 @@
 //! The map and scenario formats of the Moving AI benchmarks.
 
 use super::{end, fault, lines, whole_number};
-use crate::base::{Diagnostic, Error, Source};
+use crate::base::{Diagnostic, Error, ErrorKind, Source};
 use crate::path::graph::Terrain;
 use crate::path::{Grid, Moves, Node};
 
@@ -16,9 +16,13 @@ impl Grid {
         }
         if rows.len() != height as usize {
             let place = rows.get(height as usize).copied().unwrap_or(end(source));
-            return Err(
-                fault(source, place, format!("the map has {} rows, but its height is {height}", rows.len())).into()
-            );
+            return Err(fault(
+                ErrorKind::Syntax,
+                source,
+                place,
+                format!("the map has {} rows, but its height is {height}", rows.len()),
+            )
+            .into());
         }
         Ok(Self::of(width, height, moves, rows.iter().flat_map(|row| row.chars()).filter_map(cell)))
     }
@@ -34,14 +38,21 @@ fn header<'a>(source: &Source, lines: &mut impl Iterator<Item = &'a str>) -> Res
             ("width", [word], _) => width = Some(whole_number(source, word, "width")?),
             ("height", [word], _) => height = Some(whole_number(source, word, "height")?),
             ("map", [], Some((width, height))) => {
-                Grid::check_size(width, height).map_err(|cause| fault(source, line, cause))?;
+                Grid::check_size(width, height).map_err(|cause| fault(ErrorKind::InvalidValue, source, line, cause))?;
                 return Ok((width, height));
             }
-            ("map", [], None) => return Err(fault(source, line, "the width or the height is missing").with_help(help)),
-            _ => return Err(fault(source, line, "this line does not belong in a map's header").with_help(help)),
+            ("map", [], None) => {
+                return Err(
+                    fault(ErrorKind::Syntax, source, line, "the width or the height is missing").with_help(help)
+                );
+            }
+            _ => {
+                return Err(fault(ErrorKind::Syntax, source, line, "this line does not belong in a map's header")
+                    .with_help(help));
+            }
         }
     }
-    Err(fault(source, end(source), "the file ends before the line `map`").with_help(help))
+    Err(fault(ErrorKind::Syntax, source, end(source), "the file ends before the line `map`").with_help(help))
 }
 
 fn check_row(source: &Source, row: &str, width: u32) -> Result<(), Diagnostic> {
@@ -49,10 +60,15 @@ fn check_row(source: &Source, row: &str, width: u32) -> Result<(), Diagnostic> {
         let message = format!("`{}` is not a kind of cell", symbol.escape_debug());
         let help =
             "`.`, `G` and `S` are open, `1` to `9` open at that cost, `W` water, and `@`, `O`, `T` and `#` blocked";
-        return Err(fault(source, &row[at..at + symbol.len_utf8()], message).with_help(help));
+        return Err(fault(ErrorKind::Syntax, source, &row[at..at + symbol.len_utf8()], message).with_help(help));
     }
     if row.len() != width as usize {
-        return Err(fault(source, row, format!("this row has {} cells, but the map's width is {width}", row.len())));
+        return Err(fault(
+            ErrorKind::Syntax,
+            source,
+            row,
+            format!("this row has {} cells, but the map's width is {width}", row.len()),
+        ));
     }
     Ok(())
 }
@@ -86,7 +102,11 @@ impl Scenario {
     pub fn read_all(source: &Source, grid: &Grid) -> Result<Vec<Self>, Error> {
         let queries = lines(source).filter(|line| !line.trim_start().to_ascii_lowercase().starts_with("version"));
         let all = queries.map(|line| Self::read(source, line, grid)).collect::<Result<Vec<_>, _>>()?;
-        if all.is_empty() { Err(fault(source, end(source), "the file holds no scenario").into()) } else { Ok(all) }
+        if all.is_empty() {
+            Err(fault(ErrorKind::Syntax, source, end(source), "the file holds no scenario").into())
+        } else {
+            Ok(all)
+        }
     }
 
     /// Whether a cost is the published one, as far as its digits tell.
@@ -99,24 +119,43 @@ impl Scenario {
         let words: Vec<_> = line.split_whitespace().collect();
         let [_, _, .., width, height, start_x, start_y, goal_x, goal_y, length] = words[..] else {
             let help = "the fields are bucket, map, width, height, start x, start y, goal x, goal y and length";
-            return Err(fault(source, line, format!("a scenario has 9 fields, not {}", words.len())).with_help(help));
+            return Err(fault(
+                ErrorKind::Syntax,
+                source,
+                line,
+                format!("a scenario has 9 fields, not {}", words.len()),
+            )
+            .with_help(help));
         };
         let size = format!("{} by {}", grid.width(), grid.height());
         if (whole_number(source, width, "width")?, whole_number(source, height, "height")?)
             != (grid.width(), grid.height())
         {
-            return Err(fault(source, width, format!("the scenario is for a map of {width} by {height}, not {size}")));
+            return Err(fault(
+                ErrorKind::Conflict,
+                source,
+                width,
+                format!("the scenario is for a map of {width} by {height}, not {size}"),
+            ));
         }
         let place = |role, x, y| {
             let node = grid.node(whole_number(source, x, "column")?, whole_number(source, y, "row")?);
-            node.ok_or_else(|| fault(source, x, format!("the {role} {x},{y} is outside the map of {size}")))
+            node.ok_or_else(|| {
+                fault(ErrorKind::InvalidValue, source, x, format!("the {role} {x},{y} is outside the map of {size}"))
+            })
         };
         let (start, goal) = (place("start", start_x, start_y)?, place("goal", goal_x, goal_y)?);
         if grid.cost(start).is_none() {
-            return Err(fault(source, start_x, format!("the start {start_x},{start_y} is in a wall")));
+            return Err(fault(
+                ErrorKind::InvalidValue,
+                source,
+                start_x,
+                format!("the start {start_x},{start_y} is in a wall"),
+            ));
         }
         let optimal = length.parse().ok().filter(|length: &f64| length.is_finite() && *length >= 0.0);
-        let optimal = optimal.ok_or_else(|| fault(source, length, format!("`{length}` is not a length")))?;
+        let optimal =
+            optimal.ok_or_else(|| fault(ErrorKind::Syntax, source, length, format!("`{length}` is not a length")))?;
         let rounding = length.split_once('.').map_or(0.0, |(_, digits)| 0.5 * 0.1_f64.powf(digits.len().max(2) as f64));
         Ok(Self { start, goal, optimal, tolerance: rounding.max(optimal * 1e-5) })
     }

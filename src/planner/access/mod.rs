@@ -3,7 +3,7 @@
 mod staged;
 
 use super::call::{Call, Halt};
-use super::{Options, Outcome, Planner, Statistics};
+use super::{Outcome, Planner, Statistics};
 use crate::base::{Budget, Error, Stop};
 use crate::ground::{Grounding, Split};
 use crate::model::Problem;
@@ -13,7 +13,6 @@ use crate::search::optimal::find_optimal;
 use crate::search::{Finding, Settings};
 use crate::task::{Op, Task};
 use staged::Staged;
-use std::time::Instant;
 
 /// The work for a short try at mending, for a full one, for a new tail, and for an exact search that cannot prove anything.
 const BRIEF_MENDING: u64 = 1_000_000;
@@ -43,10 +42,6 @@ pub(crate) struct Mending<'a> {
 }
 
 impl Planner {
-    pub(crate) fn settings(&self) -> &Options {
-        &self.options
-    }
-
     pub(crate) fn has_grounding(&self) -> bool {
         self.cache.grounding.is_some()
     }
@@ -126,8 +121,7 @@ impl Planner {
             let compiled = DistanceTask::new(&staged.task, &staged.script);
             let limit = call.budget.work_limit().unwrap_or(u64::MAX);
             let allowance = if split.is_some() { limit.min(UNPROVABLE) } else { limit };
-            let Options { threads, seed, .. } = *call.options;
-            let settings = Settings { only: None, threads, seed, allowance, report: &|_| {} };
+            let settings = Settings { only: None, ..call.settings(allowance, &|_| {}) };
             let finding = match bound.checked_sub(compiled.lost).filter(|&rest| rest > 0) {
                 None => Finding::Exhausted,
                 Some(rest) => {
@@ -157,17 +151,7 @@ impl Planner {
         budget: &Budget,
         work: impl FnOnce(&mut Call, &mut Grounding) -> Result<Outcome, Halt>,
     ) -> Result<Outcome, Error> {
-        let started = Instant::now();
-        self.statistics = Statistics::default();
-        let Self { problem, options, cache, statistics, .. } = self;
-        let mut call = Call { problem, options, budget, observer: &|_| {}, statistics, meter: budget.meter() };
-        let result = cache.grounding(&mut call).and_then(|grounding| work(&mut call, grounding));
-        statistics.search_time = started.elapsed().saturating_sub(statistics.grounding_time);
-        match result {
-            Ok(outcome) => Ok(outcome),
-            Err(Halt::Stopped(stop)) => Ok(Outcome::Stopped(stop)),
-            Err(Halt::Failed(error)) => Err(error),
-        }
+        self.call(budget, &|_| {}, |call, cache, _| cache.grounding(call).and_then(|grounding| work(call, grounding)))
     }
 }
 

@@ -1,8 +1,9 @@
 //! Why each step is there, in words that the text and the page share.
 
 use crate::base::{Decimal, HashMap, IndexMap, IndexSet};
-use crate::causal::{CausalPlan, Footprint, Point};
-use crate::validate::{Actor, Moment, Role};
+use crate::causal::{CausalPlan, Footprint, PlanPoint};
+use crate::semantics::LinkRole;
+use crate::validate::{Actor, Moment};
 
 /// Longer lists end in "and 12 more". The JSON document holds them whole.
 const MAX_ITEMS: usize = 12;
@@ -39,7 +40,7 @@ pub(super) fn reasons(causal: &CausalPlan) -> HashMap<Actor, Reasons> {
         let is_durative =
             |step: usize| causal.verdict().makespan().is_some() && causal.plan().steps()[step].duration.is_some();
         let part = match before {
-            Point { moment: Moment::Start, actor: Actor::Step(step) } if is_durative(step) => "the start of ",
+            PlanPoint { moment: Moment::Start, actor: Actor::Step(step) } if is_durative(step) => "the start of ",
             _ => "",
         };
         let own = if after.moment == Moment::End { " (to end)" } else { "" };
@@ -48,14 +49,14 @@ pub(super) fn reasons(causal: &CausalPlan) -> HashMap<Actor, Reasons> {
     all
 }
 
-fn purpose(to: Point, role: Role) -> &'static str {
+fn purpose(to: PlanPoint, role: LinkRole) -> &'static str {
     match (role, to.moment) {
-        (Role::Invariant, _) => ", throughout",
-        (Role::Guard, _) => ", to decide a conditional effect",
-        (Role::Duration, _) => ", for its duration",
-        (Role::Effect, _) => ", to compute an effect",
-        (Role::Condition, Moment::End) => ", at its end",
-        (Role::Condition, _) => "",
+        (LinkRole::Invariant, _) => ", throughout",
+        (LinkRole::Guard, _) => ", to decide a conditional effect",
+        (LinkRole::Duration, _) => ", for its duration",
+        (LinkRole::Effect, _) => ", to compute an effect",
+        (LinkRole::Condition, Moment::End) => ", at its end",
+        (LinkRole::Condition, _) => "",
     }
 }
 

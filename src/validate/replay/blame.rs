@@ -3,7 +3,7 @@
 use super::Replay;
 use crate::base::{Decimal, Location, Span};
 use crate::model::{DurationBound, GroundFluent};
-use crate::semantics::{Need, Role, Scope, Support, Undefined, Unmet, Write};
+use crate::semantics::{LinkRole, Need, Scope, Support, Undefined, Unmet, Write};
 use crate::validate::flaw::Details;
 use crate::validate::interference::Clash;
 use crate::validate::{Actor, Entry, Flaw, FlawKind, Moment};
@@ -49,7 +49,7 @@ impl Replay<'_, '_> {
         let message = format!("{} lasts {}, but {demand}", self.name(actor), Decimal(scope.duration));
         let mut flaw = self.flaw(FlawKind::Duration, actor, Moment::Start, message);
         let mut support = Support::default();
-        support.add_values(&bound.value, scope, Role::Duration);
+        support.add_values(&bound.value, scope, LinkRole::Duration);
         self.explain(&mut flaw, support.needs.into_keys().collect());
         self.report(Details { condition: Some(text), location: Some(self.locate(actor, bound.span)), ..flaw });
     }

@@ -11,11 +11,13 @@ use super::{Actor, DEFAULT_EPSILON, Entry, Flaw, Moment, Trace, Verdict, interfe
 use crate::base::{Budget, Comparator, HashMap, IndexMap};
 use crate::model::{Condition, Durative, GroundAtom, GroundFluent, Problem};
 use crate::plan::Plan;
-use crate::semantics::{Armed, Mentions, Need, Role, Scope, State, Support, Write};
+use crate::semantics::{Armed, LinkRole, Mentions, Need, Scope, State, Support, Write};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Mode {
     pub(crate) epsilon: f64,
+    /// Epsilon, if there is none.
+    pub(crate) duration_tolerance: Option<f64>,
     /// Go on after a flaw, forcing the step's effects.
     pub(crate) tolerant: bool,
     pub(crate) traced: bool,
@@ -23,7 +25,7 @@ pub(crate) struct Mode {
 
 impl Default for Mode {
     fn default() -> Self {
-        Self { epsilon: DEFAULT_EPSILON, tolerant: false, traced: false }
+        Self { epsilon: DEFAULT_EPSILON, duration_tolerance: None, tolerant: false, traced: false }
     }
 }
 
@@ -58,7 +60,7 @@ struct Open {
     /// Its invariant has been reported.
     broken: bool,
     /// What the trace last listed for it, unless that has been written to since.
-    needs: Option<IndexMap<Need, Role>>,
+    needs: Option<IndexMap<Need, LinkRole>>,
 }
 
 pub(crate) fn replay<'a>(problem: &'a Problem, plan: &Plan, mode: Mode, budget: &Budget) -> Replayed<'a> {
@@ -204,10 +206,10 @@ impl Replay<'_, '_> {
         mut support: Option<&mut Support>,
         mut mentions: Option<&mut Mentions>,
     ) {
-        // The slack keeps a miss of exactly epsilon from depending on binary rounding.
-        let tolerance = self.mode.epsilon + 1e-9;
+        // The slack keeps a miss of exactly the tolerance from depending on binary rounding.
+        let tolerance = self.mode.duration_tolerance.unwrap_or(self.mode.epsilon) + 1e-9;
         for bound in &durative.duration {
-            support.iter_mut().for_each(|support| support.add_values(&bound.value, scope, Role::Duration));
+            support.iter_mut().for_each(|support| support.add_values(&bound.value, scope, LinkRole::Duration));
             mentions.iter_mut().for_each(|mentions| mentions.add_expression(&bound.value, scope));
             let value = self.state.evaluate(&bound.value, scope);
             let within = value.map(|value| scope.duration - value).is_some_and(|excess| match bound.comparator {
@@ -265,7 +267,7 @@ impl Replay<'_, '_> {
                 .for_each(|part| self.report_unmet(actor, moment, part));
         }
         if let Some(support) = support {
-            let role = if moment == Moment::OverAll { Role::Invariant } else { Role::Condition };
+            let role = if moment == Moment::OverAll { LinkRole::Invariant } else { LinkRole::Condition };
             self.state.account_for_true_parts(condition, scope, role, support);
         }
         holds
@@ -286,7 +288,7 @@ impl Replay<'_, '_> {
     }
 }
 
-fn touches(write: &Write, needs: &IndexMap<Need, Role>) -> bool {
+fn touches(write: &Write, needs: &IndexMap<Need, LinkRole>) -> bool {
     needs.contains_key(&match write {
         Write::Fact(atom, holds) => Need::Fact(atom.clone(), !holds),
         Write::Value(fluent, ..) => Need::Value(fluent.clone()),

@@ -3,12 +3,10 @@
 //! Each line ends in a checksum that covers it and the lines before. A run resumes by going through the events again
 //! with the plans that the receipts record.
 
-use crate::base::{Budget, Error};
-use crate::execute::{Activity, Monitor, Setup};
+use crate::base::{Budget, Error, ErrorKind};
 use crate::model::Problem;
-use crate::monitor::{Decision, Event, Reply};
-use crate::wire::VERSION;
-use schemars::JsonSchema;
+use crate::monitor::{Activity, Decision, Event, Monitor, Reply, Setup};
+use crate::wire::{VERSION, json};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::io::BufRead;
@@ -17,7 +15,8 @@ const OPENING: &str = r#"{"journal":"replan monitor","#;
 const CHECK_FIELD: &str = r#","check":""#;
 
 /// The first line of a journal.
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 pub(super) struct Header {
     /// Always `replan monitor`.
     journal: String,
@@ -34,7 +33,8 @@ pub(super) struct Header {
 }
 
 /// One decision, with the event that led to it.
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 pub(super) struct Receipt<E, R> {
     /// The version of this format.
     version: u32,
@@ -83,10 +83,12 @@ impl Journal {
         let (mut sound, mut line) = (0, Vec::new());
         for number in 1.. {
             line.clear();
-            stored.read_until(b'\n', &mut line).map_err(|cause| Error::input(format!("it cannot be read: {cause}")))?;
+            stored
+                .read_until(b'\n', &mut line)
+                .map_err(|cause| Error::input(ErrorKind::Io, format!("it cannot be read: {cause}")))?;
             let is_torn = line.last() != Some(&b'\n');
             if number == 1 && !line.iter().zip(OPENING.bytes()).all(|(found, wanted)| *found == wanted) {
-                return Err(Error::input("it is not a journal of `replan monitor`"));
+                return Err(Error::input(ErrorKind::Syntax, "it is not a journal of `replan monitor`"));
             }
             // A last line that lacks only its end may have been acted on, so it counts.
             if is_torn && journal.unseal(&line).is_none() {
@@ -94,7 +96,7 @@ impl Journal {
             }
             journal
                 .take_line(&line, number, &header)
-                .map_err(|cause| Error::input(format!("line {number}: {cause}")))?;
+                .map_err(|cause| Error::input(ErrorKind::Conflict, format!("line {number}: {cause}")))?;
             sound += line.len() as u64;
             if is_torn {
                 return journal.go_on(sound, "\n".to_owned(), setup, budget, observer);
@@ -162,7 +164,7 @@ impl Journal {
     }
 
     fn seal(&mut self, entry: &impl Serialize) -> String {
-        let mut body = serde_json::to_string(entry).expect("the keys of every map are strings");
+        let mut body = json::write(entry);
         body.pop();
         self.check = checksum(self.check, body.as_bytes());
         format!("{body}{CHECK_FIELD}{:016x}\"}}\n", self.check)

@@ -2,8 +2,14 @@
 
 mod journal;
 mod lines;
+#[cfg(feature = "cli")]
 mod schema;
 
 pub use journal::{Journal, JournalledReply};
-pub use lines::{MonitorReply, read_event};
-pub use schema::{schema, schema_names};
+pub use lines::{read_event, rejection_json, reply_json};
+
+#[cfg(feature = "cli")]
+pub(crate) use {
+    lines::MonitorReply,
+    schema::{schema, schema_names},
+};

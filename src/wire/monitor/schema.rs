@@ -46,12 +46,12 @@ fn event() -> Schema {
 }
 
 /// The names that [`schema`] knows.
-pub fn schema_names() -> impl Iterator<Item = &'static str> {
+pub(crate) fn schema_names() -> impl Iterator<Item = &'static str> {
     SCHEMAS.iter().map(|(name, _)| *name)
 }
 
 /// The JSON Schema of this name, such as `event`.
-pub fn schema(name: &str) -> Option<Value> {
+pub(crate) fn schema(name: &str) -> Option<Value> {
     let mut schema = SCHEMAS.iter().find(|(known, _)| *known == name)?.1();
     schema.insert("title".to_owned(), format!("replan {name}").into());
     schema.insert("version".to_owned(), crate::wire::VERSION.into());

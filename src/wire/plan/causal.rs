@@ -1,95 +1,95 @@
 //! A plan's links, and the document of `replan explain`.
 
 use super::{Party, PlanStep};
-use crate::causal::{CausalPlan, Footprint, Point};
-use crate::validate::{Actor, Moment, Role};
-use schemars::JsonSchema;
+use crate::causal::{CausalPlan, Footprint, PlanPoint};
+use crate::semantics::LinkRole;
+use crate::validate::{Actor, Moment};
 use serde::{Deserialize, Serialize};
 
 /// The `"steps"` and `"links"` of every document that holds a plan.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct LinkedSteps {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+pub(crate) struct LinkedSteps {
     /// The steps, in order.
-    pub steps: Vec<PlanStep>,
+    pub(crate) steps: Vec<PlanStep>,
     /// What each supplies to which.
-    pub links: Vec<PlanLink>,
+    pub(crate) links: Vec<PlanLink>,
 }
 
 /// Two parties in order.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct PlanEdge {
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+pub(crate) struct PlanEdge {
     /// The supplier, or the one that comes first.
-    pub from: Party,
+    pub(crate) from: Party,
     /// The consumer, or the one that comes second.
-    pub to: Party,
+    pub(crate) to: Party,
     /// In a temporal plan, `start` or `end` if `from` is an action.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub from_at: Option<String>,
+    pub(crate) from_at: Option<String>,
     /// In a temporal plan, `start`, `over-all` or `end` if `to` is an action.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub to_at: Option<String>,
+    pub(crate) to_at: Option<String>,
 }
 
 /// One party supplies something that another needs.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct PlanLink {
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+pub(crate) struct PlanLink {
     /// The supplier and the consumer.
     #[serde(flatten)]
-    pub edge: PlanEdge,
+    pub(crate) edge: PlanEdge,
     /// A fact, a negated fact, a fluent, or `no new` and a pattern of static facts.
-    pub condition: String,
+    pub(crate) condition: String,
     /// `invariant`, `guard`, `duration` or `effect`. Absent for a precondition or a goal.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub role: Option<String>,
+    pub(crate) role: Option<String>,
 }
 
 /// What the rest of a plan needs of the world.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct PlanFootprint {
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+pub(crate) struct PlanFootprint {
     /// How many steps have run.
-    pub after: usize,
+    pub(crate) after: usize,
     /// What must stay true or false.
-    pub facts: Vec<String>,
+    pub(crate) facts: Vec<String>,
     /// The fluents whose values matter.
-    pub values: Vec<String>,
+    pub(crate) values: Vec<String>,
     /// The fluents that need a value, but no particular one.
-    pub defined: Vec<String>,
+    pub(crate) defined: Vec<String>,
 }
 
 /// A valid plan and its causal structure.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Explanation {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+pub(crate) struct Explanation {
     /// The version of this format.
-    pub version: u32,
+    pub(crate) version: u32,
     /// `valid`.
-    pub status: String,
+    pub(crate) status: String,
     /// The value of the metric, or else the makespan or the number of steps.
-    pub cost: Option<f64>,
+    pub(crate) cost: Option<f64>,
     /// When the last step of a temporal plan ends.
-    pub makespan: Option<f64>,
+    pub(crate) makespan: Option<f64>,
     /// The steps and their links.
     #[serde(flatten)]
-    pub plan: LinkedSteps,
+    pub(crate) plan: LinkedSteps,
     /// The orderings that the plan needs, none implied by the others.
-    pub orderings: Vec<PlanEdge>,
+    pub(crate) orderings: Vec<PlanEdge>,
     /// Groups of steps that need not wait for each other.
-    pub layers: Vec<Vec<usize>>,
+    pub(crate) layers: Vec<Vec<usize>>,
     /// The longest chain of ordered steps.
-    pub critical_path: Vec<usize>,
+    pub(crate) critical_path: Vec<usize>,
     /// The steps that serve nothing.
-    pub idle_steps: Vec<usize>,
+    pub(crate) idle_steps: Vec<usize>,
     /// What the rest of the plan needs of the world.
-    pub footprint: Option<PlanFootprint>,
+    pub(crate) footprint: Option<PlanFootprint>,
 }
 
 impl PlanEdge {
-    fn new(causal: &CausalPlan, from: Point, to: Point) -> Self {
-        let moment = |point: Point| {
+    fn new(causal: &CausalPlan, from: PlanPoint, to: PlanPoint) -> Self {
+        let moment = |point: PlanPoint| {
             let applies =
                 causal.verdict().makespan().is_some() && matches!(point.actor, Actor::Step(_) | Actor::Running(_));
             applies.then(|| {
@@ -109,15 +109,20 @@ impl From<&CausalPlan> for LinkedSteps {
         let links = causal.links().iter().map(|link| PlanLink {
             edge: PlanEdge::new(causal, link.from, link.to),
             condition: link.condition().into(),
-            role: (link.role != Role::Condition).then(|| link.role.name().into()),
+            role: (link.role != LinkRole::Condition).then(|| link.role.name().into()),
         });
         Self { steps: causal.plan().steps().iter().map(PlanStep::from).collect(), links: links.collect() }
     }
 }
 
+/// The document of `replan explain`, with the plan's footprint once `after` steps have run.
+pub fn explanation_json(causal: &CausalPlan, after: usize) -> String {
+    crate::wire::json::write(&Explanation::new(causal, after))
+}
+
 impl Explanation {
     /// Describes a plan, with its footprint once `after` steps have run.
-    pub fn new(causal: &CausalPlan, after: usize) -> Self {
+    pub(crate) fn new(causal: &CausalPlan, after: usize) -> Self {
         let footprint = |footprint: Footprint| PlanFootprint {
             after,
             facts: footprint.facts().map(String::from).collect(),

@@ -4,6 +4,8 @@ mod causal;
 mod steps;
 mod verdict;
 
-pub use causal::*;
-pub use steps::*;
-pub use verdict::*;
+pub use causal::explanation_json;
+pub use steps::read_plan;
+pub use verdict::validation_json;
+
+pub(crate) use {causal::*, steps::*, verdict::*};

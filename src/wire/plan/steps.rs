@@ -1,25 +1,25 @@
 //! The steps of a plan, written and read back.
 
-use crate::base::{Diagnostic, Error, Source, Span};
+use crate::base::{Error, ErrorKind, Source};
 use crate::plan::{Plan, Step};
-use schemars::JsonSchema;
+use crate::wire::json;
 use serde::{Deserialize, Serialize};
 
 /// One step of a plan.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct PlanStep {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+pub(crate) struct PlanStep {
     /// The name of the action.
-    pub action: String,
+    pub(crate) action: String,
     /// The names of its arguments.
     #[serde(default)]
-    pub args: Vec<String>,
+    pub(crate) args: Vec<String>,
     /// When it starts, in a plan with times.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub time: Option<f64>,
+    pub(crate) time: Option<f64>,
     /// How long it lasts, in a plan with times: 0 if it is instantaneous.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub duration: Option<f64>,
+    pub(crate) duration: Option<f64>,
 }
 
 impl From<&Step> for PlanStep {
@@ -48,23 +48,10 @@ pub fn read_plan(source: &Source) -> Result<Plan, Error> {
     if !source.text().trim_start().starts_with('{') {
         return Plan::parse(source);
     }
-    let at =
-        |offset: usize, message: String| Diagnostic::error(message).at(source, Span::new(offset, offset + 1)).into();
-    match serde_json::from_str(source.text()) {
-        Ok(Stored { version: Some(version), .. }) if version != crate::wire::VERSION => {
-            Err(at(0, format!("the plan has version {version}, and only version {} is known", crate::wire::VERSION)))
-        }
-        Ok(Stored { steps: Some(steps), .. }) => Ok(steps.into_iter().map(Step::from).collect()),
-        Ok(Stored { status, .. }) => {
-            let status = status.map(|status| format!("; its status is `{status}`")).unwrap_or_default();
-            Err(at(0, format!("the document has no `steps`{status}")))
-        }
-        Err(cause) => {
-            let line: usize =
-                source.text().split_inclusive('\n').take(cause.line().saturating_sub(1)).map(str::len).sum();
-            let text = cause.to_string();
-            let reason = text.rsplit_once(" at line ").map_or(&*text, |(reason, _)| reason);
-            Err(at(line + cause.column().saturating_sub(1), format!("this is not a JSON plan: {reason}")))
-        }
-    }
+    let Stored { version, status, steps } = json::read(source, "this is not a JSON plan")?;
+    json::check_version(source, version, "the plan has")?;
+    steps.map(|steps| steps.into_iter().map(Step::from).collect()).ok_or_else(|| {
+        let status = status.map(|status| format!("; its status is `{status}`")).unwrap_or_default();
+        json::fault(ErrorKind::Syntax, source, 0, format!("the document has no `steps`{status}"))
+    })
 }

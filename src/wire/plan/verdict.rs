@@ -3,66 +3,83 @@
 use crate::base::{Budget, Error, Location};
 use crate::model::Problem;
 use crate::plan::Plan;
-use crate::policy::{Compliance, Finding, Risk, Rules};
-use crate::validate::{Actor, Flaw, FlawKind, Verdict, all_flaws};
-use schemars::JsonSchema;
+use crate::policy::{Compliance, Risk, Rules, Ruling};
+use crate::validate::{Actor, Flaw, FlawKind, ValidationOptions, Verdict, all_flaws};
 use serde::{Deserialize, Serialize};
 
 /// Whether a plan is valid.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Validation {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+pub(crate) struct Validation {
     /// The version of this format.
-    pub version: u32,
+    pub(crate) version: u32,
     /// `valid` or `invalid`.
-    pub status: String,
+    pub(crate) status: String,
     /// The value of the metric, or else the makespan or the number of steps.
-    pub cost: Option<f64>,
+    pub(crate) cost: Option<f64>,
     /// When the last step of a temporal plan ends.
-    pub makespan: Option<f64>,
+    pub(crate) makespan: Option<f64>,
     /// The first thing that goes wrong.
-    pub flaw: Option<PlanFlaw>,
+    pub(crate) flaw: Option<PlanFlaw>,
     /// With rules: the verdict at each level.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub levels: Option<Levels>,
+    pub(crate) levels: Option<Levels>,
     /// With rules: what they say of the steps.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub policy: Option<PolicyReport>,
+    pub(crate) policy: Option<PolicyReport>,
 }
 
 /// Each is `valid`, `invalid`, or `unchecked` where the structure is invalid.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Levels {
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+pub(crate) struct Levels {
     /// Every step names an action and objects that fit it, and has the times that it needs.
-    pub structure: String,
+    pub(crate) structure: String,
     /// Every step applies, and the goal holds at the end.
-    pub semantics: String,
+    pub(crate) semantics: String,
     /// No step is forbidden, and no budget is exceeded.
-    pub policy: String,
+    pub(crate) policy: String,
 }
 
 /// What the rules say of the steps.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct PolicyReport {
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+pub(crate) struct PolicyReport {
     /// The class of each step.
-    pub risks: Vec<Risk>,
+    pub(crate) risks: Vec<Risk>,
     /// Steps that are forbidden, or exceed a budget.
-    pub violations: Vec<Finding>,
+    pub(crate) violations: Vec<Ruling>,
     /// Steps that are allowed once they are approved, or an authority is granted.
-    pub conditions: Vec<Finding>,
+    pub(crate) conditions: Vec<Ruling>,
+}
+
+/// The document of `replan validate`. With rules, it has a verdict each on structure, semantics and policy.
+pub fn validation_json(
+    problem: &Problem,
+    plan: &Plan,
+    rules: Option<&Rules>,
+    options: &ValidationOptions,
+    budget: &Budget,
+) -> Result<String, Error> {
+    let verdict = problem.validate_with(plan, options, budget)?;
+    Ok(crate::wire::json::write(&Validation::new(problem, plan, &verdict, rules, budget)?))
 }
 
 impl Validation {
-    /// Judges a plan at three levels: structure, semantics and policy. It is valid if it passes all.
-    pub fn under_rules(problem: &Problem, plan: &Plan, rules: &Rules, epsilon: f64) -> Result<Self, Error> {
+    /// With rules, judges a plan at three levels: structure, semantics and policy. It is valid if it passes all.
+    pub(crate) fn new(
+        problem: &Problem,
+        plan: &Plan,
+        verdict: &Verdict,
+        rules: Option<&Rules>,
+        budget: &Budget,
+    ) -> Result<Self, Error> {
+        let Some(rules) = rules else { return Ok(verdict.into()) };
         let Compliance { risks, violations, conditions } = rules.judge(problem, plan)?;
-        let verdict = problem.validate_with_epsilon(plan, epsilon);
         // A malformed step may lie behind one that merely does not apply.
-        let flaws = if verdict.is_valid() { Ok(Vec::new()) } else { all_flaws(problem, plan, &Budget::unlimited()) };
-        let malformed =
-            flaws.into_iter().flatten().find(|it| matches!(it.kind(), FlawKind::UnknownStep | FlawKind::Timing));
+        let flaws =
+            if verdict.is_valid() { Vec::new() } else { all_flaws(problem, plan, budget).map_err(Error::Stopped)? };
+        let malformed = flaws.into_iter().find(|it| matches!(it.kind(), FlawKind::UnknownStep | FlawKind::Timing));
         let level = |passes| if malformed.is_some() { "unchecked" } else { status(passes) }.to_owned();
         let levels = Levels {
             structure: status(malformed.is_none()).to_owned(),
@@ -74,7 +91,7 @@ impl Validation {
             flaw: malformed.as_ref().or(verdict.flaw()).map(PlanFlaw::from),
             levels: Some(levels),
             policy: malformed.is_none().then_some(PolicyReport { risks, violations, conditions }),
-            ..Self::from(&verdict)
+            ..Self::from(verdict)
         })
     }
 }
@@ -84,34 +101,34 @@ fn status(is_valid: bool) -> &'static str {
 }
 
 /// One reason why a plan is invalid.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct PlanFlaw {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+pub(crate) struct PlanFlaw {
     /// `unknown-step`, `timing`, `duration`, `condition`, `invariant`, `undefined-effect`, `interference` or `goal`.
-    pub kind: String,
+    pub(crate) kind: String,
     /// The index of the failing step.
-    pub step: Option<usize>,
+    pub(crate) step: Option<usize>,
     /// When it fails, in a plan with times.
-    pub time: Option<f64>,
+    pub(crate) time: Option<f64>,
     /// The ground condition that is false, or the fact or fluent that is contested or undefined.
-    pub condition: Option<String>,
+    pub(crate) condition: Option<String>,
     /// What undid the condition, or interferes with the step.
-    pub culprit: Option<Party>,
+    pub(crate) culprit: Option<Party>,
     /// The failure in one sentence, in which steps count from 1.
-    pub message: String,
+    pub(crate) message: String,
     /// How it came about.
-    pub notes: Vec<String>,
+    pub(crate) notes: Vec<String>,
     /// `FILE:LINE:COLUMN` of the condition.
-    pub location: Option<String>,
+    pub(crate) location: Option<String>,
     /// `FILE:LINE:COLUMN` of the step.
-    pub plan_location: Option<String>,
+    pub(crate) plan_location: Option<String>,
 }
 
 /// Something that supplies or needs a condition.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(untagged)]
-#[non_exhaustive]
-pub enum Party {
+pub(crate) enum Party {
     /// The index of a step.
     Step(usize),
     /// `init`, `goal`, `timed` for a timed initial literal, or `running` for an action begun before the plan.

@@ -1,7 +1,7 @@
 //! Lists of tasks: a name, a domain, a problem and perhaps an old plan on each line, parted by tabs.
 
 use super::{Entry, Inputs};
-use crate::base::{Diagnostic, Error, Source, Span};
+use crate::base::{Diagnostic, Error, ErrorKind, Source, Span};
 use crate::bench::files;
 use std::path::Path;
 
@@ -15,14 +15,14 @@ pub(super) fn read(path: &Path) -> Result<Vec<Entry>, Error> {
 }
 
 fn entry(line: &str, source: &Source, folder: &Path) -> Result<Entry, Error> {
-    let fault = |part: &str, message: String| {
+    let fault = |kind, part: &str, message: String| {
         let start = part.as_ptr() as usize - source.text().as_ptr() as usize;
-        Diagnostic::error(message).at(source, Span::new(start, start + part.len()))
+        Diagnostic::error(kind, message).at(source, Span::new(start, start + part.len()))
     };
     let file = |field: &&str| {
         let unquoted = field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(field);
         let found = [field, unquoted].into_iter().map(|name| folder.join(name)).find(|path| path.is_file());
-        found.ok_or_else(|| fault(field, format!("there is no file `{}`", folder.join(field).display())))
+        found.ok_or_else(|| fault(ErrorKind::Io, field, format!("there is no file `{}`", folder.join(field).display())))
     };
     let fields: Vec<&str> = line.split('\t').map(str::trim).collect();
     match &fields[..] {
@@ -30,6 +30,8 @@ fn entry(line: &str, source: &Source, folder: &Path) -> Result<Entry, Error> {
             let (domain, problem, old_plan) = (file(domain)?, file(problem)?, old_plan.first().map(file).transpose()?);
             Ok(Entry { domain: name.trim_matches('"').to_owned(), files: Inputs { domain, problem, old_plan } })
         }
-        _ => Err(fault(line, format!("expected 3 or 4 fields, but found {}", fields.len())).with_help(LAYOUT).into()),
+        _ => Err(fault(ErrorKind::Syntax, line, format!("expected 3 or 4 fields, but found {}", fields.len()))
+            .with_help(LAYOUT)
+            .into()),
     }
 }

@@ -3,7 +3,7 @@
 mod folder;
 mod list;
 
-use crate::base::{Diagnostic, Error, HashMap, HashSet};
+use crate::base::{Diagnostic, Error, ErrorKind, HashMap, HashSet};
 use crate::bench::files;
 use serde::{Deserialize, Serialize};
 use std::num::NonZeroUsize;
@@ -79,13 +79,19 @@ pub(super) fn gather(
     out: &Path,
 ) -> Result<(Vec<Task>, Vec<Diagnostic>), Error> {
     if suites.is_empty() {
-        return Err(Error::input("no suite is named: give a folder of domains or a list of tasks"));
+        return Err(Error::input(
+            ErrorKind::InvalidValue,
+            "no suite is named: give a folder of domains or a list of tasks",
+        ));
     }
     let (mut entries, mut warnings) = (Vec::new(), Vec::new());
     for suite in suites {
         let mut found = if suite.is_dir() { folder::search(suite, out, &mut warnings) } else { list::read(suite)? };
         if found.is_empty() {
-            warnings.push(Diagnostic::error(format!("`{}` holds no problem with a domain", suite.display())));
+            warnings.push(Diagnostic::error(
+                ErrorKind::InvalidValue,
+                format!("`{}` holds no problem with a domain", suite.display()),
+            ));
             return Err(Error::Input(warnings));
         }
         if suites.len() > 1 {
@@ -110,7 +116,10 @@ impl Selection {
             is_wanted && self.per_domain.is_none_or(|most| *count <= most.get())
         });
         if entries.is_empty() {
-            return Err(Error::input(format!("no task's name contains `{}`", self.only.join("` or `"))));
+            return Err(Error::input(
+                ErrorKind::InvalidValue,
+                format!("no task's name contains `{}`", self.only.join("` or `")),
+            ));
         }
         Ok(())
     }

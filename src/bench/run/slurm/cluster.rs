@@ -1,6 +1,6 @@
 //! Slurm's commands.
 
-use crate::base::Error;
+use crate::base::{Error, ErrorKind};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -10,8 +10,10 @@ const ATTEMPTS: u32 = 5;
 
 pub(super) fn max_array_size() -> Result<usize, Error> {
     match array_limit(&output_of(Command::new("scontrol").args(["show", "config"]))?) {
-        Some(0) => Err(Error::input("this cluster allows no job arrays: its MaxArraySize is 0")),
-        limit => limit.ok_or(Error::input("`scontrol show config` does not give MaxArraySize")),
+        Some(0) => {
+            Err(Error::input(ErrorKind::Unsupported, "this cluster allows no job arrays: its MaxArraySize is 0"))
+        }
+        limit => limit.ok_or(Error::input(ErrorKind::Io, "`scontrol show config` does not give MaxArraySize")),
     }
 }
 
@@ -50,9 +52,13 @@ pub(super) fn queued(name: &str) -> Result<Option<String>, Error> {
 fn output_of(command: &mut Command) -> Result<String, Error> {
     let program = command.get_program().to_string_lossy().into_owned();
     let output = command.stdin(Stdio::null()).output();
-    let output = output.map_err(|cause| Error::input(format!("cannot run Slurm's `{program}`: {cause}")))?;
+    let output =
+        output.map_err(|cause| Error::input(ErrorKind::Io, format!("cannot run Slurm's `{program}`: {cause}")))?;
     if !output.status.success() {
-        return Err(Error::input(format!("`{program}` failed: {}", String::from_utf8_lossy(&output.stderr).trim())));
+        return Err(Error::input(
+            ErrorKind::Io,
+            format!("`{program}` failed: {}", String::from_utf8_lossy(&output.stderr).trim()),
+        ));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

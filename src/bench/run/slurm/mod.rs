@@ -7,7 +7,7 @@ mod cluster;
 
 use super::agenda::Agenda;
 use super::local;
-use crate::base::{Error, HashMap};
+use crate::base::{Error, ErrorKind, HashMap};
 use crate::bench::store::{Journal, Store, read_rows};
 use crate::bench::{PROGRAM_VERSION, counted, files};
 use indicatif::ProgressBar;
@@ -58,11 +58,17 @@ pub(crate) fn submit(
 /// What one element of the array does.
 pub(crate) fn run_share(store: &Store, share: &[usize]) -> Result<(), Error> {
     if store.experiment.replan != PROGRAM_VERSION {
-        return Err(Error::input(format!("the experiment was begun by replan {}", store.experiment.replan)));
+        return Err(Error::input(
+            ErrorKind::Conflict,
+            format!("the experiment was begun by replan {}", store.experiment.replan),
+        ));
     }
     share.iter().try_for_each(|&index| {
-        let task =
-            store.experiment.tasks.get(index..=index).ok_or(Error::input(format!("there is no task {index}")))?;
+        let task = store
+            .experiment
+            .tasks
+            .get(index..=index)
+            .ok_or(Error::input(ErrorKind::InvalidValue, format!("there is no task {index}")))?;
         local::run(store, task, Journal::open(&rows_of_task(store, index))?, 1, &ProgressBar::hidden())
     })
 }
@@ -130,8 +136,8 @@ fn real_path(path: &Path) -> PathBuf {
 fn script(store: &Store, tasks: &[usize], elements: usize) -> Result<String, Error> {
     let quote =
         |path: &Path| shlex::try_quote(&path.to_string_lossy()).map(String::from).map_err(files::cannot("quote", path));
-    let program =
-        std::env::current_exe().map_err(|cause| Error::input(format!("cannot find this program: {cause}")))?;
+    let program = std::env::current_exe()
+        .map_err(|cause| Error::input(ErrorKind::Io, format!("cannot find this program: {cause}")))?;
     let (program, folder, limits) = (quote(&program)?, quote(&store.folder)?, store.experiment.limits);
     let share =
         |first: usize| tasks[first..].iter().step_by(elements).map(usize::to_string).collect::<Vec<_>>().join(",");

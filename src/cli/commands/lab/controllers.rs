@@ -3,8 +3,7 @@
 use super::map::{Edge, Map, at, edge_of, road};
 use super::worlds::{Surprise, World};
 use crate::base::{Budget, Error, HashSet};
-use crate::execute::{Monitor, Setup};
-use crate::monitor::{Decision, Event, Observation, Trigger};
+use crate::monitor::{Decision, Event, Monitor, Observation, Setup, Trigger};
 use crate::path::Node;
 use std::num::NonZeroU32;
 

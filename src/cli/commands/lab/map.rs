@@ -1,6 +1,6 @@
 //! The graph as it is before any surprise, and the same graph as a planning problem.
 
-use crate::base::{Diagnostic, Error, Source};
+use crate::base::{Diagnostic, Error, ErrorKind, Source};
 use crate::model::Problem;
 use crate::path::{Graph, Network, Node};
 use crate::plan::Step;
@@ -62,7 +62,7 @@ impl Map {
     pub(super) fn find(&self, name: &str) -> Result<Node, Error> {
         self.network.find(name).ok_or_else(|| {
             let names: Vec<String> = self.nodes().map(|node| self.name(node)).collect();
-            Diagnostic::error(format!("the graph has no node `{name}`"))
+            Diagnostic::error(ErrorKind::UnknownName, format!("the graph has no node `{name}`"))
                 .suggesting(name, names.iter().map(String::as_str))
                 .into()
         })

@@ -1,7 +1,7 @@
 //! The five worlds: one trip, and what surprises the courier on the way.
 
 use super::map::{Edge, Map};
-use crate::base::Error;
+use crate::base::{Error, ErrorKind};
 use crate::cli::output;
 use crate::path::Node;
 
@@ -71,11 +71,10 @@ impl Choices {
         let edges: Vec<Edge> = route.windows(2).map(|pair| (pair[0], pair[1])).collect();
         let at = at.unwrap_or(route[usize::from(route.len() > 2)]);
         if !route.contains(&at) {
-            return Err(Error::input(format!(
-                "--at: `{}` is not on the route, which is {}",
-                map.name(at),
-                map.names(&route).join(" ")
-            )));
+            return Err(Error::input(
+                ErrorKind::InvalidValue,
+                format!("--at: `{}` is not on the route, which is {}", map.name(at), map.names(&route).join(" ")),
+            ));
         }
         let is_aside = |node: &Node| !route.contains(node);
         let far = || map.reachable_from(at).into_iter().filter(is_aside).max();
@@ -99,8 +98,8 @@ impl Choices {
     fn closed(&self, map: &Map) -> Result<Option<Edge>, Error> {
         let [.., from, to] = &self.close[..] else { return Ok(None) };
         let edge = (map.find(from)?, map.find(to)?);
-        map.cost(edge)
-            .map(|_| Some(edge))
-            .ok_or_else(|| Error::input(format!("--close: there is no edge from `{from}` to `{to}`")))
+        map.cost(edge).map(|_| Some(edge)).ok_or_else(|| {
+            Error::input(ErrorKind::UnknownName, format!("--close: there is no edge from `{from}` to `{to}`"))
+        })
     }
 }

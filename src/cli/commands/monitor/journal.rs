@@ -1,10 +1,9 @@
 //! The journal on disk.
 
-use crate::base::{Budget, Error};
+use crate::base::{Budget, Error, ErrorKind};
 use crate::cli::output;
-use crate::execute::{Activity, Monitor, Setup};
 use crate::model::Problem;
-use crate::monitor::{Event, Reply};
+use crate::monitor::{Activity, Event, Monitor, Reply, Setup};
 use crate::wire::{Journal, JournalledReply};
 use std::fs::File;
 use std::io::{self, BufReader, Seek, SeekFrom, Write};
@@ -68,7 +67,7 @@ impl JournalFile {
 }
 
 fn refusal(path: &Path, cause: &dyn std::fmt::Display) -> Error {
-    Error::input(format!("cannot use the journal `{}`: {cause}", path.display()))
+    Error::input(ErrorKind::Io, format!("cannot use the journal `{}`: {cause}", path.display()))
 }
 
 /// The lock ends with the process, however that ends.

@@ -1,6 +1,6 @@
 //! Splits standard input into events, as they arrive.
 
-use crate::base::{Error, Source};
+use crate::base::{Error, ErrorKind, Source};
 use std::io::BufRead;
 
 const MAX_LINE_BYTES: usize = 64 << 20;
@@ -37,7 +37,10 @@ impl<R: BufRead> Lines<R> {
                 continue;
             }
             if length > MAX_LINE_BYTES {
-                return Ok(Some(Err(Error::input(format!("the line is longer than {} MiB", MAX_LINE_BYTES >> 20)))));
+                return Ok(Some(Err(Error::input(
+                    ErrorKind::TooLarge,
+                    format!("the line is longer than {} MiB", MAX_LINE_BYTES >> 20),
+                ))));
             }
             let text = Source::from_bytes("<stdin>", &line).text().trim().to_owned();
             if is_over || !text.is_empty() {
@@ -49,5 +52,5 @@ impl<R: BufRead> Lines<R> {
 }
 
 fn unreadable(cause: std::io::Error) -> Error {
-    Error::input(format!("cannot read standard input: {cause}"))
+    Error::input(ErrorKind::Io, format!("cannot read standard input: {cause}"))
 }

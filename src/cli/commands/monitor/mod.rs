@@ -5,13 +5,12 @@ mod lines;
 mod tuning;
 
 use super::plan_input::{read_plan, tolerance};
-use crate::base::{Budget, Error};
+use crate::base::{Budget, Error, ErrorKind};
 use crate::cli::input::{read_problem, read_source};
 use crate::cli::limits::Limits;
 use crate::cli::{Answer, output};
-use crate::execute::{Activity, Monitor, Setup};
 use crate::model::Problem;
-use crate::monitor::{Event, Reply};
+use crate::monitor::{Activity, Event, Monitor, Reply, Setup};
 use crate::planner::Options;
 use crate::policy::Rules;
 use crate::wire::{MonitorReply, VERSION, read_event};
@@ -68,7 +67,10 @@ impl Args {
     pub(super) fn run(self) -> Result<Answer, Error> {
         let files = [&self.domain, &self.problem].into_iter().chain(&self.plan).chain(&self.rules).chain(&self.journal);
         if files.into_iter().any(|path| path == Path::new("-")) {
-            return Err(Error::input("standard input carries the events, so `-` cannot stand for a file"));
+            return Err(Error::input(
+                ErrorKind::InvalidValue,
+                "standard input carries the events, so `-` cannot stand for a file",
+            ));
         }
         let (mut run, first) = self.start(read_problem(&self.domain, &self.problem)?)?;
         output::print_json(&MonitorReply::new(run.monitor(), first))?;

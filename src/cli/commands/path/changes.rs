@@ -1,7 +1,7 @@
 //! Changes to a map, one JSON object a line, from a file or as they come down a pipe.
 
 use super::map::{Edit, Map};
-use crate::base::{Budget, Diagnostic, Error, Source, Span, Stop};
+use crate::base::{Budget, Diagnostic, Error, ErrorKind, Source, Span, Stop};
 use crate::cli::input;
 use crate::path::Node;
 use crate::report::RoutePicture;
@@ -55,7 +55,9 @@ impl Changes {
         loop {
             match self.lines.recv_timeout(Duration::from_millis(20)) {
                 Ok(text) => {
-                    let failed = |cause| Error::input(format!("cannot read the changes file `{}`: {cause}", self.name));
+                    let failed = |cause| {
+                        Error::input(ErrorKind::Io, format!("cannot read the changes file `{}`: {cause}", self.name))
+                    };
                     let source = Source::new(&self.name, text.map_err(failed)?.trim_end_matches('\x1a').trim_end());
                     self.number += 1;
                     if !source.text().is_empty() {
@@ -124,7 +126,11 @@ impl Line {
 
     fn parse(&self) -> Result<Change, Diagnostic> {
         let malformed = |cause: &str, at: usize| {
-            self.at(Diagnostic::error(format!("this is not a change: {cause}")).with_help(EXAMPLE), at, 1)
+            self.at(
+                Diagnostic::error(ErrorKind::Syntax, format!("this is not a change: {cause}")).with_help(EXAMPLE),
+                at,
+                1,
+            )
         };
         if !self.source.text().trim_start().starts_with('{') {
             return Err(malformed("expected a JSON object", 0));
@@ -135,9 +141,10 @@ impl Line {
         })?;
         match change.version {
             None | Some(crate::wire::VERSION) => Ok(change),
-            Some(other) => {
-                Err(self.at_field("version", Diagnostic::error(format!("version {other} is not supported"))))
-            }
+            Some(other) => Err(self.at_field(
+                "version",
+                Diagnostic::error(ErrorKind::Unsupported, format!("version {other} is not supported")),
+            )),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Grids and edge lists as users name and change them.
 
-use crate::base::{Diagnostic, Error, HashMap, Source};
+use crate::base::{Diagnostic, Error, ErrorKind, HashMap, Source};
 use crate::path::{Graph, Grid, Network, Node};
 use crate::wire::Place;
 use serde_json::Value;
@@ -50,19 +50,27 @@ impl Map for Grid {
             _ => None,
         };
         let Some(&[x, y]) = numbers.as_deref() else {
-            return Err(Diagnostic::error(format!("{place} is not a cell, which is two whole numbers, x and y")));
+            return Err(Diagnostic::error(
+                ErrorKind::Syntax,
+                format!("{place} is not a cell, which is two whole numbers, x and y"),
+            ));
         };
         let node = u32::try_from(x).ok().zip(u32::try_from(y).ok()).and_then(|(x, y)| self.node(x, y));
         let last = format!("{},{}", self.width() - 1, self.height() - 1);
         node.ok_or_else(|| {
-            Diagnostic::error(format!("the cell {x},{y} is outside the map, which runs from 0,0 to {last}"))
+            Diagnostic::error(
+                ErrorKind::InvalidValue,
+                format!("the cell {x},{y} is outside the map, which runs from 0,0 to {last}"),
+            )
         })
     }
 
     fn find_standing(&self, place: &Value) -> Result<Node, Diagnostic> {
         let node = self.find(place)?;
         let (x, y) = self.position(node);
-        self.cost(node).map(|_| node).ok_or_else(|| Diagnostic::error(format!("the cell {x},{y} is in a wall")))
+        self.cost(node)
+            .map(|_| node)
+            .ok_or_else(|| Diagnostic::error(ErrorKind::InvalidValue, format!("the cell {x},{y} is in a wall")))
     }
 
     fn place(&self, node: Node) -> Place {
@@ -82,7 +90,12 @@ impl Map for Grid {
             Edit::Cost(cost) => {
                 let whole = NonZeroU8::new(cost as u8).filter(|whole| f64::from(whole.get()) == cost);
                 let fault = if cost < 0.0 { "negative" } else { "not a whole number from 1 to 255" };
-                self.set_cost(node, whole.ok_or_else(|| Diagnostic::error(format!("the cost {cost} is {fault}")))?)
+                self.set_cost(
+                    node,
+                    whole.ok_or_else(|| {
+                        Diagnostic::error(ErrorKind::InvalidValue, format!("the cost {cost} is {fault}"))
+                    })?,
+                )
             }
         };
         Ok((node, changed))
@@ -126,7 +139,7 @@ fn name(place: &Value) -> Result<String, Diagnostic> {
     match place {
         Value::String(name) => Ok(name.trim().to_owned()),
         Value::Number(number) => Ok(number.to_string()),
-        _ => Err(Diagnostic::error(format!("{place} is not the name of a node"))),
+        _ => Err(Diagnostic::error(ErrorKind::Syntax, format!("{place} is not the name of a node"))),
     }
 }
 
@@ -142,7 +155,7 @@ impl Map for EdgeList {
         self.network.find(&name).ok_or_else(|| {
             let nodes = 0..self.network.node_count().min(100_000) as Node;
             let known: Vec<_> = nodes.map(|node| self.network.name(node)).collect();
-            Diagnostic::error(format!("the map has no node `{name}`"))
+            Diagnostic::error(ErrorKind::UnknownName, format!("the map has no node `{name}`"))
                 .suggesting(&name, known.iter().map(String::as_str))
         })
     }
@@ -165,10 +178,18 @@ impl Map for EdgeList {
         };
         for (near, far) in std::iter::once(ends).chain(self.undirected.then_some((ends.1, ends.0))) {
             if let Edit::Cost(cost) = edit {
-                self.set_cost(near, far, self.network.units(cost).map_err(Diagnostic::error)?);
+                self.set_cost(
+                    near,
+                    far,
+                    self.network.units(cost).map_err(|cause| Diagnostic::error(ErrorKind::InvalidValue, cause))?,
+                );
             } else if !self.set_open(near, far, matches!(edit, Edit::Free)) {
                 let help = "an edge is added by giving it a \"cost\"";
-                return Err(Diagnostic::error(format!("the map has no edge from {from} to {to}")).with_help(help));
+                return Err(Diagnostic::error(
+                    ErrorKind::UnknownName,
+                    format!("the map has no edge from {from} to {to}"),
+                )
+                .with_help(help));
             }
         }
         Ok((ends.0, vec![ends.0, ends.1]))

@@ -8,7 +8,7 @@ mod pddl;
 mod session;
 mod text;
 
-use crate::base::{Budget, Diagnostic, Error, Source};
+use crate::base::{Budget, Diagnostic, Error, ErrorKind, Source};
 use crate::cli::limits::Limits;
 use crate::cli::{Answer, input, output};
 use crate::path::{Grid, Moves, Node, Scenario};
@@ -83,7 +83,7 @@ impl Args {
     pub(super) fn run(self) -> Result<Answer, Error> {
         let is_stdin = |path: &Path| path == Path::new("-");
         if is_stdin(&self.map) && self.changes.iter().chain(&self.scenario).any(|path| is_stdin(path)) {
-            return Err(Error::input("only one file can come from standard input"));
+            return Err(Error::input(ErrorKind::InvalidValue, "only one file can come from standard input"));
         }
         let (budget, source) = (self.limits.budget(), input::read_source(&self.map, "map")?);
         if is_grid(&self.map, &source) { self.on_grid(source, &budget) } else { self.on_edges(source, &budget) }
@@ -132,7 +132,10 @@ impl Args {
 
     fn refuse(&self, flags: &[(&str, bool)], needed: &str, found: &str) -> Result<(), Error> {
         let Some((flag, _)) = flags.iter().find(|flag| flag.1) else { return Ok(()) };
-        Err(Error::input(format!("{flag} needs {needed}, and `{}` is {found}", self.map.display())))
+        Err(Error::input(
+            ErrorKind::InvalidValue,
+            format!("{flag} needs {needed}, and `{}` is {found}", self.map.display()),
+        ))
     }
 
     fn ends(&self, map: &impl Map) -> Result<(Node, Node), Error> {

@@ -1,7 +1,7 @@
 //! A map as a PDDL task, with its route as the plan.
 
 use super::map::Map;
-use crate::base::{Decimal, Error};
+use crate::base::{Decimal, Error, ErrorKind};
 use crate::cli::output;
 use crate::path::{Graph, Node};
 use std::fmt::Write;
@@ -41,8 +41,9 @@ pub(super) fn export(folder: &Path, map: &impl Map, start: Node, goal: Node, rou
     let problem = problem(map, start, goal)?;
     let moves = route.windows(2).map(|pair| step(&map.object(pair[0]), &map.object(pair[1])) + "\n");
     let plan = if route.last() == Some(&goal) { moves.collect() } else { "; No route was found.\n".to_owned() };
-    let failed =
-        |cause: std::io::Error| Error::input(format!("cannot create `{}`: {}", folder.display(), cause.kind()));
+    let failed = |cause: std::io::Error| {
+        Error::input(ErrorKind::Io, format!("cannot create `{}`: {}", folder.display(), cause.kind()))
+    };
     std::fs::create_dir_all(folder).map_err(failed)?;
     let files = [("domain.pddl", DOMAIN), ("problem.pddl", &problem), ("route.plan", &plan)];
     files.into_iter().try_for_each(|(name, text)| output::write_atomically(&folder.join(name), text))
@@ -62,10 +63,10 @@ fn problem(map: &impl Map, start: Node, goal: Node) -> Result<String, Error> {
             let _ = write!(facts, "\n    {} (= {} {cost})", open(&from, &to), distance(&from, &to));
         }
         if objects.len() + facts.len() > MAX_PROBLEM_BYTES {
-            return Err(Error::input(format!(
-                "--export-pddl: the problem would be over {} MiB",
-                MAX_PROBLEM_BYTES >> 20
-            )));
+            return Err(Error::input(
+                ErrorKind::TooLarge,
+                format!("--export-pddl: the problem would be over {} MiB", MAX_PROBLEM_BYTES >> 20),
+            ));
         }
     }
     let (start, goal) = (at(&map.object(start)), at(&map.object(goal)));

@@ -1,6 +1,6 @@
 //! The flags that say what has happened, and what the repair must respect.
 
-use crate::base::Error;
+use crate::base::{Error, ErrorKind};
 use crate::cli::input::read_source;
 use crate::cli::output;
 use crate::model::Problem;
@@ -103,10 +103,9 @@ impl Constraints {
             }
             Err(_) => step(text),
         };
-        let keep = self
-            .keep
-            .iter()
-            .map(|text| kept(text).map_err(|cause| Error::input(format!("cannot keep `{text}`: {cause}"))));
+        let keep = self.keep.iter().map(|text| {
+            kept(text).map_err(|cause| Error::input(ErrorKind::InvalidValue, format!("cannot keep `{text}`: {cause}")))
+        });
         Ok(RepairOptions {
             keep: keep.collect::<Result<_, _>>()?,
             forbid: self.forbid.clone(),

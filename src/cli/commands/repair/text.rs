@@ -2,7 +2,7 @@
 
 use crate::base::Decimal;
 use crate::plan::Plan;
-use crate::repair::{Choice, Comparison, Repair};
+use crate::repair::{Comparison, Recommendation, Repair};
 use crate::wire::Measures;
 
 /// How many breaks are spelt out. The JSON document has them all.
@@ -51,9 +51,9 @@ pub(super) fn comparison(comparison: &Comparison) -> Vec<String> {
             format!("{name:<18}{repair:>12}{scratch:>12}")
         })
     };
-    let verdict = match comparison.choice {
-        Some(Choice::Repair) => "take the repair",
-        Some(Choice::Scratch) => "take the plan from scratch",
+    let verdict = match comparison.recommendation {
+        Some(Recommendation::Repair) => "take the repair",
+        Some(Recommendation::Scratch) => "take the plan from scratch",
         None => "take neither",
     };
     let rows = [
@@ -71,7 +71,12 @@ pub(super) fn comparison(comparison: &Comparison) -> Vec<String> {
             .map(|time| format!("{:<18}{time:>24}", "shared grounding")),
         Some(format!("{verdict}: {}", comparison.reason)),
     ];
-    let fresh = comparison.scratch.result.outcome.solution().filter(|_| comparison.choice == Some(Choice::Scratch));
+    let fresh = comparison
+        .scratch
+        .result
+        .outcome
+        .solution()
+        .filter(|_| comparison.recommendation == Some(Recommendation::Scratch));
     let fresh = fresh.map(|solution| solution.plan.to_string()).unwrap_or_default();
     rows.into_iter().flatten().chain(fresh.lines().map(|line| format!("  {line}"))).collect()
 }

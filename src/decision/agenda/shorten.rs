@@ -13,7 +13,7 @@ const MOST_TRIES: usize = 32;
 ///
 /// Steps that no longer apply go first, then each of `relieved` with those that depend on it, then those that have
 /// lost their purpose. `was_idle` tells the steps that never had one.
-pub(in crate::monitor) fn shorten(
+pub(in crate::decision) fn shorten(
     view: &Problem,
     plan: &Plan,
     relieved: &[usize],

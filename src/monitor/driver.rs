@@ -2,8 +2,8 @@
 
 use super::searcher::{Engine, Record, Searcher};
 use crate::base::{Budget, Error};
+use crate::decision::{Decision, Event, Kind, Machine, Reply, SearchReport, Settings, StepText};
 use crate::model::Problem;
-use crate::monitor::{Decision, Event, Kind, Machine, Planning, Reply, Settings, StepText};
 use crate::plan::{Plan, Step};
 use crate::planner::Options;
 use crate::policy::Rules;
@@ -29,7 +29,7 @@ pub enum Activity<'a> {
     /// A search has begun.
     PlanningStarted,
     /// It has ended.
-    PlanningCompleted(&'a Planning),
+    PlanningCompleted(&'a SearchReport),
 }
 
 /// Keeps a plan alive: it hands out steps, hears what happens, and searches only when it must.
@@ -37,8 +37,8 @@ pub enum Activity<'a> {
 /// It reads no clock. Time arrives in the events, so the same events give the same replies.
 ///
 /// ```
-/// use replan::monitor::{Decision, Event, Observation};
-/// use replan::{Budget, Monitor, Problem, Setup, Source};
+/// use replan::monitor::{Decision, Event, Monitor, Observation, Setup};
+/// use replan::{Budget, Problem, Source};
 ///
 /// let domain = "(define (domain roads) (:predicates (at ?p) (open ?p ?q))
 ///     (:action move :parameters (?p ?q) :precondition (and (at ?p) (open ?p ?q)) :effect (and (not (at ?p)) (at ?q))))";

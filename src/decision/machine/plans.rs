@@ -2,9 +2,9 @@
 
 use super::{Health, Machine, Turn, Want};
 use crate::causal::CausalPlan;
+use crate::decision::agenda::{Analysis, is_same};
+use crate::decision::{Reply, StepText};
 use crate::model::Problem;
-use crate::monitor::agenda::{Analysis, is_same};
-use crate::monitor::{Reply, StepText};
 use crate::plan::{Plan, Step};
 use std::sync::Arc;
 

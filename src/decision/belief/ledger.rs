@@ -6,41 +6,41 @@
 use super::history::{History, Reading};
 use super::{Key, Level, level_after};
 use crate::base::{HashMap, IndexMap, IndexSet};
+use crate::decision::{Evidence, Standing};
 use crate::model::{Model, Timed, Update, World};
-use crate::monitor::{Evidence, Standing};
 use crate::semantics::Write;
 
 /// An effective time. Equal times are in order of arrival.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub(in crate::monitor) struct Stamp {
-    pub(in crate::monitor) time: f64,
-    pub(in crate::monitor) order: u64,
+pub(in crate::decision) struct Stamp {
+    pub(in crate::decision) time: f64,
+    pub(in crate::decision) order: u64,
 }
 
 impl Stamp {
-    pub(in crate::monitor) const ORIGIN: Self = Self { time: f64::NEG_INFINITY, order: 0 };
+    pub(in crate::decision) const ORIGIN: Self = Self { time: f64::NEG_INFINITY, order: 0 };
     /// Between the orders of two events, which leaves room for what is later found to have come between them.
-    pub(in crate::monitor) const SPACING: u64 = 8;
+    pub(in crate::decision) const SPACING: u64 = 8;
 
-    pub(in crate::monitor) fn just_before(self) -> Self {
+    pub(in crate::decision) fn just_before(self) -> Self {
         Self { order: self.order.saturating_sub(1), ..self }
     }
 
-    pub(in crate::monitor) fn max(self, other: Self) -> Self {
+    pub(in crate::decision) fn max(self, other: Self) -> Self {
         if other > self { other } else { self }
     }
 }
 
 /// What a source says of one key.
 #[derive(Clone, Debug)]
-pub(in crate::monitor) struct Report {
-    pub(in crate::monitor) level: Level,
-    pub(in crate::monitor) from: Stamp,
-    pub(in crate::monitor) until: f64,
-    pub(in crate::monitor) source: Option<String>,
-    pub(in crate::monitor) weight: f64,
+pub(in crate::decision) struct Report {
+    pub(in crate::decision) level: Level,
+    pub(in crate::decision) from: Stamp,
+    pub(in crate::decision) until: f64,
+    pub(in crate::decision) source: Option<String>,
+    pub(in crate::decision) weight: f64,
     /// Whether its time was stated. Reports without one count as later than all before them.
-    pub(in crate::monitor) dated: bool,
+    pub(in crate::decision) dated: bool,
 }
 
 impl Report {
@@ -48,7 +48,7 @@ impl Report {
         self.dated && other.dated && self.from.time == other.from.time && self.source != other.source
     }
 
-    pub(in crate::monitor) fn outranks(&self, other: &Self) -> bool {
+    pub(in crate::decision) fn outranks(&self, other: &Self) -> bool {
         if self.rivals(other) && self.weight != other.weight {
             self.weight > other.weight
         } else {
@@ -56,14 +56,14 @@ impl Report {
         }
     }
 
-    pub(in crate::monitor) fn evidence(&self, model: &Model, key: &Key, standing: Standing) -> Evidence {
+    pub(in crate::decision) fn evidence(&self, model: &Model, key: &Key, standing: Standing) -> Evidence {
         let (condition, source) = (key.spell_as(model, self.level), self.source.clone());
         Evidence { condition, source, weight: self.weight, from: self.from.time, standing }
     }
 }
 
 #[derive(Debug, Default)]
-pub(in crate::monitor) struct Ledger {
+pub(in crate::decision) struct Ledger {
     now: f64,
     histories: HashMap<Key, History>,
     /// The keys with readings that have yet to begin or end, and the first time at which one does.
@@ -75,7 +75,7 @@ pub(in crate::monitor) struct Ledger {
 
 impl Ledger {
     /// Takes over the world's timed changes.
-    pub(in crate::monitor) fn new(world: &mut World) -> Self {
+    pub(in crate::decision) fn new(world: &mut World) -> Self {
         let mut ledger = Self::default();
         for Timed { time, change } in std::mem::take(&mut world.timed) {
             let (write, stamp) = (Write::from(&change), Stamp { time, order: 0 });
@@ -84,20 +84,20 @@ impl Ledger {
         ledger
     }
 
-    pub(in crate::monitor) fn now(&self) -> f64 {
+    pub(in crate::decision) fn now(&self) -> f64 {
         self.now
     }
 
-    pub(in crate::monitor) fn next_turn(&self) -> Option<f64> {
+    pub(in crate::decision) fn next_turn(&self) -> Option<f64> {
         self.next_turn
     }
 
-    pub(in crate::monitor) fn is_scheduled(&self, key: &Key) -> bool {
+    pub(in crate::decision) fn is_scheduled(&self, key: &Key) -> bool {
         self.scheduled.contains(key)
     }
 
     /// Moves the clock forward. Returns the keys whose readings began or ended, each with its level before.
-    pub(in crate::monitor) fn advance(&mut self, world: &mut World, time: f64) -> Vec<(Key, Level)> {
+    pub(in crate::decision) fn advance(&mut self, world: &mut World, time: f64) -> Vec<(Key, Level)> {
         let then = self.now;
         self.now = then.max(time);
         let mut turned = Vec::new();
@@ -113,7 +113,7 @@ impl Ledger {
     }
 
     /// Weighs a believed report against the others, and updates the world.
-    pub(in crate::monitor) fn accept(&mut self, world: &mut World, key: &Key, report: &Report) -> Standing {
+    pub(in crate::decision) fn accept(&mut self, world: &mut World, key: &Key, report: &Report) -> Standing {
         let history = self.histories.get(key);
         if history.is_some_and(|history| history.has_passed(report)) {
             return Standing::Superseded;
@@ -132,7 +132,7 @@ impl Ledger {
     }
 
     /// Keeps a report that is not believed, unless something later is known.
-    pub(in crate::monitor) fn doubt(&mut self, world: &World, key: &Key, report: &Report) -> Standing {
+    pub(in crate::decision) fn doubt(&mut self, world: &World, key: &Key, report: &Report) -> Standing {
         if report.until <= self.now || self.latest(key) > report.from {
             return Standing::Superseded;
         }
@@ -152,21 +152,21 @@ impl Ledger {
         Report { from: Stamp { time: report.from.time.min(self.now), ..report.from }, ..report.clone() }
     }
 
-    pub(in crate::monitor) fn doubts(&self) -> impl Iterator<Item = (&Key, &Report)> {
+    pub(in crate::decision) fn doubts(&self) -> impl Iterator<Item = (&Key, &Report)> {
         self.doubts.iter().filter(|(_, doubt)| doubt.until > self.now)
     }
 
-    pub(in crate::monitor) fn doubt_about(&self, key: &Key) -> Option<&Report> {
+    pub(in crate::decision) fn doubt_about(&self, key: &Key) -> Option<&Report> {
         self.doubts.get(key).filter(|doubt| doubt.until > self.now)
     }
 
     /// Whether an effect at this time is newer than what is known.
-    pub(in crate::monitor) fn admits(&self, write: &Write, stamp: Stamp) -> bool {
+    pub(in crate::decision) fn admits(&self, write: &Write, stamp: Stamp) -> bool {
         self.basis(&Key::written(write)).is_none_or(|known| stamp >= known.from)
     }
 
     /// Files the effect of a step that was sent at `began`. Returns whether it counts now.
-    pub(in crate::monitor) fn commit(&mut self, world: &mut World, write: &Write, began: Stamp, stamp: Stamp) -> bool {
+    pub(in crate::decision) fn commit(&mut self, world: &mut World, write: &Write, began: Stamp, stamp: Stamp) -> bool {
         let (key, now, counts) = (Key::written(write), self.now, self.admits(write, stamp));
         let history = self.history(world, &key);
         match write {
@@ -179,23 +179,23 @@ impl Ledger {
     }
 
     /// The observation that gave the present level, if one did.
-    pub(in crate::monitor) fn observation(&self, key: &Key) -> Option<&Report> {
+    pub(in crate::decision) fn observation(&self, key: &Key) -> Option<&Report> {
         let reading = self.current(key).filter(|reading| reading.observed)?;
         Some(&reading.report).filter(|report| report.from == self.latest(key))
     }
 
     /// What last set the level outright. It includes every increase before it.
-    pub(in crate::monitor) fn basis(&self, key: &Key) -> Option<&Report> {
+    pub(in crate::decision) fn basis(&self, key: &Key) -> Option<&Report> {
         self.current(key).map(|reading| &reading.report)
     }
 
     /// When the level was last read, set or shifted.
-    pub(in crate::monitor) fn latest(&self, key: &Key) -> Stamp {
+    pub(in crate::decision) fn latest(&self, key: &Key) -> Stamp {
         self.histories.get(key).map_or(Stamp::ORIGIN, |history| history.latest(self.now))
     }
 
     /// The changes that are bound to happen, in times from now.
-    pub(in crate::monitor) fn timed(&self) -> Vec<Timed> {
+    pub(in crate::decision) fn timed(&self) -> Vec<Timed> {
         let mut timed = Vec::new();
         for key in &self.scheduled {
             let history = &self.histories[key];

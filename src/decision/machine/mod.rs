@@ -12,7 +12,7 @@ mod weigh;
 use super::agenda::{Agenda, Analysis};
 use super::authority::Authorities;
 use super::belief::{Key, Ledger, Stamp, level_after};
-use super::{Decision, Event, Kind, Planning, Reply, Settings, Test};
+use super::{Criterion, Decision, Event, Kind, Reply, SearchReport, Settings};
 use crate::base::Error;
 use crate::model::{Model, Problem};
 use crate::plan::{Plan, Step};
@@ -22,7 +22,7 @@ use std::sync::Arc;
 
 /// Where plans come from: a planner, or the record of an earlier run.
 pub(crate) trait Replanner {
-    fn search(&mut self, problem: Problem, want: Want) -> Planning;
+    fn search(&mut self, problem: Problem, want: Want) -> SearchReport;
 }
 
 /// What a search is for.
@@ -77,7 +77,7 @@ enum Health {
 #[derive(Debug, Default)]
 struct News {
     /// Why the plan must be built anew.
-    rebuild: Option<Test>,
+    rebuild: Option<Criterion>,
     /// The plan may no longer be valid.
     suspect: bool,
     /// The slots of steps that may have become needless.

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 /// What the caller should do, or what has become of the plan.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "wire", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Decision {
@@ -46,10 +46,10 @@ impl fmt::Display for Decision {
 
 /// The test that decided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "wire", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-pub enum Test {
+pub enum Criterion {
     /// Nothing that the rest of the plan relies on has changed.
     Footprint,
     /// The rest of the plan was run again in thought.
@@ -92,7 +92,7 @@ pub enum Test {
 
 /// A monitor's answer to one event. With the event, it is the receipt of the decision.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "wire", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Reply {
     /// What to do.
@@ -101,7 +101,7 @@ pub struct Reply {
     pub reason: String,
     /// The test that decided. For a dispatch, the one that changed the plan just before.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub test: Option<Test>,
+    pub test: Option<Criterion>,
     /// The ID of the step in question, which later events quote. It is the idempotency key.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub step: Option<String>,
@@ -134,13 +134,13 @@ pub struct Reply {
     pub authority: Vec<String>,
     /// The two sides of the question whether to change plans.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub terms: Option<Terms>,
+    pub terms: Option<TradeOff>,
     /// How the steps not yet dispatched have changed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub change: Option<Change>,
     /// The searches that this event caused.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub planning: Vec<Planning>,
+    pub planning: Vec<SearchReport>,
     /// How many searches there have been in all.
     pub searches: u64,
     /// Counts the plans that have been adopted. An approval can quote it.
@@ -159,14 +159,14 @@ impl Reply {
         format!("step {} of {}", (self.finished + 1).min(self.total), self.total)
     }
 
-    pub(super) fn decide(&mut self, decision: Decision, test: impl Into<Option<Test>>, reason: impl Into<String>) {
+    pub(super) fn decide(&mut self, decision: Decision, test: impl Into<Option<Criterion>>, reason: impl Into<String>) {
         (self.decision, self.test, self.reason) = (decision, test.into(), reason.into());
     }
 }
 
 /// One report of one fact or fluent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "wire", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Evidence {
     /// `(open a b)`, `(not (open a b))` or `(= (fuel van) 3)`.
@@ -184,7 +184,7 @@ pub struct Evidence {
 
 /// What a monitor makes of a report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "wire", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Standing {
@@ -200,9 +200,9 @@ pub enum Standing {
 
 /// A plan is changed when `p_invalid * loss + regret` exceeds `planning + switching + churn`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "wire", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
-pub struct Terms {
+pub struct TradeOff {
     /// The chance that the plan is invalid.
     pub p_invalid: f64,
     /// What a failure costs.
@@ -217,16 +217,16 @@ pub struct Terms {
     pub churn: f64,
 }
 
-impl Terms {
+impl TradeOff {
     /// Whether keeping the plan is expected to cost more than changing it.
-    pub fn favour_change(&self) -> bool {
+    pub(super) fn favour_change(&self) -> bool {
         self.p_invalid * self.loss + self.regret > self.planning + self.switching + self.churn
     }
 }
 
 /// The difference between two plans, as multisets of steps.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "wire", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Change {
     /// How many steps are in both.
@@ -239,7 +239,7 @@ pub struct Change {
 
 /// A way to find a plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "wire", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Method {
@@ -253,9 +253,9 @@ pub enum Method {
 
 /// One search. What it took differs from run to run, and so is not serialised.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "wire", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
-pub struct Planning {
+pub struct SearchReport {
     /// How it searched.
     pub method: Method,
     /// Why it found no plan.

@@ -2,17 +2,17 @@
 
 use super::{Health, Machine, Turn, Want};
 use crate::base::{Comparator, Decimal};
+use crate::decision::belief::{Key, Report};
+use crate::decision::{Criterion, Decision, Reply, Standing, StepText, TradeOff, Trigger};
 use crate::model::Problem;
-use crate::monitor::belief::{Key, Report};
-use crate::monitor::{Decision, Reply, Standing, StepText, Terms, Test, Trigger};
 use crate::plan::Plan;
 use crate::semantics::{Scope, State};
 
 impl Machine {
-    fn terms(&self, p_invalid: f64, regret: f64) -> Terms {
+    fn terms(&self, p_invalid: f64, regret: f64) -> TradeOff {
         let settings = &self.settings;
         let churn = settings.churn_cost * f64::from(self.tally.changes_since_progress);
-        Terms {
+        TradeOff {
             p_invalid,
             loss: settings.loss,
             regret,
@@ -44,7 +44,7 @@ impl Machine {
         }
         let reason =
             format!("the plan relies on {}, which an unconfirmed report puts in doubt", reply.verify.join(", "));
-        reply.decide(Decision::Verify, Test::Doubt, reason);
+        reply.decide(Decision::Verify, Criterion::Doubt, reason);
         true
     }
 
@@ -71,7 +71,7 @@ impl Machine {
                     "the plan was invalid with probability {}, so one that holds either way is worth its cost",
                     Decimal(terms.p_invalid)
                 );
-                return turn.reply.decide(Decision::Repair, Test::ExpectedLoss, reason);
+                return turn.reply.decide(Decision::Repair, Criterion::ExpectedLoss, reason);
             }
         }
         self.ask_about_doubts(None, &mut turn.reply);
@@ -109,7 +109,8 @@ impl Machine {
             return;
         }
         if self.is_dwelling() {
-            return turn.reply.test = turn.reply.test.map(|test| if test == Test::Replay { Test::Dwell } else { test });
+            return turn.reply.test =
+                turn.reply.test.map(|test| if test == Criterion::Replay { Criterion::Dwell } else { test });
         }
         let view = self.view();
         if let Ok(rival) = self.search(&view, Want::CheapPlan, turn) {
@@ -121,12 +122,12 @@ impl Machine {
         let (view, rival) = (self.view(), self.normalise(StepText::read(steps).unwrap_or_default()));
         match self.certify(&view, &rival) {
             Err(flaw) => {
-                turn.reply.decide(Decision::Continue, Test::Replay, format!("the proposal is declined: {flaw}"))
+                turn.reply.decide(Decision::Continue, Criterion::Replay, format!("the proposal is declined: {flaw}"))
             }
             Ok(_) if self.health == Health::Valid => self.weigh_rival(&view, &rival, &mut turn.reply),
             Ok(_) => {
                 self.adopt(&view, &rival, &mut turn.reply);
-                turn.reply.decide(Decision::Repair, Test::Request, "the proposal replaces a broken plan");
+                turn.reply.decide(Decision::Repair, Criterion::Request, "the proposal replaces a broken plan");
             }
         }
     }
@@ -137,16 +138,16 @@ impl Machine {
         let terms = self.terms(0.0, saving);
         (reply.terms, self.tally.regret) = (Some(terms), saving);
         let (test, verdict) = if !Comparator::Greater.holds(saving, self.settings.margin * own.abs()) {
-            (Test::Margin, "which is within the margin")
+            (Criterion::Margin, "which is within the margin")
         } else if !terms.favour_change() {
-            (Test::ExpectedLoss, "which does not pay for the change")
+            (Criterion::ExpectedLoss, "which does not pay for the change")
         } else if self.is_dwelling() {
-            (Test::Dwell, "but the plan has changed too recently")
+            (Criterion::Dwell, "but the plan has changed too recently")
         } else {
             self.adopt(view, rival, reply);
             return reply.decide(
                 Decision::Switch,
-                Test::Margin,
+                Criterion::Margin,
                 format!("another plan saves {} of {}", Decimal(saving), Decimal(own)),
             );
         };

@@ -1,8 +1,8 @@
 //! Who has allowed what, and whether they still may.
 
-use super::Test;
+use super::Criterion;
 use super::agenda::Planned;
-use crate::base::{Diagnostic, Error, IndexMap};
+use crate::base::{Diagnostic, Error, ErrorKind, IndexMap};
 use crate::policy::Rules;
 
 /// For each authority and approver, the time at which it ends.
@@ -17,7 +17,7 @@ pub(super) const WITHDRAWN: f64 = f64::NEG_INFINITY;
 
 /// Why a step may not be dispatched.
 pub(super) struct Refusal {
-    pub(super) test: Test,
+    pub(super) test: Criterion,
     pub(super) reason: String,
 }
 
@@ -33,7 +33,7 @@ impl Authorities {
         if self.named.contains_key(name) {
             return Ok(());
         }
-        let fault = Diagnostic::error(format!("there is no authority or approver `{name}`"));
+        let fault = Diagnostic::error(ErrorKind::UnknownName, format!("there is no authority or approver `{name}`"));
         Err(fault.suggesting(name, self.named.keys().map(String::as_str)).into())
     }
 
@@ -66,7 +66,7 @@ impl Authorities {
     /// The authorities and approvers under which the step may go now.
     pub(super) fn permit(&self, rules: &Rules, planned: &Planned, now: f64) -> Result<Vec<String>, Refusal> {
         let step = &planned.step;
-        let lacks = |reason| Err(Refusal { test: Test::Authority, reason });
+        let lacks = |reason| Err(Refusal { test: Criterion::Authority, reason });
         if self.general <= now {
             return lacks(format!("{step} cannot go: all authority is withdrawn"));
         }
@@ -81,7 +81,7 @@ impl Authorities {
             let counts = |name: &&String| rule.terms.as_ref().is_none_or(|by| by == *name) && !self.is_lost(name, now);
             match planned.approvers.iter().find(counts) {
                 Some(name) => names.push(name.clone()),
-                None => return Err(Refusal { test: Test::Approval, reason: rule.request(step) }),
+                None => return Err(Refusal { test: Criterion::Approval, reason: rule.request(step) }),
             }
         }
         Ok(names)

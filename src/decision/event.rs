@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 /// One input to a monitor. It serialises as a line of `replan monitor`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "wire", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 pub struct Event {
     #[serde(flatten)]
     pub(crate) kind: Kind,
@@ -20,7 +20,7 @@ pub struct Event {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "wire", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(tag = "event", rename_all = "kebab-case", deny_unknown_fields)]
 pub(crate) enum Kind {
     /// Asks for a step to carry out.
@@ -66,7 +66,7 @@ pub(crate) enum Kind {
 
 /// Facts and values that one source reports.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "wire", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Observation {
     /// Facts that hold.
@@ -222,7 +222,7 @@ impl Event {
 
 /// A step, as a line of a plan file or as in a JSON plan.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "wire", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "a step is a string such as \"(move a b)\", or an object with `action` and `args`")]
 pub(crate) enum StepText {
     Line(String),

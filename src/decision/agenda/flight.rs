@@ -2,17 +2,17 @@
 
 use super::Planned;
 use crate::base::IndexMap;
+use crate::decision::belief::{Key, Level, Report, Stamp, is_additive, is_close, level_after};
 use crate::model::{Problem, Running};
-use crate::monitor::belief::{Key, Level, Report, Stamp, is_additive, is_close, level_after};
 use crate::plan::Step;
-use crate::semantics::{Armed, GroundStep, Role, State, Support, Write};
+use crate::semantics::{Armed, GroundStep, LinkRole, State, Support, Write};
 
 /// What a step would need and do if it started now.
 #[derive(Debug)]
-pub(in crate::monitor) struct Rehearsal {
-    pub(in crate::monitor) needs: Vec<Key>,
+pub(in crate::decision) struct Rehearsal {
+    pub(in crate::decision) needs: Vec<Key>,
     /// All that an instantaneous step does, or what a durative one does at its start.
-    pub(in crate::monitor) writes: Vec<Write>,
+    pub(in crate::decision) writes: Vec<Write>,
     armed: Armed,
     /// For all that the step writes: the level before.
     pub(super) found: IndexMap<Key, Level>,
@@ -26,19 +26,19 @@ pub(in crate::monitor) struct Rehearsal {
 
 impl Rehearsal {
     /// `None` unless the step can start. `state` is that of `view`.
-    pub(in crate::monitor) fn of(view: &Problem, state: &State, step: &Step) -> Option<Self> {
+    pub(in crate::decision) fn of(view: &Problem, state: &State, step: &Step) -> Option<Self> {
         let ground = GroundStep::resolve(&view.model, step).ok()?;
         let (action, scope) = (&view.model.actions[ground.action], ground.scope(&view.model, step.duration));
         if !state.holds(&action.start.condition, &scope) {
             return None;
         }
         let mut support = Support::default();
-        state.account_for(&action.start.condition, &scope, Role::Condition, &mut support);
+        state.account_for(&action.start.condition, &scope, LinkRole::Condition, &mut support);
         let start = state.outcome(&action.start.effects, &Armed::default(), &scope, Some(&mut support), None);
         let (writes, mut armed, mut at_end) = (without_undone_deletes(start.writes), Armed::default(), Vec::new());
         if let Some(durative) = &action.durative {
             for later in [&durative.invariant, &durative.end.condition] {
-                state.account_for_true_parts(later, &scope, Role::Invariant, &mut support);
+                state.account_for_true_parts(later, &scope, LinkRole::Invariant, &mut support);
             }
             armed = state.arm(&durative.end.effects, &scope, Some(&mut support));
             at_end = without_undone_deletes(state.outcome(&durative.end.effects, &armed, &scope, None, None).writes);
@@ -56,13 +56,13 @@ impl Rehearsal {
     }
 
     /// Whether its effects could be taken for those of the other.
-    pub(in crate::monitor) fn mimics(&self, other: &Self) -> bool {
+    pub(in crate::decision) fn mimics(&self, other: &Self) -> bool {
         let is_telling = |key: &Key| other.proofs.is_empty() || other.proofs.contains(key);
         self.expected.keys().any(|key| other.expected.contains_key(key) && is_telling(key))
     }
 
     /// Whether the order of the two could matter.
-    pub(in crate::monitor) fn conflicts_with(&self, other: &Self) -> bool {
+    pub(in crate::decision) fn conflicts_with(&self, other: &Self) -> bool {
         let disturbs =
             |writer: &Self, reader: &Self| writer.writes.iter().any(|it| reader.needs.contains(&Key::written(it)));
         let clash =
@@ -94,48 +94,48 @@ fn without_undone_deletes(mut writes: Vec<Write>) -> Vec<Write> {
 }
 
 #[derive(Debug)]
-pub(in crate::monitor) struct Flight {
-    pub(in crate::monitor) id: String,
-    pub(in crate::monitor) planned: Planned,
-    pub(in crate::monitor) rehearsal: Rehearsal,
-    pub(in crate::monitor) attempt: u32,
-    pub(in crate::monitor) sent: Stamp,
+pub(in crate::decision) struct Flight {
+    pub(in crate::decision) id: String,
+    pub(in crate::decision) planned: Planned,
+    pub(in crate::decision) rehearsal: Rehearsal,
+    pub(in crate::decision) attempt: u32,
+    pub(in crate::decision) sent: Stamp,
     /// When there was last news of it.
-    pub(in crate::monitor) heard: f64,
-    pub(in crate::monitor) unknown: bool,
+    pub(in crate::decision) heard: f64,
+    pub(in crate::decision) unknown: bool,
     /// What it took from each budget.
-    pub(in crate::monitor) charges: Vec<f64>,
+    pub(in crate::decision) charges: Vec<f64>,
     /// Values that already show its effect. They count only if it fails, or the effect would count twice.
-    pub(in crate::monitor) foreseen: IndexMap<Key, Report>,
+    pub(in crate::decision) foreseen: IndexMap<Key, Report>,
     /// When readings first showed that it has happened.
-    pub(in crate::monitor) seen: Option<Stamp>,
+    pub(in crate::decision) seen: Option<Stamp>,
     /// The readings that did not show the effects of its start yet.
-    pub(in crate::monitor) lagging: IndexMap<Key, Stamp>,
+    pub(in crate::decision) lagging: IndexMap<Key, Stamp>,
     /// After a failure: whether to see its effects would show that it has happened after all.
-    pub(in crate::monitor) watched: bool,
+    pub(in crate::decision) watched: bool,
     /// After a failure: it has been skipped, so the same action is a new step from now on.
-    pub(in crate::monitor) retired: bool,
+    pub(in crate::decision) retired: bool,
 }
 
 impl Flight {
-    pub(in crate::monitor) fn is_durative(&self) -> bool {
+    pub(in crate::decision) fn is_durative(&self) -> bool {
         self.planned.step.duration.is_some()
     }
 
     /// When it should end.
-    pub(in crate::monitor) fn due(&self) -> f64 {
+    pub(in crate::decision) fn due(&self) -> f64 {
         self.planned.step.time.unwrap_or(self.sent.time) + self.planned.step.duration.unwrap_or(0.0)
     }
 
     /// As a planner sees a durative step. One that is overdue ends at once.
-    pub(in crate::monitor) fn running(&self, problem: &Problem, now: f64) -> Option<Running> {
+    pub(in crate::decision) fn running(&self, problem: &Problem, now: f64) -> Option<Running> {
         let duration = self.planned.step.duration?;
         let GroundStep { action, args } = GroundStep::resolve(&problem.model, &self.planned.step).ok()?;
         Some(Running { action, args, duration, ends_at: (self.due() - now).max(0.0) })
     }
 
     /// What a durative step does at its end, in the state of `view`.
-    pub(in crate::monitor) fn final_writes(&self, view: &Problem) -> Option<Vec<Write>> {
+    pub(in crate::decision) fn final_writes(&self, view: &Problem) -> Option<Vec<Write>> {
         let (model, step) = (&view.model, &self.planned.step);
         let ground = GroundStep::resolve(model, step).ok()?;
         let effects = &model.actions[ground.action].durative.as_ref()?.end.effects;
@@ -145,17 +145,17 @@ impl Flight {
         Some(without_undone_deletes(state.outcome(effects, &armed, &scope, None, None).writes))
     }
 
-    pub(in crate::monitor) fn write_to(&self, key: &Key) -> Option<&Write> {
+    pub(in crate::decision) fn write_to(&self, key: &Key) -> Option<&Write> {
         self.rehearsal.writes.iter().find(|write| Key::written(write) == *key)
     }
 
     /// Whether the step would leave the key at this level, which is not the one that it found.
-    pub(in crate::monitor) fn foresees(&self, key: &Key, level: Level) -> bool {
+    pub(in crate::decision) fn foresees(&self, key: &Key, level: Level) -> bool {
         self.rehearsal.expected.get(key).is_some_and(|&after| is_close(after, level))
     }
 
     /// The facts and fluents whose levels tell whether the step has happened.
-    pub(in crate::monitor) fn telltales(&self) -> impl Iterator<Item = &Key> {
+    pub(in crate::decision) fn telltales(&self) -> impl Iterator<Item = &Key> {
         self.rehearsal.expected.keys()
     }
 }

@@ -2,9 +2,9 @@
 
 use super::{Health, Machine, Turn, Want};
 use crate::base::{Comparator, Decimal, IndexMap};
-use crate::monitor::agenda::{Flight, Planned, Rehearsal, is_same};
-use crate::monitor::belief::Key;
-use crate::monitor::{Decision, Reply, Standing, Test, Trigger};
+use crate::decision::agenda::{Flight, Planned, Rehearsal, is_same};
+use crate::decision::belief::Key;
+use crate::decision::{Criterion, Decision, Reply, Standing, Trigger};
 use crate::plan::Step;
 use crate::policy::{Freshness, Rule};
 use crate::semantics::State;
@@ -39,7 +39,9 @@ impl Machine {
         match choice {
             _ if self.is_at_goal() => reply.decision = Decision::Continue,
             Choice::Step(place, rehearsal) => self.dispatch(place, rehearsal, reply),
-            Choice::Blocked(reason) => reply.decide(Decision::Escalate, reply.test.or(Some(Test::Trigger)), reason),
+            Choice::Blocked(reason) => {
+                reply.decide(Decision::Escalate, reply.test.or(Some(Criterion::Trigger)), reason)
+            }
             Choice::Wait(until) => {
                 let reason = until.map(|time| format!("nothing is due before {}", Decimal(time)));
                 reply.decide(
@@ -58,7 +60,7 @@ impl Machine {
         let is_due = self.tally.dispatches_since_search >= period.get();
         match &self.health {
             Health::Broken(flaw) if is_due || matches!(self.choose(), Choice::Blocked(_)) => {
-                self.reconstruct(&self.view(), Test::Trigger, flaw.clone(), turn);
+                self.reconstruct(&self.view(), Criterion::Trigger, flaw.clone(), turn);
             }
             Health::Valid if is_due && matches!(self.choose(), Choice::Step(..)) => {
                 let view = self.view();
@@ -67,7 +69,7 @@ impl Machine {
                 if let Some(plan) = found.filter(|plan| Comparator::Greater.holds(own, self.cost_to_go(&view, plan))) {
                     self.adopt(&view, &plan, &mut turn.reply);
                 }
-                turn.reply.test = Some(Test::Trigger);
+                turn.reply.test = Some(Criterion::Trigger);
             }
             _ => {}
         }
@@ -127,7 +129,7 @@ impl Machine {
         let step = self.agenda.pending[place].step.clone();
         self.name_step(&step, reply);
         if let Some(objection) = self.objection(std::slice::from_ref(&step)) {
-            return reply.decide(Decision::Escalate, Test::Policy, objection);
+            return reply.decide(Decision::Escalate, Criterion::Policy, objection);
         }
         let authority = match self.authorities.permit(&self.rules, &self.agenda.pending[place], self.now()) {
             Ok(names) => names,
@@ -201,7 +203,7 @@ impl Machine {
         if !reply.verify.is_empty() {
             reply.decide(
                 Decision::Verify,
-                Test::Freshness,
+                Criterion::Freshness,
                 format!("{step} needs a fresh reading of {}", reply.verify.join(", ")),
             );
         }
@@ -230,7 +232,11 @@ impl Machine {
         };
         let Some(planned) = self.agenda.unfinished().find(is_stopped) else { return false };
         let lost = name.map_or("all authority".to_owned(), |name| format!("the authority of `{name}`"));
-        reply.decide(Decision::Escalate, Test::Authority, format!("{lost} has ended, and {} needs it", planned.step));
+        reply.decide(
+            Decision::Escalate,
+            Criterion::Authority,
+            format!("{lost} has ended, and {} needs it", planned.step),
+        );
         self.name_step(&planned.step, reply);
         (reply.step, reply.attempt, reply.verify) = (None, None, Vec::new());
         true

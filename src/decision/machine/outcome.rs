@@ -1,10 +1,10 @@
 //! What becomes of steps in flight.
 
 use super::{Health, Machine};
-use crate::base::Error;
-use crate::monitor::agenda::Flight;
-use crate::monitor::belief::{Key, Stamp, is_additive};
-use crate::monitor::{Decision, Reply, Test};
+use crate::base::{Error, ErrorKind};
+use crate::decision::agenda::Flight;
+use crate::decision::belief::{Key, Stamp, is_additive};
+use crate::decision::{Criterion, Decision, Reply};
 use crate::semantics::Write;
 
 impl Machine {
@@ -12,10 +12,12 @@ impl Machine {
     pub(super) fn flight(&self, id: &str) -> Result<usize, Error> {
         self.agenda.flights.iter().position(|flight| flight.id == id).ok_or_else(|| {
             let was_sent = |number: u64| (1..=self.tally.ids).contains(&number) && self.id(number) == id;
-            Error::input(match id.rsplit('-').next().and_then(|number| number.parse().ok()) {
-                Some(number) if was_sent(number) => format!("the outcome of the step `{id}` is known already"),
-                _ => format!("no step with the ID `{id}` has been dispatched"),
-            })
+            match id.rsplit('-').next().and_then(|number| number.parse().ok()) {
+                Some(number) if was_sent(number) => {
+                    Error::input(ErrorKind::Conflict, format!("the outcome of the step `{id}` is known already"))
+                }
+                _ => Error::input(ErrorKind::UnknownName, format!("no step with the ID `{id}` has been dispatched")),
+            }
         })
     }
 
@@ -124,7 +126,7 @@ impl Machine {
         }
         let Some(flight) = self.agenda.flights.iter().find(|flight| flight.unknown) else { return false };
         let reason = format!("the outcome of {} is unknown: report it as done, failed or running", flight.planned.step);
-        reply.decide(Decision::Reconcile, Test::UnknownOutcome, reason);
+        reply.decide(Decision::Reconcile, Criterion::UnknownOutcome, reason);
         self.name_step(&flight.planned.step, reply);
         (reply.step, reply.attempt) = (Some(flight.id.clone()), Some(flight.attempt));
         reply.verify = flight.telltales().map(|key| key.spell(&self.problem.model)).collect();

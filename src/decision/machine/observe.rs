@@ -1,11 +1,11 @@
 //! Takes in observations and the passing of time, and notes what they mean for the plan.
 
 use super::{Health, Machine};
-use crate::base::{Error, IndexMap};
-use crate::monitor::agenda::Flight;
-use crate::monitor::belief::{Key, Level, Report, TRUE};
-use crate::monitor::settings::{check_amount, check_share};
-use crate::monitor::{Observation, Reply, Standing, Test};
+use crate::base::{Error, ErrorKind, IndexMap};
+use crate::decision::agenda::Flight;
+use crate::decision::belief::{Key, Level, Report, TRUE};
+use crate::decision::settings::{check_amount, check_share};
+use crate::decision::{Criterion, Observation, Reply, Standing};
 
 impl Machine {
     pub(super) fn observe(
@@ -21,12 +21,15 @@ impl Machine {
         check_share("confidence", confidence)?;
         check_amount("from", from)?;
         if observation.until.is_some_and(|until| !until.is_finite() || until <= from) {
-            return Err(Error::input(format!("`until` must be a time after {from}, not {until}")));
+            return Err(Error::input(
+                ErrorKind::InvalidValue,
+                format!("`until` must be a time after {from}, not {until}"),
+            ));
         }
         self.set_clock(time);
         let weight = confidence * self.rules.trust(observation.source.as_deref());
         let is_believed = weight > 0.0 && weight >= self.settings.accept;
-        reply.test = Some(Test::Footprint);
+        reply.test = Some(Criterion::Footprint);
         let mut accepted = Vec::new();
         let (from, source) = (self.stamp(from), observation.source.clone());
         let mut report = Report { level: None, from, until, source, weight, dated: stated.is_some() };
@@ -57,10 +60,13 @@ impl Machine {
         let mut levels = IndexMap::default();
         for (text, key, level) in facts.chain(values) {
             if level.is_some_and(|value| !value.is_finite()) {
-                return Err(Error::input(format!("the value of `{text}` must be finite")));
+                return Err(Error::input(ErrorKind::InvalidValue, format!("the value of `{text}` must be finite")));
             }
             if levels.insert(key?, level).is_some_and(|other| other != level) {
-                return Err(Error::input(format!("the observation contradicts itself about `{text}`")));
+                return Err(Error::input(
+                    ErrorKind::Conflict,
+                    format!("the observation contradicts itself about `{text}`"),
+                ));
             }
         }
         Ok(levels)

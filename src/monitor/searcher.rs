@@ -2,8 +2,8 @@
 
 use super::Activity;
 use crate::base::{Budget, Error};
+use crate::decision::{Method, Replanner, SearchReport, StepText, Want};
 use crate::model::Problem;
-use crate::monitor::{Method, Planning, Replanner, StepText, Want};
 use crate::planner::{Options, Outcome, Planner, Quality, Search};
 use crate::repair::RepairOptions;
 use std::time::{Duration, Instant};
@@ -54,7 +54,7 @@ pub(super) struct Searcher<'a> {
 }
 
 impl Replanner for Searcher<'_> {
-    fn search(&mut self, problem: Problem, want: Want) -> Planning {
+    fn search(&mut self, problem: Problem, want: Want) -> SearchReport {
         (self.observer)(Activity::PlanningStarted);
         let started = Instant::now();
         let (method, outcome) = self.engine.run(problem, want, self.budget);
@@ -67,18 +67,18 @@ impl Replanner for Searcher<'_> {
             Err(error) => (None, Some(self.error.insert(error).to_string())),
         };
         let (expanded, elapsed) = (self.engine.planner.statistics().expanded, started.elapsed());
-        let planning = Planning { method, failure, unsolvable, steps, expanded, elapsed };
+        let planning = SearchReport { method, failure, unsolvable, steps, expanded, elapsed };
         (self.observer)(Activity::PlanningCompleted(&planning));
         planning
     }
 }
 
 /// A search under a time limit need not find the same plan twice, so a resumed run never repeats one.
-pub(super) struct Record<'a>(pub(super) std::slice::Iter<'a, Planning>);
+pub(super) struct Record<'a>(pub(super) std::slice::Iter<'a, SearchReport>);
 
 impl Replanner for Record<'_> {
-    fn search(&mut self, _: Problem, _: Want) -> Planning {
-        self.0.next().cloned().unwrap_or_else(|| Planning {
+    fn search(&mut self, _: Problem, _: Want) -> SearchReport {
+        self.0.next().cloned().unwrap_or_else(|| SearchReport {
             method: Method::Scratch,
             failure: Some("no search is recorded".to_owned()),
             unsolvable: false,

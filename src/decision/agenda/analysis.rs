@@ -2,9 +2,9 @@
 
 use super::{Agenda, Planned};
 use crate::base::HashMap;
-use crate::causal::{CausalPlan, Footprint, Point};
+use crate::causal::{CausalPlan, Footprint, PlanPoint};
+use crate::decision::belief::{Key, Level};
 use crate::model::{Change, Model, Update};
-use crate::monitor::belief::{Key, Level};
 use crate::semantics::Need;
 use crate::validate::{Actor, Moment};
 
@@ -24,7 +24,7 @@ pub(super) enum Phase {
 
 /// Slots number the steps that were pending, then those that were running.
 #[derive(Debug)]
-pub(in crate::monitor) struct Analysis {
+pub(in crate::decision) struct Analysis {
     causal: CausalPlan,
     pub(super) slots: usize,
     /// The first comes before the second, by at least so much time.
@@ -36,28 +36,28 @@ pub(in crate::monitor) struct Analysis {
 
 /// What the pending steps rely on, and what they are there to supply.
 #[derive(Debug)]
-pub(in crate::monitor) struct Outlook {
-    pub(in crate::monitor) footprint: Footprint,
+pub(in crate::decision) struct Outlook {
+    pub(in crate::decision) footprint: Footprint,
     /// By key and by whether the step raises its level.
     suppliers: HashMap<(Key, bool), Vec<usize>>,
 }
 
 impl Outlook {
     /// The slots of the steps whose work this change may have done.
-    pub(in crate::monitor) fn relieved_by(&self, key: &Key, before: Level, after: Level) -> &[usize] {
+    pub(in crate::decision) fn relieved_by(&self, key: &Key, before: Level, after: Level) -> &[usize] {
         self.suppliers.get(&(key.clone(), after > before)).map_or(&[], Vec::as_slice)
     }
 }
 
 impl Analysis {
     /// `causal` explains the agenda's pending steps. Each step is given its slot.
-    pub(in crate::monitor) fn new(causal: CausalPlan, agenda: &mut Agenda, now: f64, epsilon: f64) -> Self {
+    pub(in crate::decision) fn new(causal: CausalPlan, agenda: &mut Agenda, now: f64, epsilon: f64) -> Self {
         agenda.flights.iter_mut().chain(&mut agenda.failed).for_each(|flight| flight.planned.slot = None);
         let running = agenda.flights.iter_mut().filter(|flight| flight.is_durative()).map(|flight| &mut flight.planned);
         let slots = agenda.pending.iter_mut().chain(running).enumerate().map(|(slot, it)| it.slot = Some(slot)).count();
         let mut analysis = Self { causal, slots, edges: Vec::new(), releases: Vec::new(), outlook: None };
         let intervals = analysis.causal.intervals();
-        let time = |point: Point| {
+        let time = |point: PlanPoint| {
             intervals
                 .get(&point.actor)
                 .map_or(0.0, |&(start, end)| if point.moment == Moment::End { end } else { start })
@@ -73,7 +73,7 @@ impl Analysis {
         analysis
     }
 
-    fn node(&self, point: Point) -> Option<Node> {
+    fn node(&self, point: PlanPoint) -> Option<Node> {
         let slot = match point.actor {
             Actor::Step(index) => index,
             Actor::Running(index) => self.causal.plan().steps.len() + index,
@@ -83,7 +83,7 @@ impl Analysis {
     }
 
     /// The value of the metric at the end of the plan.
-    pub(in crate::monitor) fn cost(&self) -> Option<f64> {
+    pub(in crate::decision) fn cost(&self) -> Option<f64> {
         self.causal.verdict().cost()
     }
 
@@ -97,7 +97,7 @@ impl Analysis {
     }
 
     /// The places of the pending steps whose starts wait for no other start or end.
-    pub(in crate::monitor) fn unblocked(&self, agenda: &Agenda) -> Vec<usize> {
+    pub(in crate::decision) fn unblocked(&self, agenda: &Agenda) -> Vec<usize> {
         let (phases, mut blocked) = (self.phases(agenda), vec![false; self.slots]);
         for (before, after, _) in &self.edges {
             blocked[after.slot] |= !after.is_end && !before.is_past(&phases);
@@ -108,7 +108,7 @@ impl Analysis {
     }
 
     /// Whether part of the step must come before the end of the other.
-    pub(in crate::monitor) fn must_overlap(&self, step: &Planned, running: &Planned) -> bool {
+    pub(in crate::decision) fn must_overlap(&self, step: &Planned, running: &Planned) -> bool {
         let joins = |(before, after, _): &(Node, Node, f64)| {
             Some(before.slot) == step.slot && Some(after.slot) == running.slot && after.is_end
         };
@@ -116,11 +116,11 @@ impl Analysis {
     }
 
     /// Must be called when a step is dispatched or ends.
-    pub(in crate::monitor) fn step_on(&mut self) {
+    pub(in crate::decision) fn step_on(&mut self) {
         self.outlook = None;
     }
 
-    pub(in crate::monitor) fn outlook(&mut self, agenda: &Agenda, model: &Model) -> &Outlook {
+    pub(in crate::decision) fn outlook(&mut self, agenda: &Agenda, model: &Model) -> &Outlook {
         let outlook = self.outlook.take().unwrap_or_else(|| self.look_ahead(agenda, model));
         self.outlook.insert(outlook)
     }

@@ -2,9 +2,9 @@
 
 use super::{Health, Machine, Turn, Want};
 use crate::base::{Budget, Comparator, Decimal, HashSet};
+use crate::decision::agenda::shorten;
+use crate::decision::{Criterion, Decision, Reply, Trigger};
 use crate::model::Problem;
-use crate::monitor::agenda::shorten;
-use crate::monitor::{Decision, Reply, Test, Trigger};
 use crate::plan::Plan;
 use crate::semantics::State;
 use crate::validate::{Actor, FlawKind, all_flaws};
@@ -20,12 +20,12 @@ impl Machine {
             let view = self.examine(rebuild.is_none(), &mut turn.reply);
             let reacts = self.settings.trigger == Trigger::Event;
             match (rebuild, &self.health) {
-                (Some(test), _) if reacts || test == Test::Request => self.rebuild(&view, test, turn),
+                (Some(test), _) if reacts || test == Criterion::Request => self.rebuild(&view, test, turn),
                 (_, Health::Broken(flaw)) if reacts => self.mend(&view, &flaw.clone(), turn),
                 (_, Health::Broken(flaw)) => {
                     turn.reply.decide(
                         Decision::Continue,
-                        Test::Trigger,
+                        Criterion::Trigger,
                         format!("{flaw}; the trigger calls for no search"),
                     );
                 }
@@ -54,7 +54,7 @@ impl Machine {
         let relieved: Vec<usize> = retries.chain((0..self.agenda.pending.len()).filter(is_relieved)).collect();
         let cost_before = self.cost_at_end();
         self.analyse(&view);
-        reply.test = Some(Test::Replay);
+        reply.test = Some(Criterion::Replay);
         if is_same_task && self.health == Health::Valid {
             self.note_cost_since(cost_before);
         }
@@ -66,7 +66,7 @@ impl Machine {
             if let Some(kept) = shorten(&view, &self.agenda.plan(now), &relieved, was_idle, self.epsilon) {
                 let change = self.agenda.keep(&kept);
                 let reason = format!("the plan no longer needs {}", change.removed.join(", "));
-                reply.decide(Decision::Continue, Test::Shortcut, reason);
+                reply.decide(Decision::Continue, Criterion::Shortcut, reason);
                 reply.change = Some(change);
                 self.analyse(&view);
             }
@@ -91,7 +91,7 @@ impl Machine {
             _ => format!("{flaw}; the break reaches {reached} of {} steps", plan.steps.len()),
         };
         if reached > ALWAYS_LOCAL && reached as f64 > self.settings.reach * plan.steps.len() as f64 {
-            return self.reconstruct(view, Test::Reach, extent, turn);
+            return self.reconstruct(view, Criterion::Reach, extent, turn);
         }
         match self.search(view, Want::RepairOf(&plan), turn) {
             Ok(repaired) => match self.better_than_waiting(view, &repaired, turn) {
@@ -99,18 +99,20 @@ impl Machine {
                     self.adopt(view, &fresh, &mut turn.reply);
                     let reason =
                         format!("{flaw}; a repair would mostly wait, and a new plan saves {}", Decimal(saving));
-                    turn.reply.decide(Decision::Reconstruct, Test::Margin, reason);
+                    turn.reply.decide(Decision::Reconstruct, Criterion::Margin, reason);
                 }
                 None => {
                     self.adopt(view, &repaired, &mut turn.reply);
-                    turn.reply.decide(Decision::Repair, Test::LocalBreak, extent);
+                    turn.reply.decide(Decision::Repair, Criterion::LocalBreak, extent);
                 }
             },
             Err(failure) if turn.reply.planning.last().is_some_and(|search| search.unsolvable) => {
                 self.health = Health::Stuck(format!("{flaw}; {failure}"));
-                turn.reply.test = Some(Test::LocalBreak);
+                turn.reply.test = Some(Criterion::LocalBreak);
             }
-            Err(failure) => self.reconstruct(view, Test::RepairFailed, format!("{flaw}; in repair, {failure}"), turn),
+            Err(failure) => {
+                self.reconstruct(view, Criterion::RepairFailed, format!("{flaw}; in repair, {failure}"), turn)
+            }
         }
     }
 
@@ -130,26 +132,26 @@ impl Machine {
         Comparator::Greater.holds(saving, self.settings.margin * own.abs()).then_some((fresh, saving))
     }
 
-    fn rebuild(&mut self, view: &Problem, test: Test, turn: &mut Turn) {
+    fn rebuild(&mut self, view: &Problem, test: Criterion, turn: &mut Turn) {
         let is_first = self.tally.revision == 0 && self.tally.searches == 0;
         if is_first && self.health == Health::Valid {
             return;
         }
         let cause = match test {
-            Test::GoalChanged => "the goal has changed",
-            Test::DomainChanged => "the actions have changed",
+            Criterion::GoalChanged => "the goal has changed",
+            Criterion::DomainChanged => "the actions have changed",
             _ if is_first => "no plan was given",
             _ => "a new plan was asked for",
         };
         self.reconstruct(view, test, cause.to_owned(), turn);
         if is_first && self.health == Health::Valid {
-            turn.reply.decide(Decision::Continue, Test::Request, "a plan was found");
+            turn.reply.decide(Decision::Continue, Criterion::Request, "a plan was found");
             (turn.reply.change, self.tally.last_change, self.tally.changes_since_progress) = (None, None, 0);
         }
     }
 
     /// If no plan is found, one that is still valid is kept.
-    pub(super) fn reconstruct(&mut self, view: &Problem, test: Test, cause: String, turn: &mut Turn) {
+    pub(super) fn reconstruct(&mut self, view: &Problem, test: Criterion, cause: String, turn: &mut Turn) {
         match self.search(view, Want::AnyPlan, turn) {
             Ok(plan) => {
                 self.adopt(view, &plan, &mut turn.reply);
@@ -177,7 +179,7 @@ impl Machine {
         } else if reply.reason.is_empty() {
             reply.reason = match (&self.health, reply.test) {
                 (Health::Broken(flaw), _) => flaw,
-                (_, Some(Test::Footprint)) => "nothing that the plan relies on has changed",
+                (_, Some(Criterion::Footprint)) => "nothing that the plan relies on has changed",
                 _ => "the plan still holds",
             }
             .to_owned();

@@ -1,9 +1,9 @@
 //! What observations say of steps that have been sent.
 
 use super::Machine;
-use crate::monitor::agenda::Shown;
-use crate::monitor::belief::Key;
-use crate::monitor::{Change, Decision, Reply, Test};
+use crate::decision::agenda::Shown;
+use crate::decision::belief::Key;
+use crate::decision::{Change, Criterion, Decision, Reply};
 
 impl Machine {
     /// Settles the outcomes that are shown, now that readings of these keys have been accepted.
@@ -58,7 +58,7 @@ impl Machine {
         reply.verify = needs.iter().filter(lags).map(|key| key.spell(&self.problem.model)).collect();
         if !reply.verify.is_empty() {
             let reason = format!("what a running step does to {} does not show yet", reply.verify.join(", "));
-            reply.decide(Decision::Verify, Test::Doubt, reason);
+            reply.decide(Decision::Verify, Criterion::Doubt, reason);
         }
         !reply.verify.is_empty()
     }

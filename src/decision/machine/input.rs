@@ -1,11 +1,11 @@
 //! Takes in an event. Whatever can be wrong with it is found before anything changes.
 
 use super::{Health, Machine};
-use crate::base::Error;
+use crate::base::{Error, ErrorKind};
+use crate::decision::authority::WITHDRAWN;
+use crate::decision::settings::check_amount;
+use crate::decision::{Criterion, Event, Kind, Reply, StepText};
 use crate::model::Problem;
-use crate::monitor::authority::WITHDRAWN;
-use crate::monitor::settings::check_amount;
-use crate::monitor::{Event, Kind, Reply, StepText, Test};
 use crate::plan::Step;
 use std::collections::BTreeMap;
 
@@ -14,7 +14,10 @@ const VERSION: u32 = 1;
 impl Machine {
     pub(super) fn take_in(&mut self, event: &Event, reply: &mut Reply) -> Result<(), Error> {
         if let Some(version) = event.version.filter(|&version| version != VERSION) {
-            return Err(Error::input(format!("the event has version {version}, and only version {VERSION} is known")));
+            return Err(Error::input(
+                ErrorKind::Unsupported,
+                format!("the event has version {version}, and only version {VERSION} is known"),
+            ));
         }
         let time = event.time;
         time.iter().try_for_each(|&time| check_amount("time", time))?;
@@ -39,7 +42,7 @@ impl Machine {
                 if !std::mem::take(&mut self.banned).is_empty() {
                     self.compiled = None;
                 }
-                self.news.rebuild = Some(Test::Request);
+                self.news.rebuild = Some(Criterion::Request);
             }
             Kind::Next {} | Kind::Tick {} => {}
         }
@@ -59,7 +62,7 @@ impl Machine {
 
     fn begin(&mut self, steps: Option<&[StepText]>, reply: &mut Reply) -> Result<(), Error> {
         if self.tally.stamps > 0 {
-            return Err(Error::input("the monitor has started already"));
+            return Err(Error::input(ErrorKind::Conflict, "the monitor has started already"));
         }
         match steps {
             Some(steps) => {
@@ -69,7 +72,7 @@ impl Machine {
                 self.mark_idle_steps();
                 reply.reason = "the plan is given".to_owned();
             }
-            None => self.news.rebuild = Some(Test::Request),
+            None => self.news.rebuild = Some(Criterion::Request),
         }
         self.stamp(0.0);
         Ok(())
@@ -82,7 +85,7 @@ impl Machine {
             self.compiled = None;
         }
         if self.problem.goal() != old {
-            self.news.rebuild = Some(Test::GoalChanged);
+            self.news.rebuild = Some(Criterion::GoalChanged);
         }
         Ok(())
     }
@@ -98,7 +101,10 @@ impl Machine {
         remove.iter().try_for_each(|name| problem.remove_action(name))?;
         let lacks = |problem: &Problem, step: &Step| !problem.model.names.actions.contains_key(&step.action);
         if let Some(flight) = self.agenda.flights.iter().find(|flight| lacks(&problem, &flight.planned.step)) {
-            return Err(Error::input(format!("cannot remove the action of {}: it is in flight", flight.planned.step)));
+            return Err(Error::input(
+                ErrorKind::InUse,
+                format!("cannot remove the action of {}: it is in flight", flight.planned.step),
+            ));
         }
         let forgotten: Vec<String> = self
             .problem
@@ -108,14 +114,14 @@ impl Machine {
             .collect();
         add.iter().try_for_each(|action| problem.add_action(action))?;
         if !self.temporal && problem.is_temporal() {
-            return Err(Error::input("a run without times cannot take on a durative action"));
+            return Err(Error::input(ErrorKind::Unsupported, "a run without times cannot take on a durative action"));
         }
         self.rules.check_redefinitions(&problem.model)?;
         self.agenda.failed.retain(|flight| !forgotten.contains(&flight.planned.step.action));
         self.banned.retain(|step| !forgotten.contains(&step.action));
         (self.problem, self.compiled, self.news.suspect) = (problem, None, true);
         if !remove.is_empty() || !add.is_empty() {
-            self.news.rebuild = Some(Test::DomainChanged);
+            self.news.rebuild = Some(Criterion::DomainChanged);
         }
         Ok(())
     }
@@ -123,12 +129,13 @@ impl Machine {
     fn approve(&mut self, by: &str, revision: Option<u64>, time: Option<f64>) -> Result<String, Error> {
         let current = self.tally.revision;
         if let Some(stale) = revision.filter(|&revision| revision != current) {
-            return Err(Error::input(format!(
-                "the approval is for revision {stale}, but the plan is revision {current}"
-            )));
+            return Err(Error::input(
+                ErrorKind::Conflict,
+                format!("the approval is for revision {stale}, but the plan is revision {current}"),
+            ));
         }
         if self.authorities.is_lost(by, self.now().max(time.unwrap_or(0.0))) {
-            return Err(Error::input(format!("`{by}` has no authority to approve")));
+            return Err(Error::input(ErrorKind::Conflict, format!("`{by}` has no authority to approve")));
         }
         if self.rules.approvals.iter().all(|rule| rule.terms.is_some()) && !self.rules.approvals.is_empty() {
             self.authorities.check_known(by)?;

@@ -1,0 +1,40 @@
+//! How exact the times of a plan must be.
+
+use super::{DEFAULT_EPSILON, Mode};
+use crate::base::{Error, ErrorKind};
+
+/// The tolerances with which a plan is run. They matter only for a plan with times.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ValidationOptions {
+    /// Events within a tenth of this are simultaneous, and must not interfere. The default is 0.001.
+    pub epsilon: f64,
+    /// By how much a duration may miss its bounds. The default, `None`, is `epsilon`.
+    pub duration_tolerance: Option<f64>,
+}
+
+impl Default for ValidationOptions {
+    fn default() -> Self {
+        Self::with_epsilon(DEFAULT_EPSILON)
+    }
+}
+
+impl ValidationOptions {
+    /// The default options with another `epsilon`, such as the one that a planner used.
+    pub fn with_epsilon(epsilon: f64) -> Self {
+        Self { epsilon, duration_tolerance: None }
+    }
+
+    pub(crate) fn mode(&self) -> Result<Mode, Error> {
+        let Self { epsilon, duration_tolerance } = *self;
+        for (name, value) in [("epsilon", epsilon), ("the duration tolerance", duration_tolerance.unwrap_or(0.0))] {
+            if !(0.0..f64::INFINITY).contains(&value) {
+                return Err(Error::input(
+                    ErrorKind::InvalidValue,
+                    format!("{name} must be a number from 0 up, not {value}"),
+                ));
+            }
+        }
+        Ok(Mode { epsilon, duration_tolerance, ..Mode::default() })
+    }
+}
