@@ -6,23 +6,48 @@ Wherever a file's contents are wanted, a `str` or `bytes` is the text itself and
 from importlib.metadata import version as _version
 
 from ._native import Canceller
-from .errors import Diagnostic, InputError, InternalError, InvalidPlanError, NoAnswerError, ReplanError, UnsolvableError
+from .errors import (
+    BusyError,
+    Diagnostic,
+    ErrorKind,
+    InputError,
+    InternalError,
+    InvalidPlanError,
+    NoAnswerError,
+    ReplanError,
+    UnsolvableError,
+)
 from .monitor import Monitor, Reply
 from .path import Graph, Grid, Route
 from .plan import Plan, Step
 from .planner import Planner, explain, repair, solve, validate
-from .results import Comparison, Explanation, Flaw, Link, Measures, Progress, Repair, Result, Statistics, Verdict
+from .results import (
+    Comparison,
+    Explanation,
+    Flaw,
+    Improvement,
+    Link,
+    Measures,
+    Progress,
+    Repair,
+    Result,
+    Statistics,
+    Verdict,
+)
 
 __version__ = _version("replan")
 
 __all__ = [
+    "BusyError",
     "Canceller",
     "Comparison",
     "Diagnostic",
+    "ErrorKind",
     "Explanation",
     "Flaw",
     "Graph",
     "Grid",
+    "Improvement",
     "InputError",
     "InternalError",
     "InvalidPlanError",

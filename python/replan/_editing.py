@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 
 from . import _native
 from ._documents import build
-from ._input import to_json
+from ._input import judging, number, optional_number, readings, string, to_json, whole
+from ._native import Canceller
 from .errors import Diagnostic
 from .plan import Plan, PlanLike, plan_of, plan_source
 
@@ -18,7 +19,7 @@ class Editable:
     @property
     def warnings(self) -> list[Diagnostic]:
         """What was odd about the text."""
-        return [build(Diagnostic, found) for found in json.loads(self._native.warnings())]
+        return [build(Diagnostic, json.loads(found)) for found in self._native.warnings()]
 
     @property
     def facts(self) -> list[str]:
@@ -47,11 +48,11 @@ class Editable:
 
     def fact(self, fact: str) -> bool:
         """Whether a fact is true."""
-        return self._native.fact(fact)
+        return self._native.fact(string("fact", fact))
 
     def value(self, fluent: str) -> float | None:
         """A fluent's value, if it has one."""
-        return self._native.value(fluent)
+        return self._native.value(string("fluent", fluent))
 
     def to_pddl(self) -> tuple[str, str]:
         """The domain and the problem as they are now."""
@@ -59,46 +60,72 @@ class Editable:
 
     def set_fact(self, fact: str, holds: bool = True, *, at: float | None = None) -> None:
         """Makes a fact true or false, now or at a time from now."""
-        self._native.set_fact(fact, holds, at)
+        self._native.set_fact(string("fact", fact), holds, optional_number("at", at))
 
     def set_value(self, fluent: str, value: float | None, *, at: float | None = None) -> None:
         """Gives a fluent a value, now or at a time from now. `None` makes it undefined."""
-        self._native.set_value(fluent, value, at)
+        self._native.set_value(string("fluent", fluent), optional_number("value", value), optional_number("at", at))
 
     def update(
-        self, *, true: Iterable[str] = (), false: Iterable[str] = (), values: Mapping[str, float | None] | None = None
+        self,
+        *,
+        true: str | Iterable[str] = (),
+        false: str | Iterable[str] = (),
+        values: Mapping[str, float | None] | None = None,
     ) -> None:
         """Changes several facts and values at once."""
-        self._native.change(to_json({"true": list(true), "false": list(false), "values": dict(values or {})}))
+        self._native.change(to_json(readings(true, false, values)))
 
     def set_goal(self, goal: str) -> None:
         """Replaces the goal."""
-        self._native.set_goal(goal)
+        self._native.set_goal(string("goal", goal))
 
     def set_metric(self, metric: str | None) -> None:
         """Sets a metric such as `minimize (total-cost)`, or removes it."""
-        self._native.set_metric(metric)
+        self._native.set_metric(None if metric is None else string("metric", metric))
 
     def add_object(self, name: str, type: str = "object") -> None:
         """Adds an object of a type that the domain declares."""
-        self._native.add_object(name, type)
+        self._native.add_object(string("name", name), string("type", type))
 
     def remove_object(self, name: str) -> None:
         """Removes an object, with its facts and values."""
-        self._native.remove_object(name)
+        self._native.remove_object(string("name", name))
 
     def add_action(self, definition: str) -> None:
         """Adds an `(:action …)` or a `(:durative-action …)`."""
-        self._native.add_action(definition)
+        self._native.add_action(string("definition", definition))
 
     def remove_action(self, name: str) -> None:
         """Removes the action of this name."""
-        self._native.remove_action(name)
+        self._native.remove_action(string("name", name))
 
-    def advance(self, plan: PlanLike, steps: int) -> Plan:
-        """Applies the first steps of a plan to the problem, and returns the rest."""
-        return plan_of(json.loads(self._native.advance(plan_source(plan), steps)), self._native.snapshot())
+    def advance(
+        self,
+        plan: PlanLike,
+        steps: int,
+        *,
+        duration_tolerance: float | None = None,
+        time_limit: float | None = None,
+        canceller: Canceller | None = None,
+    ) -> Plan:
+        """Applies the first steps of a plan to the problem, and returns the rest. Its options are `validate`'s."""
+        rest = self._native.advance(
+            plan_source(plan), whole("steps", steps), judging(duration_tolerance, time_limit, canceller)
+        )
+        return plan_of(json.loads(rest), self._native.snapshot())
 
-    def advance_to(self, plan: PlanLike, time: float) -> Plan:
+    def advance_to(
+        self,
+        plan: PlanLike,
+        time: float,
+        *,
+        duration_tolerance: float | None = None,
+        time_limit: float | None = None,
+        canceller: Canceller | None = None,
+    ) -> Plan:
         """Runs a temporal plan until a time, which becomes time 0, and returns the steps not yet begun."""
-        return plan_of(json.loads(self._native.advance_to(plan_source(plan), time)), self._native.snapshot())
+        rest = self._native.advance_to(
+            plan_source(plan), number("time", time, 0), judging(duration_tolerance, time_limit, canceller)
+        )
+        return plan_of(json.loads(rest), self._native.snapshot())

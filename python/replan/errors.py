@@ -7,6 +7,27 @@ from typing import Any, Literal
 
 from ._documents import build
 
+ErrorKind = Literal[
+    "syntax",
+    "unknown-name",
+    "duplicate",
+    "type-mismatch",
+    "arity",
+    "unsupported",
+    "too-large",
+    "invalid-value",
+    "in-use",
+    "conflict",
+    "io",
+    "stopped",
+    "gave-up",
+    "unsolvable",
+    "invalid-plan",
+    "busy",
+    "internal",
+]
+"""What sort of thing an exception or a diagnostic reports. Later versions may add more."""
+
 
 @dataclass(frozen=True)
 class Diagnostic:
@@ -19,6 +40,7 @@ class Diagnostic:
     column: int | None = None
     source: str | None = None
     help: str | None = None
+    kind: ErrorKind | None = None
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}:{self.column}: " if self.file else ""
@@ -26,27 +48,44 @@ class Diagnostic:
 
 
 class ReplanError(Exception):
-    """The base of this package's exceptions."""
+    """The base of this package's exceptions. `kind` tells their sorts apart."""
+
+    kind: ErrorKind = "internal"
 
 
 class InputError(ReplanError, ValueError):
-    """Bad input, or a feature that is not supported."""
+    """Bad input, or a feature that is not supported. If it has several errors, `kind` is that of the first."""
 
-    def __init__(self, message: str, diagnostics: Sequence[Diagnostic] = ()) -> None:
+    def __init__(self, message: str, diagnostics: Sequence[Diagnostic] = (), kind: ErrorKind = "invalid-value") -> None:
         super().__init__(message)
-        self.diagnostics = tuple(diagnostics) or (Diagnostic("error", message),)
+        self.diagnostics = tuple(diagnostics) or (Diagnostic("error", message, kind=kind),)
+        self.kind = next((it.kind for it in self.diagnostics if it.kind), kind)
 
 
 class InvalidPlanError(ReplanError, ValueError):
     """A plan that had to be valid is not."""
 
+    kind = "invalid-plan"
+
 
 class UnsolvableError(ReplanError):
     """A plan was asked for, and it is proved that none exists."""
 
+    kind = "unsolvable"
+
 
 class NoAnswerError(ReplanError):
-    """A limit was hit, the call was cancelled, or an incomplete search gave up. This proves nothing."""
+    """A limit or a cancellation `stopped` the call, or an incomplete search `gave-up`. This proves nothing."""
+
+    def __init__(self, message: str, kind: ErrorKind = "stopped") -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+class BusyError(ReplanError, RuntimeError):
+    """An object was used during a call that has it to itself: from a callback, or from another thread."""
+
+    kind = "busy"
 
 
 class InternalError(ReplanError):
@@ -57,4 +96,6 @@ def _from_document(text: str) -> ReplanError:
     document: dict[str, Any] = json.loads(text)
     diagnostics = [build(Diagnostic, found) for found in document["diagnostics"]]
     message = "\n".join(str(found) for found in diagnostics if found.severity == "error")
-    return InputError(message, diagnostics) if document["status"] == "error" else InternalError(message)
+    if document["status"] == "error":
+        return InputError(message, diagnostics)
+    return NoAnswerError(message) if document["status"] == "stopped" else InternalError(message)

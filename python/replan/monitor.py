@@ -1,13 +1,20 @@
 """The execution monitor."""
 
+from __future__ import annotations
+
 import json
+import os
+import re
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from . import _native
 from ._documents import Document, build
-from ._input import Text, source, to_json
+from ._input import Limits, Search, Text, limits, mistyped, readings, source, to_json, tuning
+from ._native import Canceller
+from .errors import InputError
 from .plan import PlanLike, plan_source
 
 Decision = Literal[
@@ -43,11 +50,27 @@ class Reply:
     document: Document = field(repr=False)
 
 
+def _trigger(given: object) -> object:
+    if given in ("event", "never"):
+        return given
+    if found := re.fullmatch(r"every-(?:step|([1-9][0-9]{0,8}))", str(given)):
+        return {"every": int(found[1] or 1)}
+    raise InputError(f"`trigger` is event, never, every-step or a period such as every-5, not `{given}`")
+
+
+def _reply(text: str) -> Reply:
+    document = json.loads(text)
+    return build(Reply, document, document=document)
+
+
 class Monitor:
     """Keeps a plan alive: it hands out steps, hears what happens, and searches only when it must.
 
     It reads no clock; `time` arrives with the events. An event that it cannot use gets the decision `rejected`.
     `rules` is TOML, the limits hold for each event, and `settings` are those of `replan monitor`, such as `retries=0`.
+    With a `journal`, each decision is on disk before it is returned, and a run that the file holds is resumed.
+
+    `canceller` ends the search in progress and all later ones, until the attribute is given another or `None`.
     """
 
     def __init__(
@@ -57,33 +80,52 @@ class Monitor:
         *,
         plan: PlanLike | None = None,
         rules: Text | None = None,
+        journal: str | os.PathLike[str] | None = None,
         time_limit: float | None = None,
-        memory_limit: int | None = None,
+        memory_limit: float | None = None,
+        canceller: Canceller | None = None,
+        search: Search = "auto",
         threads: int = 1,
         seed: int = 0,
         epsilon: float = 0.001,
         **settings: Any,
     ) -> None:
-        self._limits = (time_limit, memory_limit, None)
-        self._native = _native.Monitor(
-            (source(domain, "domain"), source(problem, "problem")),
+        if not isinstance(journal, str | os.PathLike | None):
+            raise mistyped("journal", "a path", journal)
+        self.canceller, self._time_limit, self._memory_limit = canceller, time_limit, memory_limit
+        setup = (
             None if plan is None else plan_source(plan),
             None if rules is None else source(rules, "rules"),
-            to_json({name.replace("_", "-"): value for name, value in settings.items()}),
-            ("auto", threads, seed, epsilon),
-            self._limits,
+            to_json(
+                {name.replace("_", "-"): _trigger(it) if name == "trigger" else it for name, it in settings.items()}
+            ),
+            tuning(search, threads, seed, epsilon),
         )
+        task = source(domain, "domain"), source(problem, "problem")
+        self._native = _native.Monitor(task, setup, journal, self._limits())
+        if self._native.was_torn:
+            warnings.warn(f"the last line of the journal `{journal}` is torn, and is dropped", stacklevel=2)
+
+    def __enter__(self) -> Monitor:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Ends the run, and lets go of the journal."""
+        self._native.close()
 
     @property
     def reply(self) -> Reply:
         """The latest reply: at first the one to the start, and after Ctrl-C the one to the interrupted event."""
-        document = json.loads(self._native.reply)
-        return build(Reply, document, document=document)
+        return _reply(self._native.reply)
 
     def handle(self, event: Mapping[str, Any]) -> Reply:
         """Answers any event of `replan monitor`, such as `{"event": "tick", "time": 5}`."""
-        self._native.handle(to_json(dict(event)), self._limits)
-        return self.reply
+        if not isinstance(event, Mapping):
+            raise mistyped("event", "a mapping", event)
+        return _reply(self._native.handle(to_json(dict(event)), self._limits()))
 
     def next(self, *, time: float | None = None) -> Reply:
         """Asks for a step to carry out. Ask again for one that may run beside it."""
@@ -104,16 +146,16 @@ class Monitor:
     def observe(
         self,
         *,
-        true: Iterable[str] = (),
-        false: Iterable[str] = (),
+        true: str | Iterable[str] = (),
+        false: str | Iterable[str] = (),
         values: Mapping[str, float | None] | None = None,
         source: str | None = None,
         confidence: float | None = None,
         time: float | None = None,
     ) -> Reply:
         """Reports facts and values that have been read."""
-        readings = {"true": list(true), "false": list(false), "values": dict(values or {})}
-        return self.handle({"event": "observe", **readings, "source": source, "confidence": confidence, "time": time})
+        read = readings(true, false, values)
+        return self.handle({"event": "observe", **read, "source": source, "confidence": confidence, "time": time})
 
     def set_goal(self, goal: str, *, time: float | None = None) -> Reply:
         """Replaces the goal."""
@@ -122,6 +164,9 @@ class Monitor:
     def approve(self, by: str, revision: int, *, time: float | None = None) -> Reply:
         """Approves every step of the plan, provided that it is still this revision."""
         return self.handle({"event": "approve", "by": by, "revision": revision, "time": time})
+
+    def _limits(self) -> Limits:
+        return limits(self._time_limit, self._memory_limit, self.canceller)
 
     def _outcome(self, event: str, step: Reply | str, time: float | None) -> Reply:
         return self.handle({"event": event, "step": step.step if isinstance(step, Reply) else step, "time": time})

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from . import _native
-from ._input import Text, source
+from ._input import Text, limits, optional_number, source, string, tuples, whole
 from ._native import Canceller
 
 Cell = tuple[int, int]
@@ -23,11 +23,18 @@ class Route(Generic[Place]):
     expanded: int
 
 
+def _cell(name: str, given: Cell) -> Cell:
+    ((x, y),) = tuples(name, [given], 2, "(x, y)")
+    return whole("x", x, -(2**63)), whole("y", y, -(2**63))
+
+
 class Grid:
     """Square cells `(x, y)`, with the origin at the top left. A move costs its length times the cell entered."""
 
     def __init__(self, width: int, height: int, *, diagonal: bool = True) -> None:
-        self._native = _native.Grid(width, height, diagonal)
+        self._native = _native.Grid(
+            whole("width", width, 1, 2**32 - 1), whole("height", height, 1, 2**32 - 1), diagonal
+        )
 
     @classmethod
     def read(cls, map: Text, *, diagonal: bool = True) -> Grid:
@@ -43,19 +50,19 @@ class Grid:
 
     def cost(self, cell: Cell) -> int | None:
         """What it costs to enter a cell, or `None` if it is blocked."""
-        return self._native.cost(cell)
+        return self._native.cost(_cell("cell", cell))
 
     def block(self, *cells: Cell) -> None:
         """Makes cells walls."""
-        self._native.set_open(list(cells), False)
+        self._native.set_open([_cell("cells", it) for it in cells], False)
 
     def free(self, *cells: Cell) -> None:
         """Opens cells, at the cost that they last had."""
-        self._native.set_open(list(cells), True)
+        self._native.set_open([_cell("cells", it) for it in cells], True)
 
     def set_cost(self, cell: Cell, cost: int) -> None:
         """Sets the cost of entering a cell, from 1 to 255."""
-        self._native.set_cost(cell, cost)
+        self._native.set_cost(_cell("cell", cell), whole("cost", cost, 1, 255))
 
     def route(
         self,
@@ -70,7 +77,8 @@ class Grid:
 
         With `incremental`, D* Lite goes on from its last search, and looks only where the changes since matter.
         """
-        found = self._native.route((start, goal), incremental, (time_limit, None, canceller))
+        ends = _cell("start", start), _cell("goal", goal)
+        found = self._native.route(ends, incremental, limits(time_limit, None, canceller))
         return Route(*found) if found else None
 
 
@@ -79,7 +87,7 @@ class Graph:
 
     def __init__(self, edges: Iterable[tuple[str, str, float]] = (), *, undirected: bool = False) -> None:
         self._native, self._undirected = _native.Graph(), undirected
-        for start, end, cost in edges:
+        for start, end, cost in tuples("edges", edges, 3, "a list of (start, end, cost)"):
             self._set(start, end, cost, beside=True)
 
     @classmethod
@@ -103,10 +111,12 @@ class Graph:
         canceller: Canceller | None = None,
     ) -> Route[str] | None:
         """A cheapest route, as `Grid.route` finds one."""
-        found = self._native.route((start, goal), incremental, (time_limit, None, canceller))
+        ends = string("start", start), string("goal", goal)
+        found = self._native.route(ends, incremental, limits(time_limit, None, canceller))
         return Route(*found) if found else None
 
     def _set(self, start: str, end: str, cost: float | None, beside: bool) -> None:
+        start, end, cost = string("start", start), string("end", end), optional_number("cost", cost)
         self._native.set_edge(start, end, cost, beside)
         if self._undirected:
             self._native.set_edge(end, start, cost, beside)

@@ -9,7 +9,7 @@ from typing import Any, overload
 
 from . import _native
 from ._documents import Document
-from ._input import Text, source, to_json
+from ._input import Text, mistyped, several, source, to_json
 from .errors import InputError
 
 
@@ -22,6 +22,10 @@ class Step:
     time: float | None = None
     duration: float | None = None
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.args, tuple):
+            object.__setattr__(self, "args", tuple(several("args", self.args, str)))
+
     def __str__(self) -> str:
         return f"({' '.join((self.action, *self.args))})"
 
@@ -29,8 +33,10 @@ class Step:
 class Plan(Sequence[Step]):
     """A sequence of steps. One that a planner has made draws itself in a notebook."""
 
-    def __init__(self, steps: Iterable[Step] = ()) -> None:
-        self._steps = tuple(steps)
+    def __init__(self, steps: Iterable[Step | str] = ()) -> None:
+        if isinstance(steps, str | bytes) or not isinstance(steps, Iterable):
+            raise TypeError(f"`Plan` takes a list of steps, not {type(steps).__name__}; `Plan.parse` reads text")
+        self._steps = tuple(map(step_of, steps))
         self._problem: _native.Snapshot | None = None
 
     @staticmethod
@@ -89,13 +95,19 @@ def plan_of(steps: Iterable[Document], problem: _native.Snapshot | None = None) 
     return plan
 
 
-def step_document(step: Step | str) -> Document:
+def step_of(step: Step | str) -> Step:
     if isinstance(step, Step):
-        return vars(step)
+        return step
+    if not isinstance(step, str):
+        raise mistyped("a step", "a Step or a str", step)
     steps = Plan.parse(step)
     if len(steps) != 1:
-        raise InputError(f"expected one step such as `(move a b)`, not `{step}`")
-    return vars(steps[0])
+        raise InputError(f"expected one step such as `(move a b)`, not `{step}`", kind="syntax")
+    return steps[0]
+
+
+def step_document(step: Step | str) -> Document:
+    return vars(step_of(step))
 
 
 def plan_source(plan: PlanLike) -> tuple[str, bytes]:

@@ -7,13 +7,14 @@ from typing import Any
 from . import _native
 from ._documents import Document, build
 from ._editing import Editable
-from ._input import Search, Text, source, to_json
+from ._input import Limits, Search, Text, judging, limits, mistyped, several, source, to_json, tuning, tuples, whole
 from ._native import Canceller
-from .errors import InputError, InvalidPlanError
-from .plan import PlanLike, Step, plan_source, step_document
+from .errors import InputError
+from .plan import PlanLike, Step, plan_of, plan_source, step_document
 from .results import (
     Comparison,
     Explanation,
+    Improvement,
     Measures,
     Progress,
     Repair,
@@ -30,7 +31,8 @@ class Planner(Editable):
     """A problem that can be changed and solved again. It grounds again only when it must.
 
     Without a problem it starts empty, to be built by edits. `epsilon` is the time between events that interfere.
-    A planner serves one call at a time, and raises `RuntimeError` on a second. Different planners run in parallel.
+    A search or an edit has the planner to itself: any other call then raises `BusyError`. Different planners run in
+    parallel.
     """
 
     def __init__(
@@ -44,52 +46,78 @@ class Planner(Editable):
         epsilon: float = 0.001,
     ) -> None:
         given = None if problem is None else source(problem, "problem")
-        self._native = _native.Planner(source(domain, "domain"), given, (search, threads, seed, epsilon))
+        self._native = _native.Planner(source(domain, "domain"), given, tuning(search, threads, seed, epsilon))
 
     def solve(
         self,
         *,
         optimal: bool = False,
         anytime: bool = False,
-        on_plan: Callable[[Result], object] | None = None,
+        on_plan: Callable[[Improvement], object] | None = None,
         on_progress: Callable[[Progress], object] | None = None,
         time_limit: float | None = None,
-        memory_limit: int | None = None,
+        memory_limit: float | None = None,
         canceller: Canceller | None = None,
     ) -> Result:
         """Looks for a plan: the first found, one proved best, or the best found before a limit or a cancellation.
 
-        `on_plan` hears of each better plan of an anytime search. Callbacks run on the calling thread, and an exception
-        in one ends the search and is raised here. Limits are in seconds and megabytes.
+        `on_plan` hears of each better plan: without `anytime`, of the only one. Callbacks run on the calling thread
+        while the search goes on, and a slow one misses news that has gone stale. An exception in one ends the search
+        and is raised here. Limits are in seconds and megabytes.
         """
         if optimal and anytime:
             raise InputError("`optimal` and `anytime` exclude each other")
+        for name, callback in [("on_plan", on_plan), ("on_progress", on_progress)]:
+            if callback is not None and not callable(callback):
+                raise mistyped(name, "callable", callback)
         problem = self._native.snapshot()
 
-        def listen(text: str) -> None:
+        def hear_plan(text: str) -> object:
             news = json.loads(text)
-            if "phase" not in news and on_plan:
-                on_plan(result_of(Result, news, problem, False))
-            elif "phase" in news and on_progress:
-                on_progress(build(Progress, news))
+            return on_plan is None or on_plan(build(Improvement, news, plan=plan_of(news["steps"], problem)))
+
+        def hear_progress(text: str) -> object:
+            return on_progress is None or on_progress(build(Progress, json.loads(text)))
 
         quality = "optimal" if optimal else "anytime" if anytime else "first"
-        listener = listen if on_plan or on_progress else None
-        answer = self._native.solve(quality, (time_limit, memory_limit, canceller), listener, on_progress is not None)
-        return result_of(Result, json.loads(answer), problem, self._native.reused_grounding())
+        listeners = (None if on_plan is None else hear_plan, None if on_progress is None else hear_progress)
+        answer, reused = self._native.solve(quality, limits(time_limit, memory_limit, canceller), listeners)
+        return result_of(Result, json.loads(answer), problem, reused)
 
-    def validate(self, plan: PlanLike, *, rules: Text | None = None) -> Verdict:
-        """Checks a plan, and with `rules` in TOML also whether it is allowed."""
+    def validate(
+        self,
+        plan: PlanLike,
+        *,
+        rules: Text | None = None,
+        duration_tolerance: float | None = None,
+        time_limit: float | None = None,
+        canceller: Canceller | None = None,
+    ) -> Verdict:
+        """Checks a plan, and with `rules` in TOML also whether it is allowed.
+
+        A duration may miss its bounds by `duration_tolerance`, which is epsilon by default. The time limit and the
+        canceller raise `NoAnswerError`.
+        """
         given = None if rules is None else source(rules, "rules")
-        return verdict_of(json.loads(self._native.validate(plan_source(plan), given)))
+        answer = self._native.validate(plan_source(plan), given, judging(duration_tolerance, time_limit, canceller))
+        return verdict_of(json.loads(answer))
 
-    def explain(self, plan: PlanLike, *, after: int = 0) -> Explanation:
-        """The causal structure of a valid plan, with its footprint once `after` steps have run."""
-        text = plan_source(plan)
-        answer = self._native.explain(text, after)
-        if answer is None:
-            raise InvalidPlanError(json.loads(self._native.validate(text, None))["flaw"]["message"])
-        return explanation_of(json.loads(answer), self._native.snapshot())
+    def explain(
+        self,
+        plan: PlanLike,
+        *,
+        after: int = 0,
+        duration_tolerance: float | None = None,
+        time_limit: float | None = None,
+        canceller: Canceller | None = None,
+    ) -> Explanation:
+        """The causal structure of a valid plan, with its footprint once `after` steps have run.
+
+        The other options are those of `validate`.
+        """
+        options = judging(duration_tolerance, time_limit, canceller)
+        answer, problem = self._native.explain(plan_source(plan), whole("after", after), options)
+        return explanation_of(json.loads(answer), problem)
 
     def repair(
         self,
@@ -97,13 +125,13 @@ class Planner(Editable):
         *,
         min_distance: bool = False,
         keep_idle: bool = False,
-        keep: Iterable[Step | str] = (),
-        forbid: Iterable[Step | str] = (),
+        keep: Step | str | Iterable[Step | str] = (),
+        forbid: Step | str | Iterable[Step | str] = (),
         max_distance: int | None = None,
         max_cost: float | None = None,
         bail_outs: Iterable[tuple[Step | str, Step | str]] = (),
         time_limit: float | None = None,
-        memory_limit: int | None = None,
+        memory_limit: float | None = None,
         canceller: Canceller | None = None,
     ) -> Repair:
         """Finds a plan for the problem as it is now that differs little from `old`, the steps not yet begun.
@@ -113,8 +141,7 @@ class Planner(Editable):
         """
         wishes = _wishes(keep, forbid, bail_outs, min_distance=min_distance, keep_idle=keep_idle)
         wishes.update(max_distance=max_distance, max_cost=max_cost)
-        answer = self._native.repair(plan_source(old), to_json(wishes), False, (time_limit, memory_limit, canceller))
-        return repair_of(json.loads(answer), self._native.snapshot(), self._native.reused_grounding())
+        return repair_of(*self._mend(old, wishes, False, limits(time_limit, memory_limit, canceller)))
 
     def compare(
         self,
@@ -122,7 +149,7 @@ class Planner(Editable):
         *,
         change_cost: float | None = None,
         time_limit: float | None = None,
-        memory_limit: int | None = None,
+        memory_limit: float | None = None,
         canceller: Canceller | None = None,
         **constraints: Any,
     ) -> Comparison:
@@ -130,25 +157,38 @@ class Planner(Editable):
 
         `change_cost` is the price of adding or removing a step, by default a quarter of an average step's cost.
         """
-        wishes = to_json(_wishes(change_cost=change_cost, **constraints))
-        answer = json.loads(self._native.repair(plan_source(old), wishes, True, (time_limit, memory_limit, canceller)))
-        problem, reused = self._native.snapshot(), self._native.reused_grounding()
+        wishes = _wishes(change_cost=change_cost, **constraints)
+        answer, problem, reused = self._mend(old, wishes, True, limits(time_limit, memory_limit, canceller))
         scratch = result_of(Measures, answer["scratch"], problem, reused, optimal=False)
         return build(Comparison, answer, repair=repair_of(answer, problem, reused), scratch=scratch, document=answer)
 
+    def _mend(
+        self, old: PlanLike, wishes: Document, compare: bool, within: Limits
+    ) -> tuple[Document, _native.Snapshot, bool]:
+        problem = self._native.snapshot()
+        answer, reused = self._native.repair(plan_source(old), to_json(wishes), compare, within)
+        return json.loads(answer), problem, reused
+
 
 def _wishes(
-    keep: Iterable[Step | str] = (),
-    forbid: Iterable[Step | str] = (),
+    keep: Step | str | Iterable[Step | str] = (),
+    forbid: Step | str | Iterable[Step | str] = (),
     bail_outs: Iterable[tuple[Step | str, Step | str]] = (),
     **plain: object,
 ) -> Document:
+    pairs = tuples("bail_outs", bail_outs, 2, "a list of (running action, step) pairs")
     return {
-        "keep": [step_document(step) for step in keep],
-        "forbid": [step_document(step) for step in forbid],
-        "bail_outs": [[step_document(step) for step in pair] for pair in bail_outs],
+        "keep": [step_document(step) for step in several("keep", keep, Step, str)],
+        "forbid": [step_document(step) for step in several("forbid", forbid, Step, str)],
+        "bail_outs": [[step_document(step) for step in pair] for pair in pairs],
         **plain,
     }
+
+
+def _planner(domain: Text, problem: Text, **options: Any) -> Planner:
+    if problem is None:
+        raise mistyped("problem", "a str, bytes or a path", problem)
+    return Planner(domain, problem, **options)
 
 
 def solve(
@@ -162,21 +202,29 @@ def solve(
     **options: Any,
 ) -> Result:
     """Solves a problem once. The options are those of `Planner.solve`."""
-    return Planner(domain, problem, search=search, threads=threads, seed=seed, epsilon=epsilon).solve(**options)
+    return _planner(domain, problem, search=search, threads=threads, seed=seed, epsilon=epsilon).solve(**options)
 
 
-def validate(
-    domain: Text, problem: Text, plan: PlanLike, *, rules: Text | None = None, epsilon: float = 0.001
-) -> Verdict:
-    """Checks a plan, as `Planner.validate` does."""
-    return Planner(domain, problem, epsilon=epsilon).validate(plan, rules=rules)
+def validate(domain: Text, problem: Text, plan: PlanLike, *, epsilon: float = 0.001, **options: Any) -> Verdict:
+    """Checks a plan. The options are those of `Planner.validate`."""
+    return _planner(domain, problem, epsilon=epsilon).validate(plan, **options)
 
 
-def explain(domain: Text, problem: Text, plan: PlanLike, *, after: int = 0, epsilon: float = 0.001) -> Explanation:
-    """Explains a valid plan, as `Planner.explain` does."""
-    return Planner(domain, problem, epsilon=epsilon).explain(plan, after=after)
+def explain(domain: Text, problem: Text, plan: PlanLike, *, epsilon: float = 0.001, **options: Any) -> Explanation:
+    """Explains a valid plan. The options are those of `Planner.explain`."""
+    return _planner(domain, problem, epsilon=epsilon).explain(plan, **options)
 
 
-def repair(domain: Text, problem: Text, old: PlanLike, *, epsilon: float = 0.001, **options: Any) -> Repair:
+def repair(
+    domain: Text,
+    problem: Text,
+    old: PlanLike,
+    *,
+    search: Search = "auto",
+    threads: int = 1,
+    seed: int = 0,
+    epsilon: float = 0.001,
+    **options: Any,
+) -> Repair:
     """Mends a plan. The options are those of `Planner.repair`."""
-    return Planner(domain, problem, epsilon=epsilon).repair(old, **options)
+    return _planner(domain, problem, search=search, threads=threads, seed=seed, epsilon=epsilon).repair(old, **options)

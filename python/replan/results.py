@@ -7,10 +7,11 @@ from typing import Any, Literal, TypeVar
 
 from . import _native
 from ._documents import Document, build
-from .errors import NoAnswerError, UnsolvableError
+from .errors import InputError, NoAnswerError, UnsolvableError
 from .plan import Plan, plan_of
 
 Status = Literal["solved", "unsolvable", "gave-up", "stopped"]
+_FORMATS = ("text", "dot", "html")
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,19 @@ class Progress:
     phase: Literal["grounding", "searching"]
     expanded: int = 0
     estimate: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Improvement:
+    """A plan that is better than all before it in a solve, which had then run for `seconds`."""
+
+    plan: Plan
+    cost: float | None
+    makespan: float | None
+    seconds: float
+
+    def _repr_html_(self) -> str | None:
+        return self.plan._repr_html_()
 
 
 @dataclass(frozen=True)
@@ -78,7 +92,10 @@ class Result:
     def plan(self) -> Plan:
         """The plan. Without one, this raises `UnsolvableError` or `NoAnswerError`."""
         if self._plan is None:
-            raise (UnsolvableError if self.status == "unsolvable" else NoAnswerError)(f"{self.status}: {self.reason}")
+            message = f"{self.status}: {self.reason}"
+            if self.status == "unsolvable":
+                raise UnsolvableError(message)
+            raise NoAnswerError(message, "gave-up" if self.status == "gave-up" else "stopped")
         return self._plan
 
     @property
@@ -158,16 +175,26 @@ class Explanation:
     idle_steps: list[int]
     footprint: list[str]
     document: Document = field(repr=False)
+    _drawings: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
 
     def render(self, format: Literal["text", "dot", "html"] = "text") -> str:
         """As `replan explain` prints it."""
-        return self.plan._draw(format, self.document["footprint"]["after"]) or ""
+        if format not in _FORMATS:
+            raise InputError(f"`format` is text, dot or html, not `{format}`")
+        return self._drawing(format)
 
     def __str__(self) -> str:
         return self.render()
 
-    def _repr_html_(self) -> str | None:
-        return self.plan._repr_html_()
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy has no problem to draw from, so it takes the drawings along."""
+        return {**vars(self), "_drawings": {style: self._drawing(style) for style in (*_FORMATS, "fragment")}}
+
+    def _repr_html_(self) -> str:
+        return self._drawing("fragment")
+
+    def _drawing(self, style: str) -> str:
+        return self._drawings.get(style) or self.plan._draw(style, self.document["footprint"]["after"]) or ""
 
 
 R = TypeVar("R", bound=Result)

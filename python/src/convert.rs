@@ -1,9 +1,11 @@
 //! Arguments on their way down, and documents and errors on their way up.
 
+use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use replan::{Error, Options, Plan, Search, Source, wire};
+use replan::{Error, ErrorKind, Options, Plan, Search, Source, wire};
 use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
 
 /// A name for diagnostics, and undecoded contents.
 #[derive(FromPyObject)]
@@ -26,12 +28,6 @@ pub struct Tuning(String, usize, u64, f64);
 impl Tuning {
     pub fn options(&self) -> PyResult<Options> {
         let Self(search, threads, seed, epsilon) = self;
-        if !(1..=1024).contains(threads) {
-            return Err(refuse(format!("`threads` must be from 1 to 1024, not {threads}")));
-        }
-        if !(1e-6..=1e6).contains(epsilon) {
-            return Err(refuse(format!("`epsilon` must lie between 0.000001 and 1000000, not {epsilon}")));
-        }
         let mut options = Options::default();
         (options.threads, options.seed, options.epsilon) = (*threads, *seed, *epsilon);
         options.search = match search.as_str() {
@@ -51,23 +47,47 @@ impl Tuning {
 }
 
 /// Calls a function of `replan.errors` that makes an exception.
-pub fn exception(maker: &str, argument: &str) -> PyErr {
+pub fn exception(maker: &str, arguments: impl for<'py> PyCallArgs<'py>) -> PyErr {
     Python::attach(|py| {
-        let made = py.import("replan.errors").and_then(|errors| errors.call_method1(maker, (argument,)));
+        let made = py.import("replan.errors").and_then(|errors| errors.call_method1(maker, arguments));
         made.map_or_else(|failure| failure, PyErr::from_value)
     })
 }
 
 pub fn raise(error: Error) -> PyErr {
-    exception("_from_document", &wire::error_json(&error))
+    exception("_from_document", (wire::error_json(&error),))
 }
 
-pub fn refuse(message: impl AsRef<str>) -> PyErr {
-    exception("InputError", message.as_ref())
+pub fn refuse(message: impl Into<String>) -> PyErr {
+    refuse_as(ErrorKind::InvalidValue, message)
 }
 
-pub fn from_json<T: DeserializeOwned>(what: &str, text: &str) -> PyResult<T> {
-    // By way of a value, so that the message names no line of JSON that the caller never wrote.
-    let read = serde_json::from_str(text).and_then(serde_json::from_value);
-    read.map_err(|cause| refuse(format!("in the {what}: {cause}")))
+pub fn refuse_as(kind: ErrorKind, message: impl Into<String>) -> PyErr {
+    exception("InputError", (message.into(), Vec::<String>::new(), kind.to_string()))
+}
+
+/// Reads keyword arguments, all of which have defaults. They are tried one by one, so that an error can name its own.
+pub fn from_json<T: DeserializeOwned>(text: &str) -> PyResult<T> {
+    let options: Map<String, Value> = serde_json::from_str(text).map_err(|cause| refuse(cause.to_string()))?;
+    for (name, value) in &options {
+        if let Err(cause) = serde_json::from_value::<T>(json!({name: value})) {
+            return Err(bad_option(&name.replace('-', "_"), value, &cause.to_string()));
+        }
+    }
+    serde_json::from_value(options.into()).map_err(|cause| refuse(cause.to_string()))
+}
+
+/// Says in Python's terms what serde has said in Rust's.
+fn bad_option(name: &str, value: &Value, cause: &str) -> PyErr {
+    let expected = cause.rsplit_once("expected ").map_or(cause, |(_, expected)| expected);
+    if cause.starts_with("unknown field") {
+        let known = expected.replace('-', "_");
+        return refuse_as(ErrorKind::UnknownName, format!("there is no option `{name}`; expected {known}"));
+    }
+    let wanted = match expected {
+        "u32" | "usize" => "a whole number from 0 up",
+        "f64" => "a number",
+        other => other,
+    };
+    refuse(format!("`{name}` must be {wanted}, not {value}"))
 }

@@ -1,9 +1,13 @@
 //! The native half of the Python package. It passes JSON documents up to the typed classes in `replan/`.
 
 mod convert;
+mod journal;
 mod monitor;
+mod news;
 mod path;
 mod planner;
+mod shared;
+mod steps;
 mod work;
 
 #[pyo3::pymodule]
@@ -12,7 +16,8 @@ mod _native {
     use crate::{
         monitor::Monitor,
         path::{Graph, Grid},
-        planner::{Planner, Snapshot, parse_plan},
+        planner::{Planner, Snapshot},
+        steps::parse_plan,
         work::Canceller,
     };
 }

@@ -1,19 +1,69 @@
 //! The execution monitor, with events and replies as JSON.
 
-use crate::convert::{Text, Tuning, from_json, raise};
+use crate::convert::{Text, Tuning, from_json, raise, refuse_as};
+use crate::journal::JournalFile;
 use crate::planner::read_problem;
+use crate::shared::Shared;
 use crate::work::Limits;
 use pyo3::prelude::*;
-use replan::monitor::Setup;
+use replan::monitor::{self, Setup};
 use replan::policy::Rules;
 use replan::wire::{read_event, rejection_json, reply_json};
+use replan::{Budget, ErrorKind};
+use std::path::PathBuf;
 
-#[pyclass(module = "replan._native")]
-pub struct Monitor {
-    monitor: replan::monitor::Monitor,
+/// The plan, the rules, the settings as JSON, and how to search.
+#[derive(FromPyObject)]
+struct Given(Option<Text>, Option<Text>, String, Tuning);
+
+impl Given {
+    fn setup(&self) -> PyResult<Setup> {
+        let Self(plan, rules, settings, tuning) = self;
+        let mut setup = Setup::default();
+        setup.plan = plan.as_ref().map(Text::plan).transpose()?;
+        setup.rules =
+            rules.as_ref().map_or_else(|| Ok(Rules::default()), |it| Rules::parse(&it.source())).map_err(raise)?;
+        setup.settings = from_json(settings)?;
+        setup.options = tuning.options()?;
+        Ok(setup)
+    }
+}
+
+enum Run {
+    Plain(monitor::Monitor),
+    Journalled(JournalFile),
+}
+
+impl Run {
+    fn monitor(&self) -> &monitor::Monitor {
+        match self {
+            Self::Plain(monitor) => monitor,
+            Self::Journalled(journal) => journal.monitor(),
+        }
+    }
+
+    fn answer(&mut self, event: &str, budget: &Budget) -> PyResult<String> {
+        let reply = match (read_event(event), &mut *self) {
+            (Err(cause), _) => return Ok(rejection_json(self.monitor(), &cause)),
+            (Ok(event), Self::Plain(monitor)) => monitor.handle(&event, budget),
+            (Ok(event), Self::Journalled(journal)) => journal.handle(&event, budget)?,
+        };
+        Ok(reply_json(self.monitor(), &reply))
+    }
+}
+
+struct State {
+    /// `None` once it is closed.
+    run: Option<Run>,
     /// The latest reply. It is kept here so that an interrupt cannot lose one that has taken effect.
-    #[pyo3(get)]
     reply: String,
+}
+
+#[pyclass(frozen, module = "replan._native")]
+pub struct Monitor {
+    state: Shared<State>,
+    #[pyo3(get)]
+    was_torn: bool,
 }
 
 #[pymethods]
@@ -22,33 +72,37 @@ impl Monitor {
     fn new(
         py: Python<'_>,
         task: (Text, Text),
-        plan: Option<Text>,
-        rules: Option<Text>,
-        settings: &str,
-        tuning: Tuning,
+        setup: Given,
+        journal: Option<PathBuf>,
         limits: Limits,
     ) -> PyResult<Self> {
-        let problem = read_problem(py, &task.0, Some(&task.1))?;
-        let mut setup = Setup::default();
-        setup.plan = plan.as_ref().map(Text::plan).transpose()?;
-        setup.rules = rules.map(|it| Rules::parse(&it.source())).transpose().map_err(raise)?.unwrap_or_default();
-        setup.settings = from_json("settings", settings)?;
-        setup.options = tuning.options()?;
-        let (monitor, first) =
-            limits.run(py, |budget| replan::monitor::Monitor::start(problem, setup, budget))?.map_err(raise)?;
-        Ok(Self { reply: reply_json(&monitor, &first), monitor })
+        let (problem, setup) = (read_problem(py, &task.0, Some(&task.1))?, setup.setup()?);
+        let (run, first) = limits.run(py, |budget| match journal {
+            Some(path) => JournalFile::open(path, problem, &setup, budget).map(|it| (Run::Journalled(it.0), it.1)),
+            None => monitor::Monitor::start(problem, setup, budget).map(|it| (Run::Plain(it.0), it.1)).map_err(raise),
+        })??;
+        let was_torn = matches!(&run, Run::Journalled(journal) if journal.was_torn);
+        let reply = reply_json(run.monitor(), &first);
+        Ok(Self { state: Shared::new("monitor", State { run: Some(run), reply }), was_torn })
     }
 
-    fn handle(&mut self, py: Python<'_>, event: &str, limits: Limits) -> PyResult<()> {
-        let Self { monitor, reply } = self;
+    #[getter]
+    fn reply(&self) -> PyResult<String> {
+        Ok(self.state.read()?.reply.clone())
+    }
+
+    fn handle(&self, py: Python<'_>, event: &str, limits: Limits) -> PyResult<String> {
+        let State { run, reply } = &mut *self.state.write()?;
         limits.run(py, |budget| {
-            *reply = match read_event(event) {
-                Ok(event) => {
-                    let answer = monitor.handle(&event, budget);
-                    reply_json(monitor, &answer)
-                }
-                Err(cause) => rejection_json(monitor, &cause),
-            };
-        })
+            let open = run.as_mut().ok_or_else(|| refuse_as(ErrorKind::Conflict, "the monitor is closed"))?;
+            // A monitor that is ahead of its journal must not go on.
+            *reply = open.answer(event, budget).inspect_err(|_| *run = None)?;
+            Ok(reply.clone())
+        })?
+    }
+
+    fn close(&self) -> PyResult<()> {
+        self.state.write()?.run = None;
+        Ok(())
     }
 }

@@ -1,8 +1,10 @@
 //! Grids and graphs, each with the searches that remember it.
 
-use crate::convert::{Text, exception, raise, refuse};
+use crate::convert::{Text, exception, raise, refuse, refuse_as};
+use crate::shared::Shared;
 use crate::work::Limits;
 use pyo3::prelude::*;
+use replan::ErrorKind;
 use replan::path::{self, AStar, DStarLite, Graph as _, Moves, Network, Node, Router};
 use std::num::NonZeroU8;
 
@@ -47,7 +49,7 @@ impl Routers {
             true => self.incremental.get_or_insert_default().route_watching(graph, start, goal, budget, watch),
             false => self.astar.route_watching(graph, start, goal, budget, watch),
         })?;
-        let route = found.map_err(|stop| exception("NoAnswerError", &stop.to_string()))?;
+        let route = found.map_err(|stop| exception("NoAnswerError", (stop.to_string(),)))?;
         Ok(route.map(|route| (route.nodes, route.cost, expanded)))
     }
 }
@@ -56,109 +58,122 @@ fn moves(diagonal: bool) -> Moves {
     if diagonal { Moves::Eight } else { Moves::Four }
 }
 
-#[pyclass(module = "replan._native")]
-pub struct Grid(path::Grid, Routers);
+#[pyclass(frozen, module = "replan._native")]
+pub struct Grid(Shared<(path::Grid, Routers)>);
 
-impl Grid {
-    fn node(&self, (x, y): Cell) -> PyResult<Node> {
-        let node = x.try_into().ok().zip(y.try_into().ok()).and_then(|(x, y)| self.0.node(x, y));
-        node.ok_or_else(|| refuse(format!("({x}, {y}) is off the grid of {} by {}", self.0.width(), self.0.height())))
+impl From<path::Grid> for Grid {
+    fn from(grid: path::Grid) -> Self {
+        Self(Shared::new("grid", (grid, Routers::default())))
     }
+}
+
+fn node_at(grid: &path::Grid, (x, y): Cell) -> PyResult<Node> {
+    let node = x.try_into().ok().zip(y.try_into().ok()).and_then(|(x, y)| grid.node(x, y));
+    node.ok_or_else(|| refuse(format!("({x}, {y}) is off the grid of {} by {}", grid.width(), grid.height())))
 }
 
 #[pymethods]
 impl Grid {
     #[new]
     fn new(width: u32, height: u32, diagonal: bool) -> PyResult<Self> {
-        Ok(Self(path::Grid::new(width, height, moves(diagonal)).map_err(raise)?, Routers::default()))
+        path::Grid::new(width, height, moves(diagonal)).map(Self::from).map_err(raise)
     }
 
     #[staticmethod]
     fn read(map: Text, diagonal: bool) -> PyResult<Self> {
-        Ok(Self(path::Grid::read(&map.source(), moves(diagonal)).map_err(raise)?, Routers::default()))
+        path::Grid::read(&map.source(), moves(diagonal)).map(Self::from).map_err(raise)
     }
 
-    fn size(&self) -> (u32, u32) {
-        (self.0.width(), self.0.height())
+    fn size(&self) -> PyResult<(u32, u32)> {
+        let (grid, _) = &*self.0.read()?;
+        Ok((grid.width(), grid.height()))
     }
 
     fn cost(&self, cell: Cell) -> PyResult<Option<u8>> {
-        Ok(self.0.cost(self.node(cell)?).map(NonZeroU8::get))
+        let (grid, _) = &*self.0.read()?;
+        Ok(grid.cost(node_at(grid, cell)?).map(NonZeroU8::get))
     }
 
-    fn set_open(&mut self, cells: Vec<Cell>, open: bool) -> PyResult<()> {
-        for node in cells.into_iter().map(|cell| self.node(cell)).collect::<PyResult<Vec<_>>>()? {
-            self.1.changed(if open { self.0.free(node) } else { self.0.block(node) });
+    fn set_open(&self, cells: Vec<Cell>, open: bool) -> PyResult<()> {
+        let (grid, routers) = &mut *self.0.write()?;
+        for node in cells.into_iter().map(|cell| node_at(grid, cell)).collect::<PyResult<Vec<_>>>()? {
+            routers.changed(if open { grid.free(node) } else { grid.block(node) });
         }
         Ok(())
     }
 
-    fn set_cost(&mut self, cell: Cell, cost: i64) -> PyResult<()> {
-        let (node, checked) = (self.node(cell)?, cost.try_into().ok().and_then(NonZeroU8::new));
-        let cost = checked.ok_or_else(|| refuse(format!("a cell's cost must be from 1 to 255, not {cost}")))?;
-        self.1.changed(self.0.set_cost(node, cost));
+    fn set_cost(&self, cell: Cell, cost: NonZeroU8) -> PyResult<()> {
+        let (grid, routers) = &mut *self.0.write()?;
+        routers.changed(grid.set_cost(node_at(grid, cell)?, cost));
         Ok(())
     }
 
     fn route(
-        &mut self,
+        &self,
         py: Python<'_>,
         ends: (Cell, Cell),
         incremental: bool,
         limits: Limits,
     ) -> PyResult<Found<(u32, u32)>> {
-        let ends = (self.node(ends.0)?, self.node(ends.1)?);
-        let found = self.1.route(py, &self.0, ends, incremental, &limits)?;
-        Ok(found.map(|(nodes, cost, effort)| (nodes.iter().map(|&it| self.0.position(it)).collect(), cost, effort)))
+        let (grid, routers) = &mut *self.0.write()?;
+        let ends = (node_at(grid, ends.0)?, node_at(grid, ends.1)?);
+        let found = routers.route(py, grid, ends, incremental, &limits)?;
+        Ok(found.map(|(nodes, cost, effort)| (nodes.iter().map(|&it| grid.position(it)).collect(), cost, effort)))
     }
 }
 
-#[pyclass(module = "replan._native")]
-pub struct Graph(Network, Routers);
+#[pyclass(frozen, module = "replan._native")]
+pub struct Graph(Shared<(Network, Routers)>);
 
-impl Graph {
-    fn node(&self, name: &str) -> PyResult<Node> {
-        self.0.find(name).ok_or_else(|| refuse(format!("the graph has no node `{name}`")))
+impl From<Network> for Graph {
+    fn from(network: Network) -> Self {
+        Self(Shared::new("graph", (network, Routers::default())))
     }
+}
+
+fn node_named(network: &Network, name: &str) -> PyResult<Node> {
+    network.find(name).ok_or_else(|| refuse_as(ErrorKind::UnknownName, format!("the graph has no node `{name}`")))
 }
 
 #[pymethods]
 impl Graph {
     #[new]
     fn new() -> Self {
-        Self(Network::new(0), Routers::default())
+        Network::new(0).into()
     }
 
     #[staticmethod]
     fn read(edges: Text, undirected: bool) -> PyResult<Self> {
-        Ok(Self(Network::read(&edges.source(), undirected).map_err(raise)?, Routers::default()))
+        Network::read(&edges.source(), undirected).map(Self::from).map_err(raise)
     }
 
-    fn set_edge(&mut self, from: &str, to: &str, cost: Option<f64>, beside: bool) -> PyResult<()> {
+    fn set_edge(&self, from: &str, to: &str, cost: Option<f64>, beside: bool) -> PyResult<()> {
+        let (network, routers) = &mut *self.0.write()?;
         let (from, to) = match cost {
-            Some(cost) if (0.0..=MAX_COST).contains(&cost) => (self.0.add_node(from), self.0.add_node(to)),
+            Some(cost) if (0.0..=MAX_COST).contains(&cost) => (network.add_node(from), network.add_node(to)),
             Some(cost) => return Err(refuse(format!("the cost {cost} is not a number from 0 to {MAX_COST}"))),
-            None => (self.node(from)?, self.node(to)?),
+            None => (node_named(network, from)?, node_named(network, to)?),
         };
         match cost.map(|cost| (cost * UNIT).round() as u64) {
-            Some(cost) if beside => self.0.add_edge(from, to, cost),
-            cost => _ = self.0.set_edge(from, to, cost),
+            Some(cost) if beside => network.add_edge(from, to, cost),
+            cost => _ = network.set_edge(from, to, cost),
         }
-        self.1.changed(vec![from]);
+        routers.changed(vec![from]);
         Ok(())
     }
 
     fn route(
-        &mut self,
+        &self,
         py: Python<'_>,
         ends: (String, String),
         incremental: bool,
         limits: Limits,
     ) -> PyResult<Found<String>> {
-        let ends = (self.node(&ends.0)?, self.node(&ends.1)?);
-        let found = self.1.route(py, &self.0, ends, incremental, &limits)?;
-        let divisor = UNIT / self.0.unit() as f64;
+        let (network, routers) = &mut *self.0.write()?;
+        let ends = (node_named(network, &ends.0)?, node_named(network, &ends.1)?);
+        let found = routers.route(py, network, ends, incremental, &limits)?;
+        let divisor = UNIT / network.unit() as f64;
         Ok(found
-            .map(|(nodes, cost, effort)| (nodes.iter().map(|&it| self.0.name(it)).collect(), cost / divisor, effort)))
+            .map(|(nodes, cost, effort)| (nodes.iter().map(|&it| network.name(it)).collect(), cost / divisor, effort)))
     }
 }

@@ -1,13 +1,13 @@
 //! Long work runs on a thread of its own, while the calling thread lets go of the GIL and listens.
 
-use crate::convert::refuse;
+use crate::news::News;
 use pyo3::prelude::*;
 use replan::Budget;
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-/// How soon Ctrl-C and a canceller are noticed.
+/// How soon Ctrl-C, a canceller and news are noticed.
 const POLL: Duration = Duration::from_millis(10);
 /// As much as a main thread has, for deeply nested formulas.
 const STACK_BYTES: usize = 8 << 20;
@@ -36,65 +36,63 @@ impl Canceller {
     }
 }
 
-/// Seconds, megabytes and a canceller.
-#[derive(FromPyObject)]
+/// Seconds, bytes and a canceller.
+#[derive(Default, FromPyObject)]
 pub struct Limits(Option<f64>, Option<usize>, Option<Py<Canceller>>);
 
 impl Limits {
-    fn budget(&self) -> PyResult<Budget> {
-        let mut budget = Budget::unlimited();
-        if let Some(seconds) = self.0 {
-            if seconds.is_nan() || seconds < 0.0 {
-                return Err(refuse(format!("`time_limit` must be a number of seconds from 0 up, not {seconds}")));
-            }
-            budget = budget.with_time(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
+    fn budget(&self) -> Budget {
+        let time = self.0.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        let budget = time.map_or_else(Budget::unlimited, |time| Budget::unlimited().with_time(time));
+        self.1.into_iter().fold(budget, Budget::with_memory)
+    }
+
+    /// Passes a cancellation on, and says whether time is up or the work cancelled.
+    /// The budget has a canceller of its own, so that an exception here does not stop the caller's other work.
+    fn is_spent(&self, budget: &Budget) -> bool {
+        let is_cancelled = self.2.as_ref().is_some_and(|theirs| theirs.get().cancelled());
+        if is_cancelled {
+            budget.canceller().cancel();
         }
-        if let Some(megabytes) = self.1 {
-            budget = budget.with_memory(megabytes.saturating_mul(1 << 20));
-        }
-        Ok(budget)
+        is_cancelled || budget.remaining() == Some(Duration::ZERO)
     }
 
     pub fn run<T: Send>(&self, py: Python<'_>, work: impl FnOnce(&Budget) -> T + Send) -> PyResult<T> {
-        self.run_reporting(py, |budget, _| work(budget), |_, ()| Ok(()))
+        self.run_reporting(py, None, work)
     }
 
-    /// Hands what `work` sends to `listen`, on the calling thread.
+    /// Tells the news of `work` on the calling thread.
     /// An exception there or in a signal handler cancels the work, and is raised once the work has ended.
-    pub fn run_reporting<T: Send, News: Send>(
+    pub fn run_reporting<T: Send>(
         &self,
         py: Python<'_>,
-        work: impl FnOnce(&Budget, &Sender<News>) -> T + Send,
-        listen: impl Fn(Python<'_>, News) -> PyResult<()> + Sync,
+        news: Option<&News>,
+        work: impl FnOnce(&Budget) -> T + Send,
     ) -> PyResult<T> {
-        let budget = &self.budget()?;
-        // The budget has a canceller of its own, so that an exception here does not stop the caller's other work.
-        let relay_cancellation = || {
-            if self.2.as_ref().is_some_and(|theirs| theirs.get().cancelled()) {
-                budget.canceller().cancel();
-            }
+        let budget = &self.budget();
+        let attend = |py: Python<'_>| {
+            py.check_signals()?;
+            let is_spent = self.is_spent(budget);
+            news.map_or(Ok(false), |news| news.tell(py, is_spent))
         };
-        relay_cancellation();
-        py.detach(|| {
+        self.is_spent(budget);
+        let answer = py.detach(|| {
             thread::scope(|scope| {
-                let (sender, receiver) = mpsc::channel();
-                let worker = thread::Builder::new()
-                    .stack_size(STACK_BYTES)
-                    .spawn_scoped(scope, move || work(budget, &sender))?;
-                loop {
-                    let news = match receiver.recv_timeout(POLL) {
-                        Err(RecvTimeoutError::Disconnected) => break,
-                        news => news.ok(),
-                    };
-                    let heard = Python::attach(|py| {
-                        py.check_signals().and_then(|()| news.map_or(Ok(()), |news| listen(py, news)))
-                    });
-                    heard.inspect_err(|_| budget.canceller().cancel())?;
-                    relay_cancellation();
+                let (alive, ended) = mpsc::channel::<()>();
+                let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
+                    let _alive = alive;
+                    work(budget)
+                })?;
+                let mut pause = POLL;
+                while ended.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+                    let had_news = Python::attach(attend).inspect_err(|_| budget.canceller().cancel())?;
+                    pause = if had_news { Duration::ZERO } else { POLL };
                 }
                 let panicked = replan::Error::Internal("the planner panicked; please report it with the input".into());
                 worker.join().map_err(|_| crate::convert::raise(panicked))
             })
-        })
+        })?;
+        while news.is_some() && attend(py)? {}
+        Ok(answer)
     }
 }

@@ -31,3 +31,52 @@ def test_bad_events_are_rejected_and_bad_settings_refused(courier):
     assert monitor.handle({"event": "dance"}).decision == monitor.done("nothing").decision == "rejected"
     with pytest.raises(replan.InputError, match="retrys"):
         replan.Monitor(*courier, retrys=1)
+
+
+def test_a_canceller_ends_searches_until_it_is_replaced(courier):
+    canceller = replan.Canceller()
+    canceller.cancel()
+    monitor = replan.Monitor(*courier, canceller=canceller)
+    assert monitor.reply.decision == "escalate" and not monitor.reply.plan
+    monitor.canceller = None
+    assert monitor.handle({"event": "replan"}).plan
+
+
+def test_the_search_and_the_trigger_are_chosen_as_on_the_command_line(courier):
+    with pytest.raises(replan.InputError, match=r"position|navigation"):
+        replan.Monitor(*courier, search="dstar-lite")
+    monitor = replan.Monitor(*courier, search="greedy", trigger="every-2")
+    for _ in range(3):
+        monitor.done(monitor.next())
+    assert monitor.reply.searches == 2
+
+
+def test_a_journal_resumes_a_run(courier, tmp_path):
+    journal = tmp_path / "run.jsonl"
+    with replan.Monitor(*courier, journal=journal) as monitor:
+        monitor.done(monitor.next())
+        sent = monitor.next()
+        with pytest.raises(replan.InputError, match="another monitor"):
+            replan.Monitor(*courier, journal=journal)
+    with pytest.raises(replan.InputError, match="closed"):
+        monitor.next()
+    with journal.open("a") as file:
+        file.write('{"version":1,"rec')
+    with pytest.warns(UserWarning, match="torn"), replan.Monitor(*courier, journal=str(journal)) as resumed:
+        assert (resumed.reply.decision, resumed.reply.step, resumed.reply.plan) == ("reconcile", sent.step, sent.plan)
+        resumed.done(sent)
+    assert replan.Monitor(*courier, journal=journal).reply.plan == sent.plan[1:]
+
+
+def test_a_file_that_is_not_this_runs_journal_is_left_alone(courier, tmp_path):
+    journal, notes = tmp_path / "run.jsonl", tmp_path / "notes"
+    replan.Monitor(*courier, journal=journal).close()
+    notes.write_text("buy milk")
+    for path, cause in [(journal, "retries"), (notes, "not a journal")]:
+        before = path.read_bytes()
+        with pytest.raises(replan.InputError, match=cause):
+            replan.Monitor(*courier, journal=path, retries=0)
+        assert path.read_bytes() == before
+    with pytest.raises(replan.InputError, match="regular file") as caught:
+        replan.Monitor(*courier, journal=tmp_path)
+    assert caught.value.kind == "io"

@@ -1,5 +1,4 @@
 import pickle
-import signal
 import threading
 from pathlib import Path
 
@@ -45,6 +44,11 @@ def test_errors_name_their_place(courier):
         {"time_limit": -1},
         {"time_limit": float("nan")},
         {"threads": 0},
+        {"threads": -1},
+        {"seed": -1},
+        {"seed": 2**64},
+        {"memory_limit": 0},
+        {"memory_limit": -1},
         {"search": "best"},
         {"epsilon": 0},
         {"optimal": True, "anytime": True},
@@ -124,28 +128,3 @@ def test_repair_and_compare(planner, plan):
         assert planner.validate(side.plan) and "(drive van1 market school)" not in str(side.plan)
     with pytest.raises(replan.InputError, match="forbad"):
         planner.compare(rest, forbad=[])
-
-
-def test_python_runs_during_a_search_and_can_cancel_it(endless):
-    canceller, searching = replan.Canceller(), threading.Event()
-    other = threading.Thread(target=lambda: searching.wait(60) and canceller.cancel())
-    other.start()
-    result = endless.solve(canceller=canceller, on_progress=lambda it: it.expanded and searching.set(), time_limit=60)
-    other.join()
-    assert (result.status, result.reason) == ("stopped", "cancelled")
-
-
-def test_ctrl_c_interrupts_a_search_and_the_planner_lives_on(endless):
-    # A background job starts with the signal ignored.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    # The timer is a Python thread, so it fires only if the search has let go of the GIL.
-    threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
-    with pytest.raises(KeyboardInterrupt):
-        endless.solve()
-    endless.set_goal("(= (x) 4)")
-    assert endless.solve()
-
-
-def test_an_exception_in_a_callback_ends_the_search(endless):
-    with pytest.raises(ZeroDivisionError):
-        endless.solve(on_progress=lambda _: 1 / 0)

@@ -2,7 +2,6 @@
 
 import pytest
 from unified_planning import shortcuts as up
-from unified_planning.engines import FailedValidationReason, ValidationResultStatus
 from unified_planning.engines import PlanGenerationResultStatus as Status
 from unified_planning.engines.plan_validator import SequentialPlanValidator, TimeTriggeredPlanValidator
 from unified_planning.plans import SequentialPlan, TimeTriggeredPlan
@@ -51,9 +50,6 @@ def test_solve_validate_and_repair(name):
     assert_solved(problem, engine.repair(problem, broken))
     for plan in [result.plan, broken, *example.valid_plans, *example.invalid_plans]:
         ours, theirs = engine.validate(problem, plan), judge(problem, plan)
-        if ours.reason == FailedValidationReason.MUTEX_CONFLICT:
-            assert ours.status == ValidationResultStatus.UNKNOWN
-            continue
         assert ours.status == theirs.status, (plan, ours.log_messages, theirs.log_messages)
         if theirs.metric_evaluations:
             assert ours.metric_evaluations == theirs.metric_evaluations

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from queue import SimpleQueue
 from typing import IO, Any
 
@@ -25,12 +26,14 @@ from unified_planning.engines.mixins import (
     PlanValidatorMixin,
 )
 from unified_planning.model import ProblemKind
-from unified_planning.plans import PlanKind, SequentialPlan
+from unified_planning.plans import PlanKind
 
 from .._native import Canceller
 from ..errors import InputError, InternalError
-from ..results import Result
-from .task import Task, exact, failure, supported_kind
+from ..results import Improvement
+from .model import metric_of, refuse_unsupported
+from .replay import Invalid, Replay
+from .task import Task, failure, report, supported_kind
 
 
 class Base(Engine):
@@ -69,8 +72,8 @@ class _Oneshot(Base, OneshotPlannerMixin):
             warnings.warn("replan uses its own heuristics, and ignores the one given", stacklevel=3)
 
         try:
-            task = Task(problem, self._options)
-            return task.result(self.name, task.planner.solve(optimal=self._optimal, time_limit=timeout))
+            task = Task(problem, self._options, timeout)
+            return task.result(self.name, task.planner.solve(optimal=self._optimal, time_limit=task.time_left()))
         except (InputError, InternalError) as error:
             return failure(self.name, error)
 
@@ -97,26 +100,36 @@ class ReplanEngine(_Oneshot, AnytimePlannerMixin, PlanValidatorMixin, PlanRepair
         self, problem: Any, timeout: float | None = None, output_stream: IO[str] | None = None
     ) -> Iterator[PlanGenerationResult]:
         try:
-            yield from self._improve(Task(problem, self._options), timeout)
+            yield from self._improve(Task(problem, self._options, timeout))
         except (InputError, InternalError) as error:
             yield failure(self.name, error)
 
-    def _improve(self, task: Task, timeout: float | None) -> Iterator[PlanGenerationResult]:
-        canceller = Canceller()
-        found: SimpleQueue[Result | None] = SimpleQueue()
+    def _improve(self, task: Task) -> Iterator[PlanGenerationResult]:
+        canceller, best = Canceller(), None
+        found: SimpleQueue[Improvement | None] = SimpleQueue()
         with ThreadPoolExecutor(1) as pool:
             running = pool.submit(
-                task.planner.solve, anytime=True, time_limit=timeout, canceller=canceller, on_plan=found.put
+                task.planner.solve, anytime=True, time_limit=task.time_left(), canceller=canceller, on_plan=found.put
             )
             running.add_done_callback(lambda _: found.put(None))
             try:
-                for result in iter(found.get, None):
-                    yield task.result(self.name, result, PlanGenerationResultStatus.INTERMEDIATE)
+                for news in iter(found.get, None):
+                    if run := _if_better(task, news, best):
+                        best = run
+                        metrics = {"engine_internal_time": str(news.seconds)}
+                        yield PlanGenerationResult(
+                            PlanGenerationResultStatus.INTERMEDIATE, run.plan, self.name, metrics
+                        )
             finally:
                 canceller.cancel()
-        yield task.result(self.name, running.result())
+        last = task.result(self.name, running.result())
+        if best and last.status != PlanGenerationResultStatus.SOLVED_OPTIMALLY:
+            last = report(self.name, PlanGenerationResultStatus.SOLVED_SATISFICING, best.plan, running.result())
+        yield last
 
     def _repair(self, problem: Any, plan: Any) -> PlanGenerationResult:
+        if self._validate(problem, plan).status == ValidationResultStatus.VALID:
+            return PlanGenerationResult(PlanGenerationResultStatus.SOLVED_SATISFICING, plan, self.name)
         try:
             task = Task(problem, self._options)
             return task.result(self.name, task.planner.repair(task.steps(plan)))
@@ -125,24 +138,30 @@ class ReplanEngine(_Oneshot, AnytimePlannerMixin, PlanValidatorMixin, PlanRepair
 
     def _validate(self, problem: Any, plan: Any) -> ValidationResult:
         try:
-            task = Task(problem, self._options)
+            refuse_unsupported(problem)
+            cost = Replay(problem, plan).cost
         except InputError as error:
             return ValidationResult(ValidationResultStatus.UNKNOWN, self.name, [LogMessage(LogLevel.ERROR, str(error))])
-        verdict = task.planner.validate(task.steps(plan))
-        flaw, cost = verdict.flaw, verdict.cost
-        if flaw is None:
-            values = {} if cost is None else dict.fromkeys(problem.quality_metrics, exact(cost))
-            return ValidationResult(ValidationResultStatus.VALID, self.name, [], values or None)
-        reasons = {
-            "goal": FailedValidationReason.UNSATISFIED_GOALS,
-            "interference": FailedValidationReason.MUTEX_CONFLICT,
-        }
-        blamed = plan.actions[flaw.step] if flaw.step is not None and isinstance(plan, SequentialPlan) else None
-        return ValidationResult(
-            # unified-planning allows some simultaneous events that PDDL does not.
-            ValidationResultStatus.UNKNOWN if flaw.kind == "interference" else ValidationResultStatus.INVALID,
-            self.name,
-            [LogMessage(LogLevel.INFO, flaw.message)],
-            reason=reasons.get(flaw.kind, FailedValidationReason.INAPPLICABLE_ACTION),
-            inapplicable_action=blamed,
-        )
+        except Invalid as flaw:
+            reasons = FailedValidationReason
+            return ValidationResult(
+                ValidationResultStatus.INVALID,
+                self.name,
+                [LogMessage(LogLevel.INFO, str(flaw))],
+                reason=reasons.UNSATISFIED_GOALS if flaw.instance is None else reasons.INAPPLICABLE_ACTION,
+                inapplicable_action=flaw.instance,
+            )
+        values = None if cost is None else {metric_of(problem): cost}
+        return ValidationResult(ValidationResultStatus.VALID, self.name, [], values)
+
+
+def _if_better(task: Task, found: Improvement, best: Replay | None) -> Replay | None:
+    """The exact run of a plan, if it holds and still improves on the best."""
+    with suppress(Invalid):
+        run = task.replay(found.plan)
+        if best is None or run.cost is None or best.cost is None:
+            return run
+        maximises = metric_of(task.problem).is_maximize_expression_on_final_state()
+        if run.cost > best.cost if maximises else run.cost < best.cost:
+            return run
+    return None

@@ -11,17 +11,15 @@ from typing import Any
 from unified_planning.model import DurativeAction, OperatorKind
 from unified_planning.model.fluent import get_all_fluent_exp
 
-from ..errors import InputError
+from . import model
+from .model import unsupported
+from .scaling import CEILING, Scaling, Term, constant, is_comparison, literal
 
 _OPERATORS = {
     OperatorKind.AND: "and",
     OperatorKind.OR: "or",
     OperatorKind.NOT: "not",
     OperatorKind.IMPLIES: "imply",
-    OperatorKind.PLUS: "+",
-    OperatorKind.MINUS: "-",
-    OperatorKind.TIMES: "*",
-    OperatorKind.DIV: "/",
     OperatorKind.LE: "<=",
     OperatorKind.LT: "<",
     OperatorKind.EQUALS: "=",
@@ -32,25 +30,23 @@ def form(*parts: str) -> str:
     return f"({' '.join(parts)})"
 
 
-def bounded_fluents(problem: Any) -> list[Any]:
-    """The fluents that can change, and whose type has a bound."""
-    static = problem.get_static_fluents()
-    numeric = (it for it in problem.fluents if (it.type.is_int_type() or it.type.is_real_type()) and it not in static)
-    return [it for it in numeric if it.type.lower_bound is not None or it.type.upper_bound is not None]
-
-
 class Writer:
     """Spells one problem. Every name gets a number, so that it is neither a keyword nor another name in lower case."""
 
-    def __init__(self, problem: Any, epsilon: float) -> None:
-        self.problem, self.epsilon = problem, epsilon
+    def __init__(self, problem: Any) -> None:
+        model.refuse_unsupported(problem)
+        self.problem, self.scaling = problem, Scaling(problem)
         self.originals: dict[str, str] = {}
-        self.bounded = bounded_fluents(problem)
         self._names: dict[tuple[str, str], str] = {}
-        if len(problem.quality_metrics) > 1:
-            raise InputError("a problem may have only one quality metric")
-        self._metric = next(iter(problem.quality_metrics), None)
-        self._bounds = [self._within_bounds(fluent) for fluent in self.bounded]
+        self._metric = model.metric_of(problem)
+        self._bounded = self._bounded_fluents()
+        self._bounds = [self._within_bounds(fluent) for fluent in self._bounded]
+
+    def catch_up(self) -> bool:
+        """Follows edits of the problem, and says whether what has been written so far still stands."""
+        model.refuse_unsupported(self.problem)
+        earlier, self.scaling = self.scaling, Scaling(self.problem, self.scaling)
+        return self.scaling.writes_like(earlier) and self._bounded == self._bounded_fluents()
 
     def name(self, role: str, original: str) -> str:
         if (role, original) not in self._names:
@@ -63,7 +59,7 @@ class Writer:
         types = [f"{self._type(it)} - {self._type(it.father)}" for it in self.problem.user_types]
         objects = [f"{self.name('object', it.name)} - {self._type(it.type)}" for it in self.problem.all_objects]
         predicates: list[str] = []
-        functions = ["(total-cost)"] if self._counts_cost() else []
+        functions = ["(total-cost)"] if model.counts_cost(self._metric) else []
         for fluent in self.problem.fluents:
             declared = form(self.name("fluent", fluent.name), *self._typed("parameter", fluent.signature))
             (predicates if fluent.type.is_bool_type() else functions).append(declared)
@@ -81,6 +77,10 @@ class Writer:
 
     def goal(self) -> str:
         return form("and", *map(self.expression, self.problem.goals), *self._bounds)
+
+    def above_ceiling(self, fluent: Any) -> str:
+        value = self._any_instance(fluent)
+        return self._quantified("exists", fluent.signature, f"(or (> {value} {CEILING}) (< {value} -{CEILING}))")
 
     def needs_lock(self, action: Any) -> bool:
         """PDDL lets an action overlap itself, and unified-planning by default does not."""
@@ -103,8 +103,8 @@ class Writer:
             return "?" + self.name("variable", node.variable().name)
         if node.is_bool_constant():
             return "(and)" if node.is_true() else "(or)"
-        if node.is_int_constant() or node.is_real_constant():
-            return repr(float(node.constant_value()))
+        if is_comparison(node):
+            return self.scaling.compare(_OPERATORS[node.node_type], *map(self._term, node.args))
         args = [self.expression(arg) for arg in node.args]
         if node.is_fluent_exp():
             return form(self.name("fluent", node.fluent().name), *args)
@@ -114,54 +114,67 @@ class Writer:
         if node.is_iff():
             return form("and", form("imply", *args), form("imply", *reversed(args)))
         if node.node_type not in _OPERATORS:
-            raise InputError(f"the expression `{node}` is not supported")
+            raise unsupported(f"the expression `{node}` is not supported")
         return form(_OPERATORS[node.node_type], *args)
 
     def _type(self, kind: Any) -> str:
         if kind is not None and not kind.is_user_type():
-            raise InputError(f"parameters of type `{kind}` are not supported")
+            raise unsupported(f"parameters of type `{kind}` are not supported")
         return "object" if kind is None else self.name("type", kind.name)
 
     def _typed(self, role: str, items: Iterable[Any]) -> list[str]:
         return [f"?{self.name(role, item.name)} - {self._type(item.type)}" for item in items]
 
-    def _applied(self, name: str, parameters: Iterable[Any]) -> str:
-        return form(name, *("?" + self.name("variable", it.name) for it in parameters))
+    def _term(self, node: Any) -> Term:
+        return self.scaling.term(node, self.expression)
+
+    def _any_instance(self, fluent: Any) -> str:
+        return form(
+            self.name("fluent", fluent.name), *("?" + self.name("variable", it.name) for it in fluent.signature)
+        )
+
+    def _quantified(self, word: str, variables: Any, body: str) -> str:
+        return form(word, form(*self._typed("variable", variables)), body) if variables else body
+
+    def _bounded_fluents(self) -> list[Any]:
+        return [it for it in self.problem.fluents if it in self.scaling.changing and model.has_bound(it.type)]
 
     def _within_bounds(self, fluent: Any) -> str:
         """Every action and the goal ask for this, so no state of a plan escapes it."""
         if any(self.problem.initial_value(it) is None for it in get_all_fluent_exp(self.problem, fluent)):
-            raise InputError(f"`{fluent.name}` has bounds and can change, so it needs initial values")
-        value = self._applied(self.name("fluent", fluent.name), fluent.signature)
+            raise unsupported(f"`{fluent.name}` has bounds and can change, so it needs initial values")
+        value = self.scaling.fluent(fluent, self._any_instance(fluent))
         sides = [(">=", fluent.type.lower_bound), ("<=", fluent.type.upper_bound)]
-        within = form("and", *(form(sign, value, repr(float(bound))) for sign, bound in sides if bound is not None))
-        return form("forall", form(*self._typed("variable", fluent.signature)), within) if fluent.signature else within
+        within = (self.scaling.compare(sign, value, constant(bound)) for sign, bound in sides if bound is not None)
+        return self._quantified("forall", fluent.signature, form("and", *within))
 
     def _effect(self, effect: Any, moment: str = "") -> str:
         def at(text: str) -> str:
             return form("at", moment, text) if moment else text
 
-        target, value = self.expression(effect.fluent), self.expression(effect.value)
+        target = self.expression(effect.fluent)
         guards = [self.expression(effect.condition)] if effect.is_conditional() else []
         if not effect.fluent.type.is_bool_type():
             verb = "increase" if effect.is_increase() else "decrease" if effect.is_decrease() else "assign"
+            value = self._term(effect.value).at(self.scaling.scales[effect.fluent.fluent()])
             cases = [(guards, form(verb, target, value))]
         elif effect.value.is_bool_constant():
             cases = [(guards, target if effect.value.is_true() else form("not", target))]
         else:
+            value = self.expression(effect.value)
             cases = [([*guards, value], target), ([*guards, form("not", value)], form("not", target))]
         text = form(
             "and", *(form("when", at(form("and", *given)), at(then)) if given else at(then) for given, then in cases)
         )
-        return form("forall", form(*self._typed("variable", effect.forall)), text) if effect.is_forall() else text
+        return self._quantified("forall", effect.forall, text)
 
     def _durative_body(self, action: Any) -> list[str]:
         conditions = [form("at", moment, bound) for moment in ("start", "end") for bound in self._bounds]
         for interval, nodes in action.conditions.items():
-            conditions += [form(moment, self.expression(node)) for moment in _moments(interval) for node in nodes]
+            conditions += [form(moment, self.expression(node)) for moment in model.moments(interval) for node in nodes]
         effects = [form("at end", cost) for cost in self._cost(action)]
         for timing, changes in action.effects.items():
-            effects += [self._effect(change, _moment(timing)) for change in changes]
+            effects += [self._effect(change, model.moment(timing)) for change in changes]
         if self.needs_lock(action):
             parameters = ("?" + self.name("parameter", it.name) for it in action.parameters)
             lock = form(self.name("running", action.name), *parameters)
@@ -171,44 +184,39 @@ class Writer:
         return [":duration", duration, ":condition", form("and", *conditions), ":effect", form("and", *effects)]
 
     def _duration(self, interval: Any) -> str:
-        least, most = self.expression(interval.lower), self.expression(interval.upper)
-        # Durations are judged with a tolerance of epsilon, so a margin of two excludes the bound itself.
+        bounds = interval.lower, interval.upper
+        least, most = (self._term(it).at(None) for it in bounds)
+        margin = model.epsilon_of(self.problem)
+        if all(it.is_constant() for it in bounds):
+            margin = model.margin(margin, *(it.constant_value() for it in bounds))
         if interval.is_left_open():
-            least = f"(+ {least} {2 * self.epsilon})"
+            least = form("+", least, literal(margin))
         if interval.is_right_open():
-            most = f"(- {most} {2 * self.epsilon})"
+            most = form("-", most, literal(margin))
         return f"(= ?duration {least})" if least == most else f"(and (>= ?duration {least}) (<= ?duration {most}))"
 
-    def _counts_cost(self) -> bool:
-        metric = self._metric
-        return metric is not None and (metric.is_minimize_action_costs() or metric.is_minimize_sequential_plan_length())
-
     def _cost(self, action: Any) -> list[str]:
-        if self._metric is None or not self._counts_cost():
+        if not model.counts_cost(self._metric):
             return []
-        if not self._metric.is_minimize_action_costs():
-            return ["(increase (total-cost) 1)"]
-        cost = self._metric.get_action_cost(action)
-        if cost is None:
-            raise InputError(f"the metric gives no cost for `{action.name}`, and no default")
-        return [f"(increase (total-cost) {self.expression(cost)})"]
+        cost = self._term(model.cost_of(self.problem, action))
+        return [f"(increase (total-cost) {cost.at(self.scaling.cost_scale)})"]
 
     def _objective(self) -> str:
         metric = self._metric
         if metric is None:
             return ""
-        if self._counts_cost() or metric.is_minimize_makespan():
-            return f"(:metric minimize {'(total-cost)' if self._counts_cost() else '(total-time)'})"
-        if metric.is_minimize_expression_on_final_state() or metric.is_maximize_expression_on_final_state():
+        if model.counts_cost(self._metric) or metric.is_minimize_makespan():
+            return f"(:metric minimize {'(total-cost)' if model.counts_cost(self._metric) else '(total-time)'})"
+        if model.reads_final_state(metric):
             verb = "minimize" if metric.is_minimize_expression_on_final_state() else "maximize"
-            return form(":metric", verb, self.expression(metric.expression))
-        raise InputError(f"the metric `{metric}` is not supported")
+            return form(":metric", verb, self._term(metric.expression).at(self.scaling.cost_scale))
+        raise unsupported(f"the metric `{metric}` is not supported")
 
     def _setting(self, fluent: Any, value: Any) -> str:
         target = self.expression(fluent)
         if value.is_bool_constant():
             return target if value.is_true() else form("not", target)
-        return form("=", target, self.expression(value))
+        return form("=", target, self.scaling.value(fluent.fluent(), value.constant_value()))
 
     def _initial_state(self) -> Iterator[str]:
         values = {}
@@ -223,18 +231,5 @@ class Writer:
             for effect in effects:
                 plain = effect.is_assignment() and effect.value.is_constant() and not effect.is_conditional()
                 if not plain or effect.is_forall() or not timing.is_from_start():
-                    raise InputError(f"a timed effect must assign a constant at a fixed time, unlike `{effect}`")
-                yield form("at", repr(float(timing.delay)), self._setting(effect.fluent, effect.value))
-
-
-def _moment(timing: Any) -> str:
-    if timing.delay != 0:
-        raise InputError(f"conditions and effects at `{timing}` are not supported")
-    return "start" if timing.is_from_start() else "end"
-
-
-def _moments(interval: Any) -> list[str]:
-    first, last = _moment(interval.lower), _moment(interval.upper)
-    if first == last:
-        return [f"at {first}"]
-    return ["over all"] + ["at start"] * (not interval.is_left_open()) + ["at end"] * (not interval.is_right_open())
+                    raise unsupported(f"a timed effect must assign a constant at a fixed time, unlike `{effect}`")
+                yield form("at", literal(model.on_tick(timing.delay)), self._setting(effect.fluent, effect.value))

@@ -9,7 +9,6 @@ from unified_planning.exceptions import UPUsageError
 
 from ..errors import InputError, InternalError
 from .engine import Base
-from .pddl import bounded_fluents
 from .task import Task, failure
 
 
@@ -22,22 +21,33 @@ class Replanner(Base, ReplannerMixin):
         Base.__init__(self, **options)
         ReplannerMixin.__init__(self, problem, error_on_failed_checks)
         self._task: Task | None = None
+        self._values: dict[Any, Any] = {}
+        self._actions: dict[str, Any] = {}
 
     def _resolve(self, timeout: float | None = None, output_stream: IO[str] | None = None) -> PlanGenerationResult:
         try:
-            task = self._task = self._task or Task(self._problem, self._options)
+            task = self._current_task()
+            task.start(timeout)
             task.planner.set_goal(task.writer.goal())
-            return task.result(self.name, task.planner.solve(time_limit=timeout))
+            return task.result(self.name, task.planner.solve(time_limit=task.time_left()))
         except (InputError, InternalError) as error:
             return failure(self.name, error)
+
+    def _current_task(self) -> Task:
+        """Passes the edits on, unless they call for other scales, bounds or locks and so for a new planner."""
+        task, values, actions = self._task, self._values, self._actions
+        self._task, self._values, self._actions = None, {}, {}
+        if task and task.writer.catch_up() and not any(map(task.writer.needs_lock, actions.values())):
+            task.edit(values, actions)
+        else:
+            task = Task(self._problem, self._options)
+        self._task = task
+        return task
 
     def _update_initial_value(self, fluent: Any, value: Any) -> None:
         fluent, value = self._problem.environment.expression_manager.auto_promote(fluent, value)
         self._problem.set_initial_value(fluent, value)
-        if self._task and value.is_bool_constant():
-            self._task.planner.set_fact(self._task.writer.expression(fluent), value.is_true())
-        elif self._task:
-            self._task.planner.set_value(self._task.writer.expression(fluent), float(value.constant_value()))
+        self._values[fluent] = value
 
     def _add_goal(self, goal: Any) -> None:
         self._problem.add_goal(goal)
@@ -54,11 +64,7 @@ class Replanner(Base, ReplannerMixin):
 
     def _add_action(self, action: Any) -> None:
         self._problem.add_action(action)
-        task, self._task = self._task, None
-        # A lock is a new predicate, and new bounds touch every action. Both call for a new planner.
-        if task and not task.writer.needs_lock(action) and task.writer.bounded == bounded_fluents(self._problem):
-            task.planner.add_action(task.writer.action(action))
-            self._task = task
+        self._actions[action.name] = action
 
     def _remove_action(self, name: str) -> None:
         actions = list(self._problem.actions)
@@ -67,8 +73,7 @@ class Replanner(Base, ReplannerMixin):
             return
         self._problem.clear_actions()
         self._problem.add_actions(action for action in actions if action.name != name)
-        if self._task:
-            self._task.planner.remove_action(self._task.writer.name("action", name))
+        self._actions[name] = None
 
     def _complain(self, message: str) -> None:
         if self.skip_checks:

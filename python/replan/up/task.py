@@ -1,6 +1,7 @@
 """A unified-planning problem beside the planner that holds it, and the plans that pass between them."""
 
-from fractions import Fraction
+from math import inf
+from time import monotonic
 from typing import Any
 
 from unified_planning.engines import LogLevel, LogMessage, PlanGenerationResult
@@ -12,8 +13,13 @@ from ..errors import InputError, InternalError
 from ..plan import Plan, Step
 from ..planner import Planner
 from ..results import Result
-from .pddl import Writer
+from .model import epsilon_of, is_temporal, on_tick
+from .pddl import Writer, form
+from .replay import Invalid, Replay
+from .schedule import exactly_timed
 
+_DEAREST = 10**8
+"""The planner tells scaled costs apart up to here."""
 _FEATURES = """
     ACTION_BASED SIMPLE_NUMERIC_PLANNING GENERAL_NUMERIC_PLANNING FLAT_TYPING HIERARCHICAL_TYPING
     INT_FLUENTS REAL_FLUENTS BOUNDED_TYPES UNDEFINED_INITIAL_NUMERIC
@@ -33,23 +39,49 @@ def supported_kind(optimal: bool = False) -> ProblemKind:
     return ProblemKind((_FEATURES if optimal else _FEATURES + _FEATURES_WITHOUT_OPTIMALITY).split(), version=2)
 
 
-def exact(number: float) -> Fraction:
-    """The simple fraction that a float stands for, since unified-planning compares times exactly."""
-    simple = Fraction(number).limit_denominator(10**6)
-    return simple if abs(simple - number) < 1e-9 else Fraction(repr(number))
-
-
 def failure(engine: str, error: InputError | InternalError) -> PlanGenerationResult:
     """Reports an error by the status that unified-planning has for it."""
     status = Status.UNSUPPORTED_PROBLEM if isinstance(error, InputError) else Status.INTERNAL_ERROR
     return PlanGenerationResult(status, None, engine, log_messages=[LogMessage(LogLevel.ERROR, str(error))])
 
 
+def report(engine: str, status: Any, plan: Any, result: Result, note: str | None = None) -> PlanGenerationResult:
+    effort = result.statistics
+    metrics = {
+        "engine_internal_time": str(effort.grounding_seconds + effort.search_seconds),
+        "expanded_states": str(effort.expanded),
+        "reused_grounding": str(effort.reused_grounding),
+    }
+    return PlanGenerationResult(status, plan, engine, metrics, [LogMessage(LogLevel.INFO, note)] if note else [])
+
+
 class Task:
-    def __init__(self, problem: Any, options: dict[str, Any]) -> None:
-        epsilon = float(problem.epsilon or 0.001)
-        self.problem, self.writer = problem, Writer(problem, epsilon)
-        self.planner = Planner(self.writer.domain(), self.writer.task(), epsilon=epsilon, **options)
+    def __init__(self, problem: Any, options: dict[str, Any], timeout: float | None = None) -> None:
+        self.problem, self.writer = problem, Writer(problem)
+        self.planner = Planner(self.writer.domain(), self.writer.task(), epsilon=float(epsilon_of(problem)), **options)
+        self.start(timeout)
+
+    def start(self, timeout: float | None) -> None:
+        """Starts the clock of a call."""
+        self._deadline = monotonic() + (inf if timeout is None else timeout)
+
+    def time_left(self) -> float:
+        return max(self._deadline - monotonic(), 0)
+
+    def edit(self, values: dict[Any, Any], actions: dict[str, Any]) -> None:
+        """Sets initial values, and replaces actions by name. `None` removes one."""
+        planner, writer = self.planner, self.writer
+        for fluent, value in values.items():
+            if value.is_bool_constant():
+                planner.set_fact(writer.expression(fluent), value.is_true())
+            else:
+                scaled = writer.scaling.value(fluent.fluent(), value.constant_value())
+                planner.set_value(writer.expression(fluent), float(scaled))
+        for name, action in actions.items():
+            if writer.name("action", name) in planner.actions:
+                planner.remove_action(writer.name("action", name))
+            if action is not None:
+                planner.add_action(writer.action(action))
 
     def steps(self, plan: Any) -> list[Step]:
         if not isinstance(plan, TimeTriggeredPlan):
@@ -57,39 +89,55 @@ class Task:
         ordered = sorted(plan.timed_actions, key=lambda timed: timed[0])
         return [self._step(instance, float(start), float(duration or 0)) for start, instance, duration in ordered]
 
-    def plan(self, plan: Plan) -> Any:
+    def replay(self, plan: Plan) -> Replay:
+        """The planner's plan, made exact and run. Raises `Invalid` if it holds only thanks to rounding."""
         problem, instances = self.problem, [self._instance(step) for step in plan]
-        if not self._is_temporal():
-            return SequentialPlan(instances, problem.environment)
-        timed = [
-            (exact(step.time or 0), it, exact(step.duration or 0) if isinstance(it.action, DurativeAction) else None)
+        if not is_temporal(problem):
+            return Replay(problem, SequentialPlan(instances, problem.environment))
+        steps = [
+            (
+                on_tick(step.time or 0),
+                it,
+                on_tick(step.duration or 0) if isinstance(it.action, DurativeAction) else None,
+            )
             for step, it in zip(plan, instances, strict=True)
         ]
-        return TimeTriggeredPlan(timed, problem.environment)
+        rounded = TimeTriggeredPlan(steps, problem.environment)
+        try:
+            return Replay(problem, rounded)
+        except Invalid:
+            return Replay(problem, exactly_timed(problem, rounded))
 
-    def result(self, engine: str, result: Result, status: Any = None) -> PlanGenerationResult:
-        effort = result.statistics
-        metrics = {
-            "engine_internal_time": str(effort.grounding_seconds + effort.search_seconds),
-            "expanded_states": str(effort.expanded),
-            "reused_grounding": str(effort.reused_grounding),
-        }
-        log = [LogMessage(LogLevel.INFO, result.reason)] if result.reason else []
-        plan = self.plan(result.plan) if result else None
-        return PlanGenerationResult(status or self._status(result), plan, engine, metrics, log)
-
-    def _is_temporal(self) -> bool:
-        return bool(self.problem.timed_effects) or any(isinstance(it, DurativeAction) for it in self.problem.actions)
+    def result(self, engine: str, result: Result) -> PlanGenerationResult:
+        try:
+            plan = self.replay(result.plan).plan if result else None
+        except Invalid as flaw:
+            note = f"the plan that was found does not hold in unified-planning's exact semantics: {flaw}"
+            return report(engine, Status.UNSOLVABLE_INCOMPLETELY, None, result, note)
+        return report(engine, self._status(result), plan, result, result.reason)
 
     def _status(self, result: Result) -> Any:
-        """unified-planning allows some simultaneous events that PDDL does not, so no temporal proof carries over."""
         if result:
-            proved = result.optimal and self.problem.quality_metrics and not self._is_temporal()
-            return Status.SOLVED_OPTIMALLY if proved else Status.SOLVED_SATISFICING
+            is_best = result.optimal and self.problem.quality_metrics and abs(result.cost or 0) < _DEAREST
+            return Status.SOLVED_OPTIMALLY if is_best and self._proves(result) else Status.SOLVED_SATISFICING
         if result.status == "stopped":
             return Status.MEMOUT if result.reason == "memory" else Status.TIMEOUT
-        proved = result.status == "unsolvable" and not self._is_temporal()
-        return Status.UNSOLVABLE_PROVEN if proved else Status.UNSOLVABLE_INCOMPLETELY
+        is_proved = result.status == "unsolvable" and self._proves(result)
+        return Status.UNSOLVABLE_PROVEN if is_proved else Status.UNSOLVABLE_INCOMPLETELY
+
+    def _proves(self, result: Result) -> bool:
+        """Whether the planner's proof carries over. unified-planning allows simultaneous events that PDDL does not."""
+        unlimited = None if is_temporal(self.problem) else self.writer.scaling.unlimited()
+        if not unlimited:
+            return unlimited is not None
+        # A plan that rounding hides must pass the ceiling first. So the proof stands if that goal changes nothing.
+        effort = result.statistics.grounding_seconds + result.statistics.search_seconds
+        self.planner.set_goal(form("or", self.writer.goal(), *map(self.writer.above_ceiling, unlimited)))
+        try:
+            again = self.planner.solve(optimal=bool(result), time_limit=min(2 + 4 * effort, self.time_left()))
+        except InputError:
+            return False
+        return (again.status, again.cost) == (result.status, result.cost)
 
     def _step(self, instance: Any, time: float | None, duration: float | None) -> Step:
         args = tuple(map(self.writer.expression, instance.actual_parameters))

@@ -1,0 +1,108 @@
+"""Questions about a unified-planning problem that the writer and the judge both ask."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from math import ceil
+from typing import Any
+
+from unified_planning.model import DurativeAction, InstantaneousAction, Problem
+
+from ..errors import InputError
+
+TICKS = 10**6
+"""The planner counts time in this many parts of a unit."""
+
+
+def unsupported(message: str) -> InputError:
+    return InputError(message, kind="unsupported")
+
+
+def refuse_unsupported(problem: Any) -> None:
+    """An engine that is chosen by name gets problems of any kind, and must not pass over a part of one."""
+    if type(problem) is not Problem:
+        raise unsupported(f"a {type(problem).__name__} is not supported")
+    actions = problem.actions
+    durative = [it for it in actions if isinstance(it, DurativeAction)]
+    parts = {
+        "timed goals": problem.timed_goals,
+        "invariants and trajectory constraints": problem.trajectory_constraints,
+        "processes and events": problem.processes or problem.events,
+        "several quality metrics": problem.quality_metrics[1:],
+        "object fluents": any(it.type.is_user_type() for it in problem.fluents),
+        "special actions": any(type(it) not in (InstantaneousAction, DurativeAction) for it in actions),
+        "simulated effects": any(it.simulated_effects for it in durative)
+        or any(getattr(it, "simulated_effect", None) for it in actions),
+        "continuous effects": any(getattr(it, "continuous_effects", None) for it in durative),
+    }
+    for name, present in parts.items():
+        if present:
+            raise unsupported(f"{name} are not supported")
+
+
+def is_temporal(problem: Any) -> bool:
+    return bool(problem.timed_effects) or any(isinstance(it, DurativeAction) for it in problem.actions)
+
+
+def metric_of(problem: Any) -> Any:
+    return next(iter(problem.quality_metrics), None)
+
+
+def counts_cost(metric: Any) -> bool:
+    return metric is not None and (metric.is_minimize_action_costs() or metric.is_minimize_sequential_plan_length())
+
+
+def reads_final_state(metric: Any) -> bool:
+    return metric is not None and (
+        metric.is_minimize_expression_on_final_state() or metric.is_maximize_expression_on_final_state()
+    )
+
+
+def cost_of(problem: Any, action: Any) -> Any:
+    """The expression that an action adds to a metric which counts cost."""
+    metric = metric_of(problem)
+    if not metric.is_minimize_action_costs():
+        return problem.environment.expression_manager.Int(1)
+    cost = metric.get_action_cost(action)
+    if cost is None:
+        raise InputError(f"the metric gives no cost for `{action.name}`, and no default")
+    return cost
+
+
+def all_effects(problem: Any) -> Iterator[Any]:
+    for effects in problem.timed_effects.values():
+        yield from effects
+    for action in problem.actions:
+        for effects in action.effects.values() if isinstance(action, DurativeAction) else [action.effects]:
+            yield from effects
+
+
+def has_bound(kind: Any) -> bool:
+    return (kind.is_int_type() or kind.is_real_type()) and (kind.lower_bound, kind.upper_bound) != (None, None)
+
+
+def moment(timing: Any) -> str:
+    if timing.delay != 0:
+        raise unsupported(f"conditions and effects at `{timing}` are not supported")
+    return "start" if timing.is_from_start() else "end"
+
+
+def moments(interval: Any) -> list[str]:
+    """When a condition over an interval must hold, as PDDL says it."""
+    first, last = moment(interval.lower), moment(interval.upper)
+    if first == last:
+        return [f"at {first}"]
+    return ["over all"] + ["at start"] * (not interval.is_left_open()) + ["at end"] * (not interval.is_right_open())
+
+
+def on_tick(time: float | Fraction) -> Fraction:
+    return Fraction(round(Fraction(time) * TICKS), TICKS)
+
+
+def epsilon_of(problem: Any) -> Fraction:
+    """The time between events that interfere, rounded up to a tick."""
+    return Fraction(ceil(Fraction(problem.epsilon or "0.001") * TICKS), TICKS)
+
+
+def margin(epsilon: Fraction, least: Fraction, most: Fraction) -> Fraction:
+    """How far a duration keeps from an open bound."""
+    return min(epsilon, Fraction(most - least, 4)) if least < most else epsilon

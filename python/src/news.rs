@@ -1,0 +1,83 @@
+//! What a solve has to tell its callbacks, held so that a slow one can hold nothing up.
+
+use crate::steps::steps_value;
+use pyo3::prelude::*;
+use replan::{Progress, Solution};
+use serde_json::{Value, json};
+use std::collections::VecDeque;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+/// Who wants to hear of plans, and who of progress. Both take JSON.
+#[derive(FromPyObject)]
+pub struct Listeners(Option<Py<PyAny>>, Option<Py<PyAny>>);
+
+#[derive(Default)]
+struct Unheard {
+    plans: VecDeque<Value>,
+    /// Only the latest is worth hearing.
+    progress: Option<Value>,
+    has_had_plan: bool,
+}
+
+pub struct News {
+    listeners: Listeners,
+    unheard: Mutex<Unheard>,
+    started: Instant,
+}
+
+impl News {
+    pub fn new(listeners: Listeners) -> Self {
+        Self { listeners, unheard: Mutex::default(), started: Instant::now() }
+    }
+
+    pub fn post(&self, progress: Progress) {
+        let counts = match progress {
+            Progress::Improved(solution) => return self.post_plan(solution),
+            _ if self.listeners.1.is_none() => return,
+            Progress::Grounding => json!({"phase": "grounding"}),
+            Progress::Searching { expanded, estimate, .. } => {
+                json!({"phase": "searching", "expanded": expanded, "estimate": estimate})
+            }
+            _ => return,
+        };
+        self.unheard().progress = Some(counts);
+    }
+
+    /// Only an anytime search announces its plans. The plan of any other is announced here.
+    pub fn post_answer(&self, solution: &Solution) {
+        if !self.unheard().has_had_plan {
+            self.post_plan(solution);
+        }
+    }
+
+    fn post_plan(&self, Solution { plan, cost, makespan, .. }: &Solution) {
+        if self.listeners.0.is_some() {
+            let seconds = self.started.elapsed().as_secs_f64();
+            let news = json!({"steps": steps_value(plan), "cost": cost, "makespan": makespan, "seconds": seconds});
+            let mut unheard = self.unheard();
+            unheard.plans.push_back(news);
+            unheard.has_had_plan = true;
+        }
+    }
+
+    /// Makes one call, if there is news. Once the budget `is_spent`, only the best plan is still worth a call.
+    pub fn tell(&self, py: Python<'_>, is_spent: bool) -> PyResult<bool> {
+        let mut unheard = self.unheard();
+        if is_spent {
+            let stale = unheard.plans.len().saturating_sub(1);
+            unheard.plans.drain(..stale);
+            unheard.progress = None;
+        }
+        let next = match unheard.plans.pop_front() {
+            Some(plan) => self.listeners.0.as_ref().zip(Some(plan)),
+            None => self.listeners.1.as_ref().zip(unheard.progress.take()),
+        };
+        drop(unheard);
+        next.map_or(Ok(false), |(listener, news)| listener.call1(py, (news.to_string(),)).map(|_| true))
+    }
+
+    fn unheard(&self) -> MutexGuard<'_, Unheard> {
+        self.unheard.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
