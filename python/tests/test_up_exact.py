@@ -127,6 +127,26 @@ def test_small_differences_count(step, goal, start, length):
     assert ReplanEngine().validate(problem, short).status == Verdict.INVALID
 
 
+@pytest.mark.parametrize("goal", [lambda x: x >= 2.1, lambda x: up.Not(x < 2.1), lambda x: up.And(x >= 2.1, x >= 0)])
+def test_a_plan_that_floats_let_down_is_replaced(goal):
+    """unified-planning takes a float at its binary value, and three of 0.7 then fall short of 2.1."""
+    problem = counter(lambda x: x + 0.7, goal)
+    short = SequentialPlan([problem.action("step")()] * 3)
+    *_, last = ReplanEngine().get_solutions(problem, 1)
+    for result in (solved(problem), last, ReplanEngine().repair(problem, short), Replanner(problem).resolve()):
+        assert_solved(problem, result)
+        assert len(result.plan.actions) == 4
+
+
+def test_a_bound_that_floats_let_down_is_kept():
+    problem = up.Problem()
+    fuel, trips = fluent(problem, "fuel", 0.3, up.RealType(0, 1)), fluent(problem, "trips", 0)
+    action(problem, "drive", (fuel, fuel - 0.1), (trips, trips + 1))
+    action(problem, "fill", (fuel, 1))
+    problem.add_goal(trips >= 3)
+    assert len(solved(problem).plan.actions) > 3
+
+
 def test_a_near_miss_is_proved_to_be_one():
     problem = counter(lambda x: 1 - TINY, lambda x: x >= 1)
     assert ReplanEngine().solve(problem).status == Status.UNSOLVABLE_PROVEN
@@ -156,13 +176,15 @@ def test_a_proof_stands_only_if_no_value_outgrows_a_float(doublings, proved):
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_the_optimum_tells_close_costs_apart(order):
+@pytest.mark.parametrize("costs", [[Fraction(1, 10**10), Fraction(2, 10**10)], [0.1, 0.1000001], [10**12, 10**12 + 1]])
+def test_the_optimum_tells_close_costs_apart(costs, order):
     problem = up.Problem()
     done = fluent(problem, "done")
     problem.add_goal(done)
-    costs = [Fraction(1, 10**10), Fraction(2, 10**10)][::order]
     problem.add_quality_metric(
-        up.MinimizeActionCosts({action(problem, f"way{at}", (done, True)): cost for at, cost in enumerate(costs)})
+        up.MinimizeActionCosts(
+            {action(problem, f"way{at}", (done, True)): cost for at, cost in enumerate(costs[::order])}
+        )
     )
     result = solved(problem, ReplanOptimalEngine)
     assert result.status == Status.SOLVED_OPTIMALLY

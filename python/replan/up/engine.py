@@ -73,7 +73,7 @@ class _Oneshot(Base, OneshotPlannerMixin):
 
         try:
             task = Task(problem, self._options, timeout)
-            return task.result(self.name, task.planner.solve(optimal=self._optimal, time_limit=task.time_left()))
+            return task.answer(self.name, lambda: task.solve(self._optimal))
         except (InputError, InternalError) as error:
             return failure(self.name, error)
 
@@ -122,7 +122,8 @@ class ReplanEngine(_Oneshot, AnytimePlannerMixin, PlanValidatorMixin, PlanRepair
                         )
             finally:
                 canceller.cancel()
-        last = task.result(self.name, running.result())
+        results = [running.result()]
+        last = task.answer(self.name, lambda: results.pop() if results else task.solve())
         if best and last.status != PlanGenerationResultStatus.SOLVED_OPTIMALLY:
             last = report(self.name, PlanGenerationResultStatus.SOLVED_SATISFICING, best.plan, running.result())
         yield last
@@ -132,7 +133,7 @@ class ReplanEngine(_Oneshot, AnytimePlannerMixin, PlanValidatorMixin, PlanRepair
             return PlanGenerationResult(PlanGenerationResultStatus.SOLVED_SATISFICING, plan, self.name)
         try:
             task = Task(problem, self._options)
-            return task.result(self.name, task.planner.repair(task.steps(plan)))
+            return task.answer(self.name, lambda: task.planner.repair(task.steps(plan)))
         except (InputError, InternalError) as error:
             return failure(self.name, error)
 

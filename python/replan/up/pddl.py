@@ -6,6 +6,7 @@ write one action alone, which a kept planner needs.
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 from typing import Any
 
 from unified_planning.model import DurativeAction, OperatorKind
@@ -31,11 +32,14 @@ def form(*parts: str) -> str:
 
 
 class Writer:
-    """Spells one problem. Every name gets a number, so that it is neither a keyword nor another name in lower case."""
+    """Spells one problem. Every name gets a number, so that it is neither a keyword nor another name in lower case.
 
-    def __init__(self, problem: Any) -> None:
+    The conditions and bounds in `doubted` have let a plan down by rounding, and must hold by a clear margin.
+    """
+
+    def __init__(self, problem: Any, doubted: frozenset[object] = frozenset()) -> None:
         model.refuse_unsupported(problem)
-        self.problem, self.scaling = problem, Scaling(problem)
+        self.problem, self.doubted, self.scaling = problem, doubted, Scaling(problem)
         self.originals: dict[str, str] = {}
         self._names: dict[tuple[str, str], str] = {}
         self._metric = model.metric_of(problem)
@@ -46,7 +50,7 @@ class Writer:
         """Follows edits of the problem, and says whether what has been written so far still stands."""
         model.refuse_unsupported(self.problem)
         earlier, self.scaling = self.scaling, Scaling(self.problem, self.scaling)
-        return self.scaling.writes_like(earlier) and self._bounded == self._bounded_fluents()
+        return not self.doubted and self.scaling.writes_like(earlier) and self._bounded == self._bounded_fluents()
 
     def name(self, role: str, original: str) -> str:
         if (role, original) not in self._names:
@@ -76,7 +80,7 @@ class Writer:
         )
 
     def goal(self) -> str:
-        return form("and", *map(self.expression, self.problem.goals), *self._bounds)
+        return form("and", *map(self._condition, self.problem.goals), *self._bounds)
 
     def above_ceiling(self, fluent: Any) -> str:
         value = self._any_instance(fluent)
@@ -90,11 +94,11 @@ class Writer:
         head = (self.name("action", action.name), ":parameters", form(*self._typed("parameter", action.parameters)))
         if isinstance(action, DurativeAction):
             return form(":durative-action", *head, *self._durative_body(action))
-        condition = form("and", *map(self.expression, action.preconditions), *self._bounds)
+        condition = form("and", *map(self._condition, action.preconditions), *self._bounds)
         effect = form("and", *map(self._effect, action.effects), *self._cost(action))
         return form(":action", *head, ":precondition", condition, ":effect", effect)
 
-    def expression(self, node: Any) -> str:
+    def expression(self, node: Any, lean: int = 0) -> str:
         if node.is_object_exp():
             return self.name("object", node.object().name)
         if node.is_parameter_exp():
@@ -104,8 +108,11 @@ class Writer:
         if node.is_bool_constant():
             return "(and)" if node.is_true() else "(or)"
         if is_comparison(node):
-            return self.scaling.compare(_OPERATORS[node.node_type], *map(self._term, node.args))
-        args = [self.expression(arg) for arg in node.args]
+            return self.scaling.compare(
+                _OPERATORS[node.node_type], self._term(node.arg(0)), self._term(node.arg(1)), lean
+            )
+        leans = [-lean, lean] if node.is_implies() else repeat(0 if node.is_iff() else -lean if node.is_not() else lean)
+        args = list(map(self.expression, node.args, leans))
         if node.is_fluent_exp():
             return form(self.name("fluent", node.fluent().name), *args)
         if node.is_exists() or node.is_forall():
@@ -124,6 +131,11 @@ class Writer:
 
     def _typed(self, role: str, items: Iterable[Any]) -> list[str]:
         return [f"?{self.name(role, item.name)} - {self._type(item.type)}" for item in items]
+
+    def _condition(self, node: Any) -> str:
+        if node.is_and():
+            return form("and", *map(self._condition, node.args))
+        return self.expression(node, lean=node in self.doubted)
 
     def _term(self, node: Any) -> Term:
         return self.scaling.term(node, self.expression)
@@ -145,7 +157,11 @@ class Writer:
             raise unsupported(f"`{fluent.name}` has bounds and can change, so it needs initial values")
         value = self.scaling.fluent(fluent, self._any_instance(fluent))
         sides = [(">=", fluent.type.lower_bound), ("<=", fluent.type.upper_bound)]
-        within = (self.scaling.compare(sign, value, constant(bound)) for sign, bound in sides if bound is not None)
+        within = (
+            self.scaling.compare(sign, value, constant(bound), lean=(fluent, sign) in self.doubted)
+            for sign, bound in sides
+            if bound is not None
+        )
         return self._quantified("forall", fluent.signature, form("and", *within))
 
     def _effect(self, effect: Any, moment: str = "") -> str:
@@ -171,7 +187,7 @@ class Writer:
     def _durative_body(self, action: Any) -> list[str]:
         conditions = [form("at", moment, bound) for moment in ("start", "end") for bound in self._bounds]
         for interval, nodes in action.conditions.items():
-            conditions += [form(moment, self.expression(node)) for moment in model.moments(interval) for node in nodes]
+            conditions += [form(moment, self._condition(node)) for moment in model.moments(interval) for node in nodes]
         effects = [form("at end", cost) for cost in self._cost(action)]
         for timing, changes in action.effects.items():
             effects += [self._effect(change, model.moment(timing)) for change in changes]

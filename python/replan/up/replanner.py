@@ -29,7 +29,7 @@ class Replanner(Base, ReplannerMixin):
             task = self._current_task()
             task.start(timeout)
             task.planner.set_goal(task.writer.goal())
-            return task.result(self.name, task.planner.solve(time_limit=task.time_left()))
+            return task.answer(self.name, task.solve)
         except (InputError, InternalError) as error:
             return failure(self.name, error)
 

@@ -15,11 +15,14 @@ from .state import Binding, Key, State, Undefined, spelled
 
 
 class Invalid(Exception):
-    """Why a plan fails, and at which action instance. Without one, the goal or a timed effect is at fault."""
+    """Why a plan fails, and at which action instance. Without one, the goal or a timed effect is at fault.
 
-    def __init__(self, message: str, instance: Any = None) -> None:
+    `unmet` is the condition that is false, or a fluent and the sign of the bound that it breaks.
+    """
+
+    def __init__(self, message: str, instance: Any = None, unmet: object = None) -> None:
         super().__init__(message if instance is None else f"{instance}: {message}")
-        self.instance = instance
+        self.instance, self.unmet = instance, unmet
 
 
 @dataclass(eq=False)
@@ -136,8 +139,10 @@ class Replay:
 
     def _require(self, conditions: Iterable[Any], binding: Binding, instance: Any, role: str) -> None:
         for condition in conditions:
-            if not self._state.value(condition, binding):
-                raise Invalid(f"{role} `{condition}` does not hold", instance)
+            if condition.is_and():
+                self._require(condition.args, binding, instance, role)
+            elif not self._state.value(condition, binding):
+                raise Invalid(f"{role} `{condition}` does not hold", instance, condition)
 
     def _begin(self, span: Span) -> None:
         instance, duration = span.start.instance, span.end.time - span.start.time
@@ -195,7 +200,8 @@ class Replay:
             if model.has_bound(kind):
                 least, most = (value if it is None else it for it in (kind.lower_bound, kind.upper_bound))
                 if not least <= value <= most:
-                    raise Invalid(f"`{spelled(key)}` becomes {value}, outside its type {kind}", event.instance)
+                    message = f"`{spelled(key)}` becomes {value}, outside its type {kind}"
+                    raise Invalid(message, event.instance, (key[0], ">=" if value < least else "<="))
 
     def _cost(self) -> Fraction | None:
         """The value of the metric, if there is one and it is defined."""

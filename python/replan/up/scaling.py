@@ -139,9 +139,12 @@ class Scaling:
     def value(self, fluent: Any, value: Fraction) -> str:
         return literal(value * (self.scales[fluent] or 1))
 
-    def compare(self, sign: str, left: Term, right: Term) -> str:
+    def compare(self, sign: str, left: Term, right: Term, lean: int = 0) -> str:
+        """If it may round, a `lean` of 1 makes a near tie false, and one of -1 makes it true."""
         if scale := _common([left.scale, right.scale]):
             return f"({sign} {left.at(scale)} {right.at(scale)})"
+        if lean and sign != "=":
+            sign = sign[0] if lean > 0 else f"{sign[0]}="
         return f"({sign} (* {left.at(None)} {self._magnifier}) (* {right.at(None)} {self._magnifier}))"
 
     def unlimited(self) -> list[Any] | None:
@@ -150,7 +153,7 @@ class Scaling:
         conditions = [*problem.goals, *(it.condition for it in all_effects(problem))]
         conditions += [it for action in problem.actions for it in action.preconditions]
         comparisons = [it for it in _parts(conditions) if is_comparison(it)]
-        numbers = [side for it in comparisons for side in it.args] + self._costs()
+        numbers = [side for it in comparisons for side in it.args]
         relevant = self._with_inputs(numbers)
         limits = {fluent: self._limit(fluent) for fluent in relevant}
         for fluent, limit in limits.items():
@@ -158,7 +161,7 @@ class Scaling:
         terms = [self.term(it) for it in _parts(numbers) if it.type.is_int_type() or it.type.is_real_type()]
         terms += [_sum("-", *map(self.term, it.args)) for it in comparisons]
         terms += [self.fluent(it, "") for it in relevant]
-        if self.cost_scale and all(it.scale and it.size * it.scale < _LARGEST for it in terms):
+        if all(it.scale and it.size * it.scale < _LARGEST for it in terms):
             return [fluent for fluent, limit in limits.items() if limit is None]
         return None
 

@@ -1,5 +1,6 @@
 """A unified-planning problem beside the planner that holds it, and the plans that pass between them."""
 
+from collections.abc import Callable
 from math import inf
 from time import monotonic
 from typing import Any
@@ -18,8 +19,6 @@ from .pddl import Writer, form
 from .replay import Invalid, Replay
 from .schedule import exactly_timed
 
-_DEAREST = 10**8
-"""The planner tells scaled costs apart up to here."""
 _FEATURES = """
     ACTION_BASED SIMPLE_NUMERIC_PLANNING GENERAL_NUMERIC_PLANNING FLAT_TYPING HIERARCHICAL_TYPING
     INT_FLUENTS REAL_FLUENTS BOUNDED_TYPES UNDEFINED_INITIAL_NUMERIC
@@ -57,9 +56,13 @@ def report(engine: str, status: Any, plan: Any, result: Result, note: str | None
 
 class Task:
     def __init__(self, problem: Any, options: dict[str, Any], timeout: float | None = None) -> None:
-        self.problem, self.writer = problem, Writer(problem)
-        self.planner = Planner(self.writer.domain(), self.writer.task(), epsilon=float(epsilon_of(problem)), **options)
+        self.problem, self._options = problem, options
         self.start(timeout)
+        self._load(Writer(problem))
+
+    def _load(self, writer: Writer) -> None:
+        self.writer = writer
+        self.planner = Planner(writer.domain(), writer.task(), epsilon=float(epsilon_of(self.problem)), **self._options)
 
     def start(self, timeout: float | None) -> None:
         """Starts the clock of a call."""
@@ -108,17 +111,26 @@ class Task:
         except Invalid:
             return Replay(problem, exactly_timed(problem, rounded))
 
-    def result(self, engine: str, result: Result) -> PlanGenerationResult:
-        try:
-            plan = self.replay(result.plan).plan if result else None
-        except Invalid as flaw:
-            note = f"the plan that was found does not hold in unified-planning's exact semantics: {flaw}"
-            return report(engine, Status.UNSOLVABLE_INCOMPLETELY, None, result, note)
-        return report(engine, self._status(result), plan, result, result.reason)
+    def solve(self, optimal: bool = False) -> Result:
+        return self.planner.solve(optimal=optimal, time_limit=self.time_left())
+
+    def answer(self, engine: str, search: Callable[[], Result]) -> PlanGenerationResult:
+        """Searches until a plan holds exactly, each time doubting one more condition that rounding has let through."""
+        while True:
+            result = search()
+            try:
+                plan = self.replay(result.plan).plan if result else None
+            except Invalid as flaw:
+                if flaw.unmet is None or flaw.unmet in self.writer.doubted:
+                    note = f"the plan that was found does not hold in unified-planning's exact semantics: {flaw}"
+                    return report(engine, Status.UNSOLVABLE_INCOMPLETELY, None, result, note)
+                self._load(Writer(self.problem, self.writer.doubted | {flaw.unmet}))
+            else:
+                return report(engine, self._status(result), plan, result, result.reason)
 
     def _status(self, result: Result) -> Any:
         if result:
-            is_best = result.optimal and self.problem.quality_metrics and abs(result.cost or 0) < _DEAREST
+            is_best = result.optimal and self.problem.quality_metrics
             return Status.SOLVED_OPTIMALLY if is_best and self._proves(result) else Status.SOLVED_SATISFICING
         if result.status == "stopped":
             return Status.MEMOUT if result.reason == "memory" else Status.TIMEOUT
@@ -127,7 +139,7 @@ class Task:
 
     def _proves(self, result: Result) -> bool:
         """Whether the planner's proof carries over. unified-planning allows simultaneous events that PDDL does not."""
-        unlimited = None if is_temporal(self.problem) else self.writer.scaling.unlimited()
+        unlimited = None if self.writer.doubted or is_temporal(self.problem) else self.writer.scaling.unlimited()
         if not unlimited:
             return unlimited is not None
         # A plan that rounding hides must pass the ceiling first. So the proof stands if that goal changes nothing.
