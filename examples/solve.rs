@@ -8,7 +8,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let domain = Source::new("courier.pddl", include_str!("../domains/courier.pddl"));
     let problem = Source::new("courier-small.pddl", include_str!("../problems/courier-small.pddl"));
     let problem = Problem::parse(&domain, &problem)?;
-    print!("{}", problem.solve()?.solution().ok_or("there is no plan")?.plan);
+    print!("{}", problem.solve()?.into_solution().ok_or("there is no plan")?.plan);
 
     let mut planner = Planner::new(problem);
     for place in ["harbour", "mill", "bridge"] {

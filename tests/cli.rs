@@ -43,7 +43,8 @@ fn completions_know_every_subcommand() {
 fn there_is_a_manual_page_for_the_program_and_each_subcommand() {
     assert!(replan(&["man"]).stdout.contains(".TH replan 1"));
     for name in subcommands() {
-        assert!(replan(&["man", &name]).stdout.contains(&format!(".TH replan-{name} 1")), "{name}");
+        let page = replan(&["man", &name]).stdout;
+        assert!(page.contains(&format!(".TH replan-{name} 1")) && page.contains(".SH EXAMPLES\n.nf\nreplan"), "{page}");
     }
     let run = replan(&["man", "slove"]);
     assert!(run.code == 2 && run.stderr.contains("`slove`"), "{}", run.stderr);
@@ -75,6 +76,17 @@ fn a_dash_reads_any_input_from_standard_input() {
         }
     }
     assert!(replan_with_input(&["check", "-"], "(define (domain").stderr.contains("<stdin>:1:"));
+}
+
+#[test]
+fn a_dash_stands_for_one_input_and_no_output() {
+    let domain = std::fs::read_to_string(common::root().join(DOMAIN)).unwrap();
+    for args in [&["validate", "-", PROBLEM, "-"][..], &["solve", "-", PROBLEM, "--rules", "-"]] {
+        let run = replan_with_input(args, &domain);
+        assert!(run.code == 2 && run.stderr.contains("only one file"), "{args:?}: {}", run.stderr);
+    }
+    let run = replan(&["solve", DOMAIN, PROBLEM, "--plan-file", "-"]);
+    assert!(run.code == 2 && run.stderr.contains("a file to write"), "{}", run.stderr);
 }
 
 #[test]

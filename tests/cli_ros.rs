@@ -18,7 +18,7 @@ fn call(domain: &str, problem: &str) -> (i32, String) {
     let scratch = Scratch::new();
     let (domain, problem) = (scratch.file("domain.pddl", domain), scratch.file("problem.pddl", problem));
     let log = std::fs::File::create(scratch.path("log")).unwrap();
-    let mut planner = command(&["solve", "--format", "popf", "--quiet", &domain, &problem]);
+    let mut planner = command(&["solve", "--format", "popf", &domain, &problem]);
     let code = planner.stdout(log.try_clone().unwrap()).stderr(log).status().unwrap().code().unwrap();
     if code == 0 {
         let judged = replan(&["validate", &domain, &problem, &scratch.path("log")]);

@@ -1,6 +1,6 @@
 //! The planner inside another program: threads, cancellation, progress, and a planner that is kept.
 
-use replan::{Budget, Outcome, Planner, Problem, Progress, Quality, Source, Stop};
+use replan::{Budget, Error, Outcome, Plan, Planner, Problem, Progress, Quality, Source, Stop, ValidationOptions};
 use std::sync::{Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
@@ -86,4 +86,44 @@ fn a_kept_planner_grounds_again_only_when_it_must() {
     assert!(!reuses_after(&|problem| problem.add_object("van2", "van").unwrap()));
     assert!(!reuses_after(&|problem| problem.add_action("(:action rest :effect (at van2 depot))").unwrap()));
     assert!(reuses_after(&|_| {}));
+}
+
+/// Testing its one condition takes 100⁶ steps.
+fn slow_to_validate() -> Problem {
+    let domain = "(define (domain d) (:predicates (done)) (:functions (x))
+        (:action a :precondition (forall (?a ?b ?c ?d ?e ?f) (>= (x) 0)) :effect (done)))";
+    let mut problem = Problem::new(&Source::new("domain", domain)).unwrap();
+    (0..100).for_each(|number| problem.add_object(&format!("o{number}"), "object").unwrap());
+    problem.set_value("(x)", 1.0).unwrap();
+    problem.set_goal("(done)").unwrap();
+    problem
+}
+
+#[test]
+fn a_budget_ends_validating_explaining_and_advancing() {
+    let (mut problem, options) = (slow_to_validate(), ValidationOptions::default());
+    let plan = Plan::parse(&Source::new("plan", "0: (a)")).unwrap();
+    let (brief, stopped) =
+        (|| Budget::unlimited().with_time(Duration::from_millis(20)), Some(Error::Stopped(Stop::Time)));
+    assert_eq!(problem.validate_with(&plan, &options, &brief()).err(), stopped);
+    assert_eq!(problem.explain_with(&plan, &options, &brief()).err(), stopped);
+    assert_eq!(problem.advance_with(&plan, 1, &options, &brief()).err(), stopped);
+    assert_eq!(problem.advance_to_with(&plan, 1.0, &options, &brief()).err(), stopped);
+    assert!(!problem.fact("(done)").unwrap());
+}
+
+#[test]
+fn the_tolerance_on_durations_is_apart_from_epsilon() {
+    let domain = "(define (domain d) (:predicates (hot))
+        (:durative-action boil :duration (= ?duration 3) :effect (at end (hot))) (:action pour :precondition (hot)))";
+    let problem = Problem::new(&Source::new("domain", domain)).unwrap();
+    let is_valid = |plan: &str, epsilon, duration_tolerance| {
+        let mut options = ValidationOptions::with_epsilon(epsilon);
+        options.duration_tolerance = duration_tolerance;
+        let plan = Plan::parse(&Source::new("plan", plan)).unwrap();
+        problem.validate_with(&plan, &options, &Budget::unlimited()).unwrap().is_valid()
+    };
+    assert!(is_valid("0: (boil) [3.05]", 0.1, None) && !is_valid("0: (boil) [3.05]", 0.1, Some(0.0)));
+    let hasty = "0: (boil) [3.5]\n3.501: (pour)";
+    assert!(is_valid(hasty, 0.001, Some(1.0)) && !is_valid(hasty, 1.0, None) && !is_valid(hasty, 0.001, None));
 }

@@ -118,3 +118,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn durations_have_a_tolerance_of_their_own() {
+    let scratch = Scratch::new();
+    let task = "(define (domain d) (:durative-action brew :duration (= ?duration 3))) (define (problem p) (:domain d))";
+    let (task, plan) = (scratch.file("task.pddl", task), scratch.file("plan", "0: (brew) [3.2]"));
+    for command in ["validate", "explain"] {
+        let code = |tolerance| replan(&[command, &task, &task, &plan, "--duration-tolerance", tolerance]).code;
+        assert_eq!(["0.2", "0.1", "-1"].map(code), [0, 1, 2]);
+    }
+}

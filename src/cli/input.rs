@@ -6,6 +6,7 @@ use crate::model::Problem;
 use crate::syntax::MAX_TEXT_BYTES;
 use std::io::Read;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// No input file may be larger than this.
 const MAX_FILE_BYTES: u64 = 512 << 20;
@@ -44,6 +45,7 @@ fn read_within(path: &Path, role: &str, limit: u64) -> Result<Source, Error> {
     };
     let mut bytes = Vec::new();
     if path == Path::new("-") {
+        claim_standard_input(role)?;
         std::io::stdin().take(limit + 1).read_to_end(&mut bytes).map_err(failed)?;
     } else {
         let file = std::fs::File::open(path).map_err(failed)?;
@@ -58,4 +60,14 @@ fn read_within(path: &Path, role: &str, limit: u64) -> Result<Source, Error> {
         return Err(too_large());
     }
     Ok(Source::from_bytes(name, &bytes))
+}
+
+/// A second reader would find nothing, and take that for an empty plan or for no rules.
+fn claim_standard_input(role: &str) -> Result<(), Error> {
+    static TAKEN: AtomicBool = AtomicBool::new(false);
+    if !TAKEN.swap(true, Ordering::Relaxed) {
+        return Ok(());
+    }
+    let message = format!("cannot read the {role} file from `-`: only one file can come from standard input");
+    Err(Error::input(ErrorKind::InvalidValue, message))
 }

@@ -2,8 +2,16 @@
 
 use crate::base::{Diagnostic, Error, ErrorKind, Severity};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use std::io::{ErrorKind::BrokenPipe, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+/// The formats of a command that prints no plan and no drawing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Format {
+    Text,
+    Json,
+}
 
 /// Prints a result and flushes it. A closed pipe ends the program quietly: the reader has what it wanted.
 pub(super) fn print(text: &str) -> Result<(), Error> {
@@ -25,6 +33,12 @@ pub(super) fn print_json(document: &impl serde::Serialize) -> Result<(), Error> 
 /// Says something on standard error, where a failure to write is nobody's loss.
 pub(super) fn remark(text: &str) {
     let _ = writeln!(anstream::stderr(), "{text}");
+}
+
+/// Parses the name of a file to write.
+pub(super) fn file_name() -> impl TypedValueParser<Value = PathBuf> {
+    let refusal = "standard output carries the answer, so `-` cannot stand for a file to write";
+    PathBufValueParser::new().try_map(move |path| if path == Path::new("-") { Err(refusal) } else { Ok(path) })
 }
 
 /// Replaces a file so that a reader sees the old contents or the new, never a part.
@@ -59,7 +73,9 @@ pub(super) fn report(diagnostics: &[Diagnostic]) {
     for diagnostic in diagnostics {
         let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
         let mut group = Group::with_title(level.primary_title(&diagnostic.message));
-        if let Some(at) = &diagnostic.location {
+        if let Some(at) = diagnostic.location.as_ref().filter(|at| at.excerpt.is_empty()) {
+            group = group.element(Origin::path(&at.file).line(at.line).char_column(at.column));
+        } else if let Some(at) = &diagnostic.location {
             let mut line = Snippet::source(&at.excerpt).line_start(at.line);
             if at.excerpt[..at.highlight.start].chars().count() + 1 == at.column && !at.highlight.is_empty() {
                 line = line.path(&at.file);

@@ -14,7 +14,7 @@ pub(super) enum PlanFormat {
     Ipc,
     /// One JSON document with the steps and their causal links
     Json,
-    /// As POPF prints it, for ROSPlan and PlanSys2
+    /// As POPF prints it, for ROSPlan and PlanSys2; implies --quiet
     Popf,
 }
 
@@ -41,19 +41,24 @@ pub(super) struct Planning {
     #[arg(long, value_name = "TIME", default_value_t = Options::default().epsilon, allow_negative_numbers = true)]
     pub(super) epsilon: f64,
     /// Also write the plan to this file, in the competition format
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output::file_name())]
     plan_file: Option<PathBuf>,
     /// How to print the answer
     #[arg(long, default_value = "ipc")]
     pub(super) format: PlanFormat,
     /// Print no progress and no statistics
     #[arg(long, short)]
-    pub(super) quiet: bool,
+    quiet: bool,
     #[command(flatten)]
     pub(super) limits: Limits,
 }
 
 impl Planning {
+    /// The readers of POPF's output may get standard error too, and would take the statistics for steps.
+    pub(super) fn is_quiet(&self) -> bool {
+        self.quiet || self.format == PlanFormat::Popf
+    }
+
     pub(super) fn options(&self) -> Options {
         let search = match self.search {
             SearchName::Auto => Search::Auto,
@@ -114,10 +119,10 @@ impl Planning {
             Outcome::GaveUp(reason) => (Answer::Unknown, format!("no answer: {reason}")),
             Outcome::Stopped(stop) => (Answer::Unknown, format!("no answer: {stop}")),
         };
-        if !self.quiet || answer != Answer::Yes {
+        if !self.is_quiet() || answer != Answer::Yes {
             output::remark(&verdict);
         }
-        if !self.quiet {
+        if !self.is_quiet() {
             let Statistics { grounding_time, search_time, facts, operators, expanded, .. } = statistics;
             let search = statistics
                 .search

@@ -3,35 +3,25 @@
 use super::Summary;
 use super::plot::Figure;
 use super::table::Table;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use crate::report::page;
+use maud::{Markup, PreEscaped, html};
 
 pub(super) fn render(summary: &Summary, figures: &[Figure]) -> String {
     let (details, headlines): (Vec<&Table>, Vec<&Table>) = summary.tables.iter().partition(|table| table.is_detail);
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "replan bench" }
-                style { (PreEscaped(include_str!("page.css"))) }
-            }
-            body {
-                h1 { "replan bench: " (summary.extent()) }
-                @if let Some(notice) = &summary.unfinished { p.notice { (notice) } }
-                p { (summary.setting) "." }
-                @for headline in headlines { (table(headline)) }
-                h2 { "Plots" }
-                div.plots {
-                    @for figure in figures {
-                        figure { (PreEscaped(&figure.svg)) figcaption { (figure.caption) } }
-                    }
-                }
-                @for detail in details { (table(detail)) }
+    let body = html! {
+        h1 { "replan bench: " (summary.extent()) }
+        @if let Some(notice) = &summary.unfinished { p.notice { (notice) } }
+        p { (summary.setting) "." }
+        @for headline in headlines { (table(headline)) }
+        h2 { "Plots" }
+        div.plots {
+            @for figure in figures {
+                figure { (PreEscaped(&figure.svg)) figcaption { (figure.caption) } }
             }
         }
+        @for detail in details { (table(detail)) }
     };
-    page.into_string()
+    page("replan bench", &[include_str!("page.css")], body)
 }
 
 fn table(table: &Table) -> Markup {

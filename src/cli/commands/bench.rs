@@ -4,6 +4,7 @@ use crate::base::{Error, ErrorKind};
 use crate::bench::experiment::Options;
 use crate::bench::store::Store;
 use crate::bench::{counted, report, run, worker};
+use crate::cli::output::Format;
 use crate::cli::{Answer, output};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -15,12 +16,6 @@ Examples:
   replan bench experiment.toml --out results --slurm --sbatch=--partition=short
 
 After an interruption, the same command resumes.";
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-}
 
 /// Measure repair against replanning on whole suites
 #[derive(clap::Args)]

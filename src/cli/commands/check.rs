@@ -1,6 +1,7 @@
 //! `replan check`.
 
 use crate::base::Error;
+use crate::cli::output::Format;
 use crate::cli::{Answer, input, output};
 use crate::model::Problem;
 use crate::wire;
@@ -18,12 +19,6 @@ pub(in crate::cli) struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 impl Args {

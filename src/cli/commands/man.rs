@@ -3,6 +3,8 @@
 use crate::base::{Error, ErrorKind};
 use crate::cli::{Answer, Cli, output};
 use clap::CommandFactory;
+use clap::builder::Resettable;
+use clap_mangen::roff::{Roff, roman};
 
 /// Print a manual page, in roff
 #[derive(clap::Args)]
@@ -26,8 +28,27 @@ impl Args {
             })?,
         };
         let mut page = Vec::new();
-        let manual = clap_mangen::Man::new(subject.clone()).source(concat!("replan ", env!("CARGO_PKG_VERSION")));
+        let manual = clap_mangen::Man::new(subject.clone().after_help(Resettable::Reset))
+            .source(concat!("replan ", env!("CARGO_PKG_VERSION")));
         manual.render(&mut page).map_err(|cause| Error::Internal(cause.to_string()))?;
-        output::print(&String::from_utf8_lossy(&page)).map(|()| Answer::Yes)
+        let epilogue = subject.get_after_help().map(ToString::to_string).unwrap_or_default();
+        output::print(&format!("{}{}", String::from_utf8_lossy(&page), sections(&epilogue))).map(|()| Answer::Yes)
     }
+}
+
+/// Each paragraph becomes a section. One with a heading, such as `Examples:`, keeps its lines as they are.
+fn sections(epilogue: &str) -> String {
+    let mut roff = Roff::new();
+    for paragraph in epilogue.split("\n\n").filter(|paragraph| !paragraph.is_empty()) {
+        let Some((heading, body)) = paragraph.split_once(":\n") else {
+            roff.control("SH", ["NOTES"]).text([roman(paragraph)]);
+            continue;
+        };
+        roff.control("SH", [heading.to_uppercase().as_str()]).control("nf", []);
+        for line in body.lines() {
+            roff.text([roman(line.strip_prefix("  ").unwrap_or(line))]);
+        }
+        roff.control("fi", []);
+    }
+    roff.render()
 }

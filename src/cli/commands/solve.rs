@@ -54,7 +54,7 @@ impl Args {
             None => (problem, None),
         };
         let mut planner = Planner::with_options(problem, Options { quality, ..planning.options() });
-        let line = ProgressLine::new(!planning.quiet);
+        let line = ProgressLine::new(!planning.is_quiet());
         let outcome = planner.solve_observed(&budget, &|progress| {
             line.show(progress);
             if let Progress::Improved(solution) = progress {

@@ -3,6 +3,7 @@
 use super::plan_input::PlanArgs;
 use crate::base::{Budget, Error};
 use crate::cli::input::read_source;
+use crate::cli::output::Format;
 use crate::cli::{Answer, output};
 use crate::policy::Rules;
 use crate::validate::Verdict;
@@ -20,12 +21,6 @@ pub(in crate::cli) struct Args {
     /// How to print the verdict
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 impl Args {

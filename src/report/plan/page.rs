@@ -6,11 +6,11 @@ use super::reasons::{Reasons, footprint_heading, footprint_lines, interval, list
 use super::svg::causal_graph;
 use crate::base::Decimal;
 use crate::causal::CausalPlan;
+use crate::report::page;
 use crate::validate::Actor;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, PreEscaped, html};
 
 const DRAWING_STYLE: PreEscaped<&str> = PreEscaped(include_str!("drawing.css"));
-const PAGE_STYLE: PreEscaped<&str> = PreEscaped(include_str!("page.css"));
 const SCRIPT: PreEscaped<&str> = PreEscaped(include_str!("page.js"));
 
 /// HTML without scripts, to embed in a notebook: the Gantt chart of a temporal plan, and the causal graph.
@@ -29,39 +29,28 @@ pub fn plan_fragment(causal: &CausalPlan) -> String {
 /// One self-contained page: the drawings, why each step is there, and the footprint once `after` steps have run.
 pub fn plan_html(causal: &CausalPlan, title: &str, after: usize) -> String {
     let graph = Graph::new(causal);
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (title) }
-                style { (DRAWING_STYLE) (PAGE_STYLE) }
-            }
-            body {
-                h1 { (title) }
-                (figures(causal))
-                (legend())
-                @if let Some(makespan) = causal.verdict().makespan() {
-                    h2 { "Schedule" }
-                    figure { (gantt(&graph, makespan)) }
-                }
-                h2 { "Causal graph" }
-                p { "Each step lies below those that it follows. Click a step to see what it needs and gives." }
-                figure { (causal_graph(&graph)) }
-                h2 { "Why each step is there" }
-                (table(causal, &graph))
-                @if let Some(footprint) = causal.footprint(after) {
-                    h2 { (footprint_heading(after)) }
-                    p { "A change to anything else leaves the rest of the plan valid." }
-                    ul.footprint { @for line in footprint_lines(&footprint) { li { (line) } } }
-                }
-                aside hidden aria-live="polite" {}
-                script { (SCRIPT) }
-            }
+    let body = html! {
+        h1 { (title) }
+        (figures(causal))
+        (legend())
+        @if let Some(makespan) = causal.verdict().makespan() {
+            h2 { "Schedule" }
+            figure { (gantt(&graph, makespan)) }
         }
+        h2 { "Causal graph" }
+        p { "Each step lies below those that it follows. Click a step to see what it needs and gives." }
+        figure { (causal_graph(&graph)) }
+        h2 { "Why each step is there" }
+        (table(causal, &graph))
+        @if let Some(footprint) = causal.footprint(after) {
+            h2 { (footprint_heading(after)) }
+            p { "A change to anything else leaves the rest of the plan valid." }
+            ul.footprint { @for line in footprint_lines(&footprint) { li { (line) } } }
+        }
+        aside hidden aria-live="polite" {}
+        script { (SCRIPT) }
     };
-    page.into_string() + "\n"
+    page(title, &[DRAWING_STYLE.0, include_str!("page.css")], body)
 }
 
 fn figures(causal: &CausalPlan) -> Markup {

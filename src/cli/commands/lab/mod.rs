@@ -7,6 +7,7 @@ mod worlds;
 use crate::base::{Decimal, Error, Source};
 use crate::cli::input::read_source;
 use crate::cli::limits::Limits;
+use crate::cli::output::Format;
 use crate::cli::{Answer, output};
 use crate::path::Network;
 use controllers::{Controller, Ending, Trip};
@@ -34,12 +35,6 @@ pub(in crate::cli) struct Args {
     format: Format,
     #[command(flatten)]
     limits: Limits,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 type Results<'w> = Vec<(&'w World, Vec<(Controller, Trip)>)>;

@@ -10,6 +10,7 @@ mod text;
 
 use crate::base::{Budget, Diagnostic, Error, ErrorKind, Source};
 use crate::cli::limits::Limits;
+use crate::cli::output::Format;
 use crate::cli::{Answer, input, output};
 use crate::path::{Grid, Moves, Node, Scenario};
 use crate::report::RoutePicture;
@@ -58,7 +59,7 @@ pub(in crate::cli) struct Args {
     #[arg(long)]
     brief: bool,
     /// Draw the map, the last two routes and the cells searched between them
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output::file_name())]
     svg: Option<PathBuf>,
     /// Write the final map and route as domain.pddl, problem.pddl and route.plan
     #[arg(long, value_name = "FOLDER")]
@@ -71,12 +72,6 @@ pub(in crate::cli) struct Args {
 enum Search {
     DstarLite,
     Astar,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 impl Args {

@@ -19,8 +19,10 @@ use std::time::Instant;
 const EXAMPLES: &str = "\
 Examples:
   replan repair domain.pddl now.pddl remaining.plan
-  replan repair domain.pddl problem.pddl whole.plan --executed 3 --false '(road mill school)' --compare
-  replan repair domain.pddl problem.pddl whole.plan --at 12.5 --changes changes.json --min-distance";
+  replan repair domain.pddl problem.pddl old.plan \\
+      --executed 3 --false '(road mill school)' --compare
+  replan repair domain.pddl problem.pddl old.plan \\
+      --at 12.5 --changes changes.json --min-distance";
 
 /// Mend a plan that the world has broken, changing as little as possible
 #[derive(clap::Args)]
