@@ -88,28 +88,38 @@ fn a_kept_planner_grounds_again_only_when_it_must() {
     assert!(reuses_after(&|_| {}));
 }
 
-/// Testing its one condition takes 100⁶ steps.
+/// A plan has 10,000 steps. The grounder tests their constant condition once, and the validator each time.
 fn slow_to_validate() -> Problem {
-    let domain = "(define (domain d) (:predicates (done)) (:functions (x))
-        (:action a :precondition (forall (?a ?b ?c ?d ?e ?f) (>= (x) 0)) :effect (done)))";
+    let domain = "(define (domain d) (:functions (x) (weight ?a))
+        (:action a :precondition (forall (?a ?b ?c) (>= (+ (weight ?a) (weight ?b) (weight ?c)) 0)) :effect (increase (x) 1)))";
     let mut problem = Problem::new(&Source::new("domain", domain)).unwrap();
-    (0..100).for_each(|number| problem.add_object(&format!("o{number}"), "object").unwrap());
-    problem.set_value("(x)", 1.0).unwrap();
-    problem.set_goal("(done)").unwrap();
+    for number in 0..40 {
+        problem.add_object(&format!("o{number}"), "object").unwrap();
+        problem.set_value(&format!("(weight o{number})"), 1.0).unwrap();
+    }
+    problem.set_value("(x)", 0.0).unwrap();
+    problem.set_goal("(>= (x) 10000)").unwrap();
     problem
+}
+
+#[test]
+fn the_time_limit_covers_the_validation_of_a_plan_that_was_found() {
+    let outcome = Planner::new(slow_to_validate()).solve(&Budget::unlimited().with_time(Duration::from_secs(1)));
+    assert_eq!(outcome, Ok(Outcome::Stopped(Stop::Time)));
 }
 
 #[test]
 fn a_budget_ends_validating_explaining_and_advancing() {
     let (mut problem, options) = (slow_to_validate(), ValidationOptions::default());
-    let plan = Plan::parse(&Source::new("plan", "0: (a)")).unwrap();
+    let plan = Plan::parse(&Source::new("plan", (0..10_000).map(|time| format!("{time}: (a)\n")).collect::<String>()))
+        .unwrap();
     let (brief, stopped) =
         (|| Budget::unlimited().with_time(Duration::from_millis(20)), Some(Error::Stopped(Stop::Time)));
     assert_eq!(problem.validate_with(&plan, &options, &brief()).err(), stopped);
     assert_eq!(problem.explain_with(&plan, &options, &brief()).err(), stopped);
-    assert_eq!(problem.advance_with(&plan, 1, &options, &brief()).err(), stopped);
-    assert_eq!(problem.advance_to_with(&plan, 1.0, &options, &brief()).err(), stopped);
-    assert!(!problem.fact("(done)").unwrap());
+    assert_eq!(problem.advance_with(&plan, 9000, &options, &brief()).err(), stopped);
+    assert_eq!(problem.advance_to_with(&plan, 9000.0, &options, &brief()).err(), stopped);
+    assert_eq!(problem.value("(x)"), Ok(Some(0.0)));
 }
 
 #[test]

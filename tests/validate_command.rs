@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Run, replan, replan_with_input, root};
+use common::{Run, Scratch, replan, replan_with_input, root};
 use proptest::prelude::*;
 use replan::{Plan, Source, Step};
 

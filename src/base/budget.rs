@@ -37,7 +37,7 @@ impl std::error::Error for Stop {}
 pub struct Canceller(Arc<AtomicBool>);
 
 impl Canceller {
-    /// Asks the work to end. It notices within milliseconds.
+    /// Asks the work to end. It notices within milliseconds, or a quarter of a second while it validates a new plan.
     pub fn cancel(&self) {
         self.0.store(true, Relaxed);
     }
@@ -107,7 +107,7 @@ impl Budget {
         Self { steps: Some(steps), ..self.clone() }
     }
 
-    /// The budget for validating a plan that was found. It lasts a moment longer, to save one found at the very end.
+    /// The budget for validating a plan that was found. It lasts at least a moment, to save one found at the very end.
     pub(crate) fn with_grace(&self) -> Self {
         Self { grace: Some(Instant::now() + Duration::from_millis(250)), steps: None, ..self.clone() }
     }
