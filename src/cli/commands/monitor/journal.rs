@@ -5,7 +5,7 @@ use crate::cli::output;
 use crate::model::Problem;
 use crate::monitor::{Activity, Event, Monitor, Reply, Setup};
 use crate::wire::{Journal, JournalledReply};
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::io::{self, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
@@ -75,18 +75,12 @@ fn open_locked(path: &Path) -> io::Result<File> {
     if std::fs::metadata(path).is_ok_and(|found| !found.is_file()) {
         return Err(io::Error::other("it is not a regular file"));
     }
-    let mut options = File::options();
-    #[cfg(windows)]
-    std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, 1);
-    let file = options.read(true).write(true).create(true).truncate(false).open(path)?;
-    // SAFETY: `flock` takes no pointer, and the descriptor is open for as long as `file` lives.
-    #[cfg(unix)]
-    if unsafe { libc::flock(std::os::fd::AsRawFd::as_raw_fd(&file), libc::LOCK_EX | libc::LOCK_NB) } != 0 {
-        let cause = io::Error::last_os_error();
-        let is_taken = cause.kind() == io::ErrorKind::WouldBlock;
-        return Err(if is_taken { io::Error::other("another monitor is using it") } else { cause });
+    let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(io::Error::other("another monitor is using it")),
+        Err(TryLockError::Error(cause)) => Err(cause),
     }
-    Ok(file)
 }
 
 /// Makes a new file's name durable. Not every system can, and its contents are synced in any case.
