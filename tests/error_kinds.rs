@@ -93,3 +93,12 @@ fn changes_are_made_in_whole_or_not_at_all() {
     assert_kind(wire::apply_changes(&mut problem, &changes), UnknownName);
     assert_eq!(problem.problem_pddl(), courier().problem_pddl());
 }
+
+#[test]
+fn a_plan_cannot_advance_to_a_step_at_no_real_time() {
+    for time in [f64::NAN, f64::INFINITY, -1.0] {
+        let mut step = Step::new("drive", ["van1", "depot", "market"]);
+        step.time = Some(time);
+        assert_kind(courier().advance(&Plan::from_iter([step]), 0), InvalidValue);
+    }
+}

@@ -122,6 +122,8 @@ impl CausalPlan {
     }
 
     /// Names a party to a link for people, as in `step 1 (move a b)`: here steps count from 1.
+    ///
+    /// It panics if the actor is not of this plan.
     pub fn describe(&self, actor: Actor) -> String {
         actor.describe(&self.model, &self.pending, &self.plan)
     }

@@ -26,7 +26,7 @@ impl Problem {
         options: &ValidationOptions,
         budget: &Budget,
     ) -> Result<Plan, Error> {
-        let all = in_order(plan);
+        let all = in_order(plan)?;
         let Some((begun, rest)) = all.split_at_checked(steps) else {
             return Err(Error::input(
                 ErrorKind::InvalidValue,
@@ -67,7 +67,7 @@ impl Problem {
                 format!("cannot run the plan up to a time: {step} has none"),
             ));
         }
-        let all = in_order(plan);
+        let all = in_order(plan)?;
         let (begun, rest) = all.split_at(all.partition_point(|step| step.time < Some(time - NOISE)));
         self.run(begun, rest, time, options.mode()?, budget)
     }
@@ -112,10 +112,13 @@ impl Problem {
     }
 }
 
-fn in_order(plan: &Plan) -> Vec<Step> {
+fn in_order(plan: &Plan) -> Result<Vec<Step>, Error> {
+    if let Some(step) = plan.steps.iter().find(|step| !(0.0..f64::INFINITY).contains(&step.time.unwrap_or(0.0))) {
+        return Err(Error::input(ErrorKind::InvalidValue, format!("the time of {step} must be a number from 0 up")));
+    }
     let mut steps = plan.steps.clone();
     steps.sort_by(|a, b| a.time.unwrap_or(0.0).total_cmp(&b.time.unwrap_or(0.0)));
-    steps
+    Ok(steps)
 }
 
 fn shifted(time: f64, by: f64) -> f64 {

@@ -27,7 +27,8 @@ impl Problem {
 
     /// The objects, state, goal and metric as plain PDDL, to go with [`domain_pddl`](Self::domain_pddl).
     ///
-    /// Numbers have no exponent and read back exactly.
+    /// Numbers have no exponent and read back exactly. PDDL cannot say that an action is running, as it may be after
+    /// [`advance_to`](Self::advance_to). Each such action is only named in a comment, and its end is lost to a reader.
     pub fn problem_pddl(&self) -> String {
         let (model, goal) = (&*self.model, &self.goal);
         let metric = self.metric.as_ref().map(|metric| {
@@ -44,7 +45,12 @@ impl Problem {
             )),
             metric,
         ];
-        block(&format!("define (problem {})", self.name), 1, sections.into_iter().flatten()) + "\n"
+        let running = self.world.running.iter().map(|running| {
+            let step = model.spell(&model.actions[running.action].name, &running.args);
+            format!("; Left out: {step} is running, and ends at {}.\n", number(running.ends_at))
+        });
+        let definition = block(&format!("define (problem {})", self.name), 1, sections.into_iter().flatten());
+        running.chain([definition, "\n".to_owned()]).collect()
     }
 
     fn initial_entries(&self) -> impl Iterator<Item = String> {
