@@ -23,11 +23,11 @@ from .plan import Plan, Step
 from .planner import Planner, explain, repair, solve, validate
 from .results import (
     Comparison,
+    Contender,
     Explanation,
     Flaw,
     Improvement,
     Link,
-    Measures,
     Progress,
     Repair,
     Result,
@@ -41,6 +41,7 @@ __all__ = [
     "BusyError",
     "Canceller",
     "Comparison",
+    "Contender",
     "Diagnostic",
     "ErrorKind",
     "Explanation",
@@ -52,7 +53,6 @@ __all__ = [
     "InternalError",
     "InvalidPlanError",
     "Link",
-    "Measures",
     "Monitor",
     "NoAnswerError",
     "Plan",

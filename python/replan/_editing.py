@@ -4,14 +4,15 @@ import json
 from collections.abc import Iterable, Mapping
 
 from . import _native
+from ._copying import Copyable
 from ._documents import build
-from ._input import judging, number, optional_number, readings, string, to_json, whole
+from ._input import judging, number, optional_number, readings, several, string, to_json, whole
 from ._native import Canceller
 from .errors import Diagnostic
-from .plan import Plan, PlanLike, plan_of, plan_source
+from .plan import Plan, PlanLike, Step, plan_of, plan_source
 
 
-class Editable:
+class Editable(Copyable):
     """Facts, fluents and goals are PDDL, such as `(at van depot)`. An edit that raises changes nothing."""
 
     _native: _native.Planner
@@ -55,7 +56,7 @@ class Editable:
         return self._native.value(string("fluent", fluent))
 
     def to_pddl(self) -> tuple[str, str]:
-        """The domain and the problem as they are now."""
+        """The domain and the problem as they are now. Running actions, which PDDL lacks, are only comments."""
         return self._native.pddl()
 
     def set_fact(self, fact: str, holds: bool = True, *, at: float | None = None) -> None:
@@ -65,6 +66,14 @@ class Editable:
     def set_value(self, fluent: str, value: float | None, *, at: float | None = None) -> None:
         """Gives a fluent a value, now or at a time from now. `None` makes it undefined."""
         self._native.set_value(string("fluent", fluent), optional_number("value", value), optional_number("at", at))
+
+    def clear_timed_changes(self) -> None:
+        """Removes every change at a fixed time, whether it was read or set."""
+        self._native.clear_timed_changes()
+
+    def interrupt(self, steps: Step | str | Iterable[Step | str]) -> None:
+        """Cancels running actions, such as a repair's `interrupted`. Their ends never happen. Others are ignored."""
+        self._native.interrupt(plan_source(several("steps", steps, Step, str)))
 
     def update(
         self,

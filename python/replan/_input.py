@@ -53,21 +53,25 @@ def whole(name: str, given: object, least: int = 0, most: int = 2**63 - 1) -> in
 def number(name: str, given: object, least: float = -inf, most: float = inf) -> float:
     if isinstance(given, bool) or not isinstance(given, Real | Decimal):
         raise mistyped(name, "a number", given)
-    if not least <= float(given) <= most:
+    try:
+        value = float(given)
+    except OverflowError:
+        raise InputError(f"`{name}` is too large for a float") from None
+    if not least <= value <= most:
         span = f" from {least:g} to {most:g}" if most < inf else f" from {least:g} up" if least > -inf else ""
         raise InputError(f"`{name}` must be a number{span}, not {given}")
-    return float(given)
+    return value
 
 
 def optional_number(name: str, given: object, least: float = -inf) -> float | None:
     return None if given is None else number(name, given, least)
 
 
-def several(name: str, given: object, *kinds: type) -> list[Any]:
+def several(name: str, given: Any, *kinds: type) -> list[Any]:
     """A list of items of these kinds. One item alone counts as a list of one, so a str is never split."""
-    items: list[Any] = (
-        list(given) if isinstance(given, Iterable) and not isinstance(given, (str, bytes, *kinds)) else [given]
-    )
+    # A mapping is refused, lest `{fact: False}` be taken for its keys.
+    is_list = isinstance(given, Iterable) and not isinstance(given, (str, bytes, Mapping, *kinds))
+    items: list[Any] = list(given) if is_list else [given]
     for item in items:
         if not isinstance(item, kinds):
             raise mistyped(name, f"one or a list of {' or '.join(kind.__name__ for kind in kinds)}", item)

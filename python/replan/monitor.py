@@ -8,7 +8,7 @@ import re
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 from . import _native
 from ._documents import Document, build
@@ -16,6 +16,11 @@ from ._input import Limits, Search, Text, limits, mistyped, readings, source, to
 from ._native import Canceller
 from .errors import InputError
 from .plan import PlanLike, plan_source
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._options import Settings
 
 Decision = Literal[
     "dispatch",
@@ -88,7 +93,7 @@ class Monitor:
         threads: int = 1,
         seed: int = 0,
         epsilon: float = 0.001,
-        **settings: Any,
+        **settings: Unpack[Settings],
     ) -> None:
         if not isinstance(journal, str | os.PathLike | None):
             raise mistyped("journal", "a path", journal)
@@ -105,6 +110,9 @@ class Monitor:
         self._native = _native.Monitor(task, setup, journal, self._limits())
         if self._native.was_torn:
             warnings.warn(f"the last line of the journal `{journal}` is torn, and is dropped", stacklevel=2)
+
+    def __copy__(self) -> NoReturn:
+        raise TypeError("a monitor cannot be copied, since both would hand out the same steps")
 
     def __enter__(self) -> Monitor:
         return self
@@ -169,4 +177,6 @@ class Monitor:
         return limits(self._time_limit, self._memory_limit, self.canceller)
 
     def _outcome(self, event: str, step: Reply | str, time: float | None) -> Reply:
+        if isinstance(step, Reply) and step.step is None:
+            raise InputError(f"`{event}` takes a reply that names a step, and this `{step.decision}` names none")
         return self.handle({"event": event, "step": step.step if isinstance(step, Reply) else step, "time": time})

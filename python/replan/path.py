@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from . import _native
+from ._copying import Copyable
 from ._input import Text, limits, optional_number, source, string, tuples, whole
 from ._native import Canceller
 
@@ -28,8 +29,10 @@ def _cell(name: str, given: Cell) -> Cell:
     return whole("x", x, -(2**63)), whole("y", y, -(2**63))
 
 
-class Grid:
+class Grid(Copyable):
     """Square cells `(x, y)`, with the origin at the top left. A move costs its length times the cell entered."""
+
+    _native: _native.Grid
 
     def __init__(self, width: int, height: int, *, diagonal: bool = True) -> None:
         self._native = _native.Grid(
@@ -82,8 +85,10 @@ class Grid:
         return Route(*found) if found else None
 
 
-class Graph:
+class Graph(Copyable):
     """A directed graph of named nodes, from `(start, end, cost)` edges. Costs are kept to nine decimals."""
+
+    _native: _native.Graph
 
     def __init__(self, edges: Iterable[tuple[str, str, float]] = (), *, undirected: bool = False) -> None:
         self._native, self._undirected = _native.Graph(), undirected

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
+from math import isfinite
 from typing import Any, overload
 
 from . import _native
 from ._documents import Document
-from ._input import Text, mistyped, several, source, to_json
+from ._input import Text, mistyped, number, several, source, string, to_json
 from .errors import InputError
 
 
@@ -23,8 +25,14 @@ class Step:
     duration: float | None = None
 
     def __post_init__(self) -> None:
-        if not isinstance(self.args, tuple):
+        string("action", self.action)
+        if not isinstance(self.args, tuple) or not all(isinstance(arg, str) for arg in self.args):
             object.__setattr__(self, "args", tuple(several("args", self.args, str)))
+        for name, given in (("time", self.time), ("duration", self.duration)):
+            if given is not None:
+                if not isfinite(value := number(name, given)):
+                    raise InputError(f"`{name}` must be finite, not {given}")
+                object.__setattr__(self, name, value)
 
     def __str__(self) -> str:
         return f"({' '.join((self.action, *self.args))})"
@@ -34,7 +42,7 @@ class Plan(Sequence[Step]):
     """A sequence of steps. One that a planner has made draws itself in a notebook."""
 
     def __init__(self, steps: Iterable[Step | str] = ()) -> None:
-        if isinstance(steps, str | bytes) or not isinstance(steps, Iterable):
+        if not _is_ordered(steps):
             raise TypeError(f"`Plan` takes a list of steps, not {type(steps).__name__}; `Plan.parse` reads text")
         self._steps = tuple(map(step_of, steps))
         self._problem: _native.Snapshot | None = None
@@ -80,6 +88,10 @@ class Plan(Sequence[Step]):
 PlanLike = Text | Iterable[Step | str]
 
 
+def _is_ordered(steps: object) -> bool:
+    return isinstance(steps, Iterable) and not isinstance(steps, str | bytes | Mapping | Set)
+
+
 def _line(step: Step) -> str:
     def decimal(number: float) -> str:
         whole, decimals = f"{number:.9f}".split(".")
@@ -111,6 +123,8 @@ def step_document(step: Step | str) -> Document:
 
 
 def plan_source(plan: PlanLike) -> tuple[str, bytes]:
-    if isinstance(plan, Iterable) and not isinstance(plan, str | bytes):
-        plan = to_json({"steps": [step_document(step) for step in plan]})
-    return source(plan, "plan")
+    if isinstance(plan, str | bytes | os.PathLike):
+        return source(plan, "plan")
+    if not _is_ordered(plan):
+        raise mistyped("plan", "a Plan, a list of steps, a str, bytes or a path", plan)
+    return source(to_json({"steps": [step_document(step) for step in plan]}), "plan")

@@ -1,8 +1,10 @@
 """The kept planner, and functions for one-off calls."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._documents import Document, build
@@ -13,9 +15,9 @@ from .errors import InputError
 from .plan import PlanLike, Step, plan_of, plan_source, step_document
 from .results import (
     Comparison,
+    Contender,
     Explanation,
     Improvement,
-    Measures,
     Progress,
     Repair,
     Result,
@@ -26,13 +28,18 @@ from .results import (
     verdict_of,
 )
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._options import Constraints, ExplainOptions, RepairOptions, SolveOptions, ValidateOptions
+
 
 class Planner(Editable):
     """A problem that can be changed and solved again. It grounds again only when it must.
 
     Without a problem it starts empty, to be built by edits. `epsilon` is the time between events that interfere.
     A search or an edit has the planner to itself: any other call then raises `BusyError`. Different planners run in
-    parallel.
+    parallel, and `copy.copy` makes one that shares nothing.
     """
 
     def __init__(
@@ -151,7 +158,7 @@ class Planner(Editable):
         time_limit: float | None = None,
         memory_limit: float | None = None,
         canceller: Canceller | None = None,
-        **constraints: Any,
+        **constraints: Unpack[Constraints],
     ) -> Comparison:
         """Both repairs and plans from scratch, and says which to take. The constraints are those of `repair`.
 
@@ -159,7 +166,7 @@ class Planner(Editable):
         """
         wishes = _wishes(change_cost=change_cost, **constraints)
         answer, problem, reused = self._mend(old, wishes, True, limits(time_limit, memory_limit, canceller))
-        scratch = result_of(Measures, answer["scratch"], problem, reused, optimal=False)
+        scratch = result_of(Contender, answer["scratch"], problem, reused, optimal=False)
         return build(Comparison, answer, repair=repair_of(answer, problem, reused), scratch=scratch, document=answer)
 
     def _mend(
@@ -199,18 +206,22 @@ def solve(
     threads: int = 1,
     seed: int = 0,
     epsilon: float = 0.001,
-    **options: Any,
+    **options: Unpack[SolveOptions],
 ) -> Result:
     """Solves a problem once. The options are those of `Planner.solve`."""
     return _planner(domain, problem, search=search, threads=threads, seed=seed, epsilon=epsilon).solve(**options)
 
 
-def validate(domain: Text, problem: Text, plan: PlanLike, *, epsilon: float = 0.001, **options: Any) -> Verdict:
+def validate(
+    domain: Text, problem: Text, plan: PlanLike, *, epsilon: float = 0.001, **options: Unpack[ValidateOptions]
+) -> Verdict:
     """Checks a plan. The options are those of `Planner.validate`."""
     return _planner(domain, problem, epsilon=epsilon).validate(plan, **options)
 
 
-def explain(domain: Text, problem: Text, plan: PlanLike, *, epsilon: float = 0.001, **options: Any) -> Explanation:
+def explain(
+    domain: Text, problem: Text, plan: PlanLike, *, epsilon: float = 0.001, **options: Unpack[ExplainOptions]
+) -> Explanation:
     """Explains a valid plan. The options are those of `Planner.explain`."""
     return _planner(domain, problem, epsilon=epsilon).explain(plan, **options)
 
@@ -224,7 +235,7 @@ def repair(
     threads: int = 1,
     seed: int = 0,
     epsilon: float = 0.001,
-    **options: Any,
+    **options: Unpack[RepairOptions],
 ) -> Repair:
     """Mends a plan. The options are those of `Planner.repair`."""
     return _planner(domain, problem, search=search, threads=threads, seed=seed, epsilon=epsilon).repair(old, **options)

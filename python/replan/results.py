@@ -14,7 +14,7 @@ Status = Literal["solved", "unsolvable", "gave-up", "stopped"]
 _FORMATS = ("text", "dot", "html")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Progress:
     """News from a running solve. `estimate` is the lowest estimate so far of the steps that remain."""
 
@@ -36,7 +36,7 @@ class Improvement:
         return self.plan._repr_html_()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Statistics:
     """What an answer took."""
 
@@ -114,7 +114,8 @@ class Result:
 class Repair(Result):
     """A mended plan. `distance` is the steps removed plus those added, and `minimal` says that it is proved least.
 
-    `broken` is what was wrong with the old plan. `interrupted` are the running actions that a bail-out cuts short.
+    `broken` is what was wrong with the old plan, and `unmet` how it went against the constraints. `interrupted` are
+    the running actions that a bail-out cuts short: the plan is valid once they are passed to `Planner.interrupt`.
     """
 
     distance: int | None
@@ -123,11 +124,12 @@ class Repair(Result):
     removed: list[str] = field(default_factory=list)
     added: list[str] = field(default_factory=list)
     broken: list[Flaw] = field(repr=False)
+    unmet: list[str] = field(default_factory=list, repr=False)
     interrupted: list[str] = field(default_factory=list, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Measures(Result):
+class Contender(Result):
     """The plan from scratch in a comparison, measured against the old plan."""
 
     distance: int | None
@@ -140,7 +142,7 @@ class Comparison:
     """A repair beside a plan from scratch, and which to take."""
 
     repair: Repair
-    scratch: Measures
+    scratch: Contender
     recommendation: Literal["repair", "scratch"] | None
     because: str
     document: Document = field(repr=False)

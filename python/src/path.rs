@@ -84,6 +84,10 @@ impl Grid {
         path::Grid::read(&map.source(), moves(diagonal)).map(Self::from).map_err(raise)
     }
 
+    fn copy(&self) -> PyResult<Self> {
+        Ok(self.0.read()?.0.clone().into())
+    }
+
     fn size(&self) -> PyResult<(u32, u32)> {
         let (grid, _) = &*self.0.read()?;
         Ok((grid.width(), grid.height()))
@@ -145,6 +149,10 @@ impl Graph {
     #[staticmethod]
     fn read(edges: Text, undirected: bool) -> PyResult<Self> {
         Network::read(&edges.source(), undirected).map(Self::from).map_err(raise)
+    }
+
+    fn copy(&self) -> PyResult<Self> {
+        Ok(self.0.read()?.0.clone().into())
     }
 
     fn set_edge(&self, from: &str, to: &str, cost: Option<f64>, beside: bool) -> PyResult<()> {

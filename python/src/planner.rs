@@ -92,6 +92,13 @@ impl Planner {
         Ok(Self(Shared::new("planner", replan::Planner::with_options(problem, options))))
     }
 
+    /// The copy grounds for itself.
+    fn copy(&self) -> PyResult<Self> {
+        let planner = self.0.read()?;
+        let copy = replan::Planner::with_options(planner.problem().clone(), planner.options().clone());
+        Ok(Self(Shared::new("planner", copy)))
+    }
+
     fn snapshot(&self) -> PyResult<Snapshot> {
         let planner = self.0.read()?;
         Ok(Snapshot(planner.problem().clone(), ValidationOptions::with_epsilon(planner.options().epsilon)))
@@ -184,6 +191,16 @@ impl Planner {
             (None, None) => self.edit(|problem| problem.clear_value(fluent)),
             (None, Some(_)) => Err(refuse(format!("a timed change cannot make `{fluent}` undefined"))),
         }
+    }
+
+    fn clear_timed_changes(&self) -> PyResult<()> {
+        self.0.write()?.problem_mut().clear_timed_changes();
+        Ok(())
+    }
+
+    fn interrupt(&self, steps: Text) -> PyResult<()> {
+        self.0.write()?.problem_mut().interrupt(steps.plan()?.steps());
+        Ok(())
     }
 
     fn set_goal(&self, goal: &str) -> PyResult<()> {

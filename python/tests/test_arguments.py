@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import re
 from decimal import Decimal
 from fractions import Fraction
 
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 
 import replan
+from replan import _options
 
 ROAD, DRIVE = "(road bridge harbour)", "(drive van1 bridge harbour)"
 
@@ -35,6 +37,11 @@ def test_one_item_stands_for_a_list_of_it(courier, planner, plan):
         ("width", lambda _: replan.Grid(2.5, 3)),
         ("bail_outs", lambda it: it.repair([], bail_outs=(DRIVE, DRIVE))),
         ("true", lambda it: it.update(true=ROAD.encode())),
+        ("true", lambda it: it.update(true={ROAD: False})),
+        ("plan", lambda it: it.validate({DRIVE})),
+        ("plan", lambda it: it.validate(it.solve())),
+        ("action", lambda _: replan.Step(3)),
+        ("args", lambda _: replan.Step("wait", (1,))),
         ("values", lambda it: it.update(values=ROAD)),
         ("value", lambda it: it.set_value("(distance mill depot)", "3")),
         ("goal", lambda it: it.set_goal([ROAD])),
@@ -134,3 +141,45 @@ def test_the_tolerance_on_durations_is_its_own():
 
 def test_a_one_off_repair_takes_the_options_of_a_planner(courier, plan):
     assert replan.repair(*courier, plan[1:], threads=2, seed=3, search="greedy").distance == 1
+
+
+def test_a_step_takes_any_finite_number():
+    assert str(replan.Plan([replan.Step("wait", (), Fraction(1, 4), Decimal(2))])) == "0.250: (wait) [2.000]\n"
+    for time in (float("inf"), float("nan"), 10**400):
+        with pytest.raises(replan.InputError, match="`time`"):
+            replan.Step("wait", (), time)
+
+
+def test_an_outcome_needs_a_reply_with_a_step(courier):
+    monitor = replan.Monitor(*courier)
+    with pytest.raises(replan.InputError, match="names none"):
+        monitor.done(monitor.reply)
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+def test_a_copy_shares_nothing(duplicate, courier, planner):
+    twin = duplicate(planner)
+    twin.set_fact(ROAD, False)
+    assert planner.fact(ROAD) and DRIVE not in str(twin.solve().plan)
+
+    grid, graph = replan.Grid(3, 1), replan.Graph([("a", "b", 1)], undirected=True)
+    walled, dearer = duplicate(grid), duplicate(graph)
+    walled.block((1, 0))
+    dearer.set_edge("a", "b", 5)
+    assert grid.route((0, 0), (2, 0)) and not walled.route((0, 0), (2, 0))
+    assert (graph.route("b", "a").cost, dearer.route("b", "a").cost) == (1, 5)
+    with pytest.raises(TypeError):
+        duplicate(replan.Monitor(*courier))
+
+
+def test_the_declared_options_are_the_real_ones(courier):
+    for declared, method in [
+        (_options.SolveOptions, replan.Planner.solve),
+        (_options.ValidateOptions, replan.Planner.validate),
+        (_options.ExplainOptions, replan.Planner.explain),
+        (_options.RepairOptions, replan.Planner.repair),
+    ]:
+        assert declared.__optional_keys__ == set(method.__kwdefaults__)
+    with pytest.raises(replan.InputError) as refusal:
+        replan.Monitor(*courier, other=1)
+    assert set(re.findall(r"`(\w+)`", str(refusal.value))) == {"other", *_options.Settings.__optional_keys__}

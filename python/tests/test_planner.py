@@ -128,3 +128,30 @@ def test_repair_and_compare(planner, plan):
         assert planner.validate(side.plan) and "(drive van1 market school)" not in str(side.plan)
     with pytest.raises(replan.InputError, match="forbad"):
         planner.compare(rest, forbad=[])
+
+
+def test_a_bail_out_can_be_followed():
+    domain = """(define (domain air) (:predicates (up) (clear) (down))
+        (:durative-action fly :duration (= ?duration 10) :condition (over all (clear))
+            :effect (and (at start (up)) (at end (down))))
+        (:durative-action divert :duration (= ?duration 2) :condition (at start (up)) :effect (at end (down))))"""
+    planner = replan.Planner(domain, "(define (problem p) (:domain air) (:init (clear)) (:goal (down)))")
+    rest = planner.advance_to("0: (fly) [10]", 4)
+    assert "(fly) is running, and ends at 6." in planner.to_pddl()[1]
+    planner.set_fact("(clear)", False)
+    repair = planner.repair(rest, bail_outs=[("(fly)", "(divert)")])
+    assert repair.interrupted == ["(fly)"] and not planner.validate(repair.plan)
+    planner.interrupt(repair.interrupted)
+    assert planner.validate(repair.plan)
+
+
+def test_timed_changes_can_be_taken_back(planner, plan):
+    planner.set_fact("(road depot market)", False, at=0.5)
+    assert not planner.validate(plan)
+    planner.clear_timed_changes()
+    assert planner.validate(plan)
+
+
+def test_a_repair_says_which_constraint_the_old_plan_misses(planner, plan):
+    (unmet,) = planner.repair(plan, forbid="(drive van1 bridge harbour)").unmet
+    assert "(drive van1 bridge harbour)" in unmet

@@ -1,12 +1,17 @@
 """Every example problem of unified-planning whose kind we declare, judged by that library's own validators."""
 
+import subprocess
+import sys
+
 import pytest
 from unified_planning import shortcuts as up
 from unified_planning.engines import PlanGenerationResultStatus as Status
+from unified_planning.engines import ValidationResultStatus as Verdict
 from unified_planning.engines.plan_validator import SequentialPlanValidator, TimeTriggeredPlanValidator
-from unified_planning.plans import SequentialPlan, TimeTriggeredPlan
+from unified_planning.plans import PlanKind, SequentialPlan, TimeTriggeredPlan
 from unified_planning.test.examples import get_example_problems
 
+from replan import InputError
 from replan.up import ReplanEngine, Replanner, ReplanOptimalEngine, register
 
 EXAMPLES = get_example_problems()
@@ -108,3 +113,67 @@ def test_the_replanner_keeps_its_planner():
         assert replanner.resolve().plan.actions == []
         replanner.add_goal(at(robot, problem.object("l3")))
         assert len(replanner.resolve().plan.actions) == 1
+
+
+def test_python_exits_though_an_anytime_search_is_left_running():
+    script = """
+from unified_planning.shortcuts import *
+from replan.up import ReplanEngine
+problem, rise = Problem(), InstantaneousAction("rise")
+x = problem.add_fluent("x", IntType(), default_initial_value=0)
+rise.add_increase_effect(x, 1)
+problem.add_action(rise)
+problem.add_goal(GE(x, 1))
+problem.add_quality_metric(MaximizeExpressionOnFinalState(x))
+solutions = ReplanEngine().get_solutions(problem)
+print(next(solutions).status.name)
+"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60, check=True)
+    assert (ended.stdout, ended.stderr) == ("INTERMEDIATE\n", "")
+
+
+def test_params_are_checked_at_once_and_limit_memory():
+    with pytest.raises(InputError, match="`search`"):
+        up.OneshotPlanner(name="replan", params={"search": "best"})
+    with up.OneshotPlanner(name="replan", params={"memory_limit": 0.0001}) as engine:
+        assert engine.solve(EXAMPLES["robot_loader_adv"].problem).status == Status.MEMOUT
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_plan_of_another_kind_is_refused():
+    problem = counter(4)
+    partial = ReplanEngine().solve(problem).plan.convert_to(PlanKind.PARTIAL_ORDER_PLAN, problem)
+    with up.PlanValidator(name="replan") as engine:
+        assert engine.validate(problem, partial).status == Verdict.UNKNOWN
+        assert engine.repair(problem, partial).status == Status.UNSUPPORTED_PROBLEM
+
+
+def pairing():
+    """Only a `Tool` can be paired, with any `Thing`."""
+    problem, thing = up.Problem(), up.UserType("Thing")
+    tool = up.UserType("Tool", thing)
+    problem.add_objects([up.Object("Box", thing), up.Object("Saw", tool)])
+    paired = problem.add_fluent("Paired", a=thing, b=thing, default_initial_value=False)
+    pair = up.InstantaneousAction("pair", a=tool, b=thing)
+    pair.add_effect(paired(*pair.parameters), True)
+    problem.add_action(pair)
+    return problem, paired, tool, thing
+
+
+def test_variables_of_one_name_and_two_types_differ():
+    problem, paired, tool, thing = pairing()
+    outer, inner = up.Variable("x", tool), up.Variable("x", thing)
+    problem.add_goal(up.Exists(up.Forall(paired(outer, inner), inner), outer))
+    assert_solved(problem, ReplanEngine().solve(problem))
+
+
+def test_a_plan_must_use_the_objects_of_the_problem():
+    problem, _, tool, _ = pairing()
+    plan = SequentialPlan([problem.action("pair")(up.Object("Ghost", tool), problem.object("Box"))])
+    assert ReplanEngine().validate(problem, plan).status == Verdict.INVALID
+
+
+def test_a_reason_has_the_names_of_the_problem():
+    problem, paired, _, _ = pairing()
+    problem.add_goal(paired(problem.object("Box"), problem.object("Saw")))
+    assert "(Paired Box Saw)" in ReplanEngine().solve(problem).log_messages[0].message

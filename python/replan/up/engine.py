@@ -2,9 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from queue import SimpleQueue
+from contextlib import closing, suppress
 from typing import IO, Any
 
 from unified_planning.engines import (
@@ -28,16 +26,16 @@ from unified_planning.engines.mixins import (
 from unified_planning.model import ProblemKind
 from unified_planning.plans import PlanKind
 
-from .._native import Canceller
 from ..errors import InputError, InternalError
 from ..results import Improvement
+from .background import BackgroundSearch
 from .model import metric_of, refuse_unsupported
 from .replay import Invalid, Replay
-from .task import Task, failure, report, supported_kind
+from .task import Options, Task, failure, report, supported_kind
 
 
 class Base(Engine):
-    """`options` are those of `replan.Planner`: `search`, `threads` and `seed`."""
+    """`options` are `search`, `threads`, `seed` and `memory_limit`, as for `replan.solve`."""
 
     _name = "replan"
     _optimal = False
@@ -45,7 +43,7 @@ class Base(Engine):
     def __init__(self, **options: Any) -> None:
         Engine.__init__(self)
         self.optimality_metric_required = False
-        self._options = options
+        self._options = Options(**options)
 
     @property
     def name(self) -> str:
@@ -105,27 +103,17 @@ class ReplanEngine(_Oneshot, AnytimePlannerMixin, PlanValidatorMixin, PlanRepair
             yield failure(self.name, error)
 
     def _improve(self, task: Task) -> Iterator[PlanGenerationResult]:
-        canceller, best = Canceller(), None
-        found: SimpleQueue[Improvement | None] = SimpleQueue()
-        with ThreadPoolExecutor(1) as pool:
-            running = pool.submit(
-                task.planner.solve, anytime=True, time_limit=task.time_left(), canceller=canceller, on_plan=found.put
-            )
-            running.add_done_callback(lambda _: found.put(None))
-            try:
-                for news in iter(found.get, None):
-                    if run := _if_better(task, news, best):
-                        best = run
-                        metrics = {"engine_internal_time": str(news.seconds)}
-                        yield PlanGenerationResult(
-                            PlanGenerationResultStatus.INTERMEDIATE, run.plan, self.name, metrics
-                        )
-            finally:
-                canceller.cancel()
-        results = [running.result()]
+        best = None
+        with closing(BackgroundSearch(task.planner, task.limits())) as search:
+            for news in search:
+                if run := _if_better(task, news, best):
+                    best = run
+                    metrics = {"engine_internal_time": str(news.seconds)}
+                    yield PlanGenerationResult(PlanGenerationResultStatus.INTERMEDIATE, run.plan, self.name, metrics)
+        results = [search.result()]
         last = task.answer(self.name, lambda: results.pop() if results else task.solve())
         if best and last.status != PlanGenerationResultStatus.SOLVED_OPTIMALLY:
-            last = report(self.name, PlanGenerationResultStatus.SOLVED_SATISFICING, best.plan, running.result())
+            last = report(self.name, PlanGenerationResultStatus.SOLVED_SATISFICING, best.plan, search.result())
         yield last
 
     def _repair(self, problem: Any, plan: Any) -> PlanGenerationResult:
@@ -133,7 +121,7 @@ class ReplanEngine(_Oneshot, AnytimePlannerMixin, PlanValidatorMixin, PlanRepair
             return PlanGenerationResult(PlanGenerationResultStatus.SOLVED_SATISFICING, plan, self.name)
         try:
             task = Task(problem, self._options)
-            return task.answer(self.name, lambda: task.planner.repair(task.steps(plan)))
+            return task.answer(self.name, lambda: task.planner.repair(task.steps(plan), **task.limits()))
         except (InputError, InternalError) as error:
             return failure(self.name, error)
 

@@ -6,6 +6,7 @@ from math import ceil
 from typing import Any
 
 from unified_planning.model import DurativeAction, InstantaneousAction, Problem
+from unified_planning.plans import SequentialPlan, TimeTriggeredPlan
 
 from ..errors import InputError
 
@@ -37,6 +38,13 @@ def refuse_unsupported(problem: Any) -> None:
     for name, present in parts.items():
         if present:
             raise unsupported(f"{name} are not supported")
+
+
+def has_times(plan: Any) -> bool:
+    """An engine that is chosen by name gets plans of any kind, too."""
+    if not isinstance(plan, SequentialPlan | TimeTriggeredPlan):
+        raise unsupported(f"a {type(plan).__name__} is not supported; convert it to a sequential or timed plan")
+    return isinstance(plan, TimeTriggeredPlan)
 
 
 def is_temporal(problem: Any) -> bool:

@@ -54,10 +54,13 @@ class Writer:
 
     def name(self, role: str, original: str) -> str:
         if (role, original) not in self._names:
-            stem = re.sub(r"[^a-z0-9_]", "_", original.lower()).lstrip("0123456789_") or role
+            stem = re.sub(r"[^a-z0-9_]", "_", original.lower()).lstrip("0123456789_") or "name"
             name = self._names[role, original] = f"{stem}-{len(self._names)}"
             self.originals[name] = original
         return self._names[role, original]
+
+    def in_original_names(self, message: str) -> str:
+        return re.sub(r"\w+-\d+", lambda found: self.originals.get(found[0], found[0]), message)
 
     def domain(self) -> str:
         types = [f"{self._type(it)} - {self._type(it.father)}" for it in self.problem.user_types]
@@ -102,9 +105,9 @@ class Writer:
         if node.is_object_exp():
             return self.name("object", node.object().name)
         if node.is_parameter_exp():
-            return "?" + self.name("parameter", node.parameter().name)
+            return self._variable("parameter", node.parameter())
         if node.is_variable_exp():
-            return "?" + self.name("variable", node.variable().name)
+            return self._variable("variable", node.variable())
         if node.is_bool_constant():
             return "(and)" if node.is_true() else "(or)"
         if is_comparison(node):
@@ -130,7 +133,11 @@ class Writer:
         return "object" if kind is None else self.name("type", kind.name)
 
     def _typed(self, role: str, items: Iterable[Any]) -> list[str]:
-        return [f"?{self.name(role, item.name)} - {self._type(item.type)}" for item in items]
+        return [f"{self._variable(role, item)} - {self._type(item.type)}" for item in items]
+
+    def _variable(self, role: str, item: Any) -> str:
+        """Variables of one name and two types are two variables."""
+        return "?" + self.name(f"{role} {item.type}", item.name)
 
     def _condition(self, node: Any) -> str:
         if node.is_and():
@@ -141,9 +148,7 @@ class Writer:
         return self.scaling.term(node, self.expression)
 
     def _any_instance(self, fluent: Any) -> str:
-        return form(
-            self.name("fluent", fluent.name), *("?" + self.name("variable", it.name) for it in fluent.signature)
-        )
+        return form(self.name("fluent", fluent.name), *(self._variable("variable", it) for it in fluent.signature))
 
     def _quantified(self, word: str, variables: Any, body: str) -> str:
         return form(word, form(*self._typed("variable", variables)), body) if variables else body
@@ -192,7 +197,7 @@ class Writer:
         for timing, changes in action.effects.items():
             effects += [self._effect(change, model.moment(timing)) for change in changes]
         if self.needs_lock(action):
-            parameters = ("?" + self.name("parameter", it.name) for it in action.parameters)
+            parameters = (self._variable("parameter", it) for it in action.parameters)
             lock = form(self.name("running", action.name), *parameters)
             conditions.append(f"(at start (not {lock}))")
             effects += [f"(at start {lock})", f"(at end (not {lock}))"]

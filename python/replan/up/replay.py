@@ -8,7 +8,6 @@ from itertools import groupby
 from typing import Any
 
 from unified_planning.model import DurativeAction
-from unified_planning.plans import TimeTriggeredPlan
 
 from . import model
 from .state import Binding, Key, State, Undefined, spelled
@@ -68,10 +67,11 @@ class Replay:
 
     def __init__(self, problem: Any, plan: Any, rough: bool = False) -> None:
         self.plan, self._problem, self._rough = plan, problem, rough
-        self._timed = isinstance(plan, TimeTriggeredPlan)
+        self._timed = model.has_times(plan)
         if not self._timed and model.is_temporal(problem):
             raise model.unsupported("a plan for a temporal problem needs times")
         self._state, self._metric = State(problem), model.metric_of(problem)
+        self._objects = set(problem.all_objects)
         self._total: Fraction = Fraction(0)
         self._running: list[Span] = []
         self.spans: dict[Event, Span] = {}
@@ -95,6 +95,9 @@ class Replay:
         action, objects = instance.action, [it.constant_value() for it in instance.actual_parameters]
         if not self._problem.has_action(action.name) or not _same(self._problem.action(action.name), action):
             raise Invalid("the problem has no such action", instance)
+        for it in instance.actual_parameters:
+            if it.is_object_exp() and it.object() not in self._objects:
+                raise Invalid(f"the problem has no object `{it}`", instance)
         if time < 0:
             raise Invalid("it starts before time 0", instance)
         binding = dict(zip(action.parameters, objects, strict=True))

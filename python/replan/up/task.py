@@ -1,6 +1,7 @@
 """A unified-planning problem beside the planner that holds it, and the plans that pass between them."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from math import inf
 from time import monotonic
 from typing import Any
@@ -10,11 +11,12 @@ from unified_planning.engines import PlanGenerationResultStatus as Status
 from unified_planning.model import DurativeAction, ProblemKind
 from unified_planning.plans import ActionInstance, SequentialPlan, TimeTriggeredPlan
 
+from .._input import Search, limits
 from ..errors import InputError, InternalError
 from ..plan import Plan, Step
 from ..planner import Planner
 from ..results import Result
-from .model import epsilon_of, is_temporal, on_tick
+from .model import epsilon_of, has_times, is_temporal, on_tick
 from .pddl import Writer, form
 from .replay import Invalid, Replay
 from .schedule import exactly_timed
@@ -54,22 +56,41 @@ def report(engine: str, status: Any, plan: Any, result: Result, note: str | None
     return PlanGenerationResult(status, plan, engine, metrics, [LogMessage(LogLevel.INFO, note)] if note else [])
 
 
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """An engine's `params`. They are checked at once, so that a bad one is not taken for a fault of the problem."""
+
+    search: Search = "auto"
+    threads: int = 1
+    seed: int = 0
+    memory_limit: float | None = None
+
+    def __post_init__(self) -> None:
+        limits(None, self.memory_limit, None)
+        self.planner("(define (domain empty))", None, 1)
+
+    def planner(self, domain: str, problem: str | None, epsilon: float) -> Planner:
+        return Planner(domain, problem, search=self.search, threads=self.threads, seed=self.seed, epsilon=epsilon)
+
+
 class Task:
-    def __init__(self, problem: Any, options: dict[str, Any], timeout: float | None = None) -> None:
+    def __init__(self, problem: Any, options: Options, timeout: float | None = None) -> None:
         self.problem, self._options = problem, options
         self.start(timeout)
         self._load(Writer(problem))
 
     def _load(self, writer: Writer) -> None:
         self.writer = writer
-        self.planner = Planner(writer.domain(), writer.task(), epsilon=float(epsilon_of(self.problem)), **self._options)
+        self.planner = self._options.planner(writer.domain(), writer.task(), float(epsilon_of(self.problem)))
 
     def start(self, timeout: float | None) -> None:
         """Starts the clock of a call."""
         self._deadline = monotonic() + (inf if timeout is None else timeout)
 
-    def time_left(self) -> float:
-        return max(self._deadline - monotonic(), 0)
+    def limits(self, most_seconds: float = inf) -> dict[str, Any]:
+        """What a search that starts now may spend."""
+        seconds = min(max(self._deadline - monotonic(), 0), most_seconds)
+        return {"time_limit": seconds, "memory_limit": self._options.memory_limit}
 
     def edit(self, values: dict[Any, Any], actions: dict[str, Any]) -> None:
         """Sets initial values, and replaces actions by name. `None` removes one."""
@@ -87,7 +108,7 @@ class Task:
                 planner.add_action(writer.action(action))
 
     def steps(self, plan: Any) -> list[Step]:
-        if not isinstance(plan, TimeTriggeredPlan):
+        if not has_times(plan):
             return [self._step(instance, None, None) for instance in plan.actions]
         ordered = sorted(plan.timed_actions, key=lambda timed: timed[0])
         return [self._step(instance, float(start), float(duration or 0)) for start, instance, duration in ordered]
@@ -112,7 +133,7 @@ class Task:
             return Replay(problem, exactly_timed(problem, rounded))
 
     def solve(self, optimal: bool = False) -> Result:
-        return self.planner.solve(optimal=optimal, time_limit=self.time_left())
+        return self.planner.solve(optimal=optimal, **self.limits())
 
     def answer(self, engine: str, search: Callable[[], Result]) -> PlanGenerationResult:
         """Searches until a plan holds exactly, each time doubting one more condition that rounding has let through."""
@@ -126,7 +147,10 @@ class Task:
                     return report(engine, Status.UNSOLVABLE_INCOMPLETELY, None, result, note)
                 self._load(Writer(self.problem, self.writer.doubted | {flaw.unmet}))
             else:
-                return report(engine, self._status(result), plan, result, result.reason)
+                status, note = self._status(result), self.writer.in_original_names(result.reason or "")
+                if result.status == "unsolvable" and status != Status.UNSOLVABLE_PROVEN:
+                    note = f"{note}; but that proof does not carry over to unified-planning"
+                return report(engine, status, plan, result, note)
 
     def _status(self, result: Result) -> Any:
         if result:
@@ -146,7 +170,7 @@ class Task:
         effort = result.statistics.grounding_seconds + result.statistics.search_seconds
         self.planner.set_goal(form("or", self.writer.goal(), *map(self.writer.above_ceiling, unlimited)))
         try:
-            again = self.planner.solve(optimal=bool(result), time_limit=min(2 + 4 * effort, self.time_left()))
+            again = self.planner.solve(optimal=bool(result), **self.limits(2 + 4 * effort))
         except InputError:
             return False
         return (again.status, again.cost) == (result.status, result.cost)

@@ -1,0 +1,63 @@
+"""The keyword arguments that are passed on whole, so that type checkers and editors know them."""
+
+from collections.abc import Callable, Iterable
+from typing import TypedDict
+
+from ._input import Text
+from ._native import Canceller
+from .plan import Step
+from .results import Improvement, Progress
+
+
+class _Stoppable(TypedDict, total=False):
+    time_limit: float | None
+    canceller: Canceller | None
+
+
+class SolveOptions(_Stoppable, total=False):
+    optimal: bool
+    anytime: bool
+    on_plan: Callable[[Improvement], object] | None
+    on_progress: Callable[[Progress], object] | None
+    memory_limit: float | None
+
+
+class ValidateOptions(_Stoppable, total=False):
+    rules: Text | None
+    duration_tolerance: float | None
+
+
+class ExplainOptions(_Stoppable, total=False):
+    after: int
+    duration_tolerance: float | None
+
+
+class Constraints(TypedDict, total=False):
+    min_distance: bool
+    keep_idle: bool
+    keep: Step | str | Iterable[Step | str]
+    forbid: Step | str | Iterable[Step | str]
+    max_distance: int | None
+    max_cost: float | None
+    bail_outs: Iterable[tuple[Step | str, Step | str]]
+
+
+class RepairOptions(Constraints, _Stoppable, total=False):
+    memory_limit: float | None
+
+
+class Settings(TypedDict, total=False):
+    trigger: str
+    reach: float
+    accept: float
+    weak: float
+    loss: float
+    planning_cost: float
+    switching_cost: float
+    churn_cost: float
+    margin: float
+    dwell: float
+    opportunistic: bool
+    retries: int
+    step_timeout: float | None
+    key_prefix: str
