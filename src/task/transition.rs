@@ -1,6 +1,6 @@
 //! Applies operators to states.
 
-use super::{Bits, COST, Effect, NONE, Op, State, Task, Var, axioms};
+use super::{Bits, COST, Effect, Lists, NONE, Op, State, Task, Var, axioms};
 
 /// Applies operators without allocating.
 #[derive(Clone, Debug)]
@@ -8,6 +8,8 @@ pub(crate) struct Stepper<'t> {
     task: &'t Task,
     fired: Vec<Effect>,
     pending: Vec<(Var, bool, f64)>,
+    /// By variable: the comparisons that read it.
+    readers: Lists<u32>,
     axioms: axioms::Scratch,
     /// Grows by about one for each nanosecond spent.
     pub(crate) work: u64,
@@ -15,7 +17,9 @@ pub(crate) struct Stepper<'t> {
 
 impl<'t> Stepper<'t> {
     pub(crate) fn new(task: &'t Task) -> Self {
-        Self { task, fired: Vec::new(), pending: Vec::new(), axioms: axioms::Scratch::default(), work: 0 }
+        let reads: Lists<Var> = task.comparisons.iter().map(|comparison| comparison.expr.vars()).collect();
+        let readers = reads.inverse(task.init.values.len());
+        Self { task, fired: Vec::new(), pending: Vec::new(), readers, axioms: axioms::Scratch::default(), work: 0 }
     }
 
     /// Applies an operator whose precondition holds, and returns its cost.
@@ -31,9 +35,10 @@ impl<'t> Stepper<'t> {
             task.add[op].iter().for_each(|&fact| state.facts.put(fact));
         } else {
             cost += self.apply_in_general(op, state)?;
+            self.compare_changed(state);
         }
-        if task.facts > task.basic_facts {
-            self.complete(state);
+        if !task.axioms.is_empty() {
+            self.derive(state);
         }
         self.work += task.invariants.len() as u64;
         (!task.breaks_an_invariant(state)).then_some(cost)
@@ -87,21 +92,44 @@ impl<'t> Stepper<'t> {
 
     /// Computes the comparisons and derived facts from the basic facts and the values.
     pub(crate) fn complete(&mut self, state: &mut State) {
-        let task = self.task;
-        let (word, bit) = (task.basic_facts / 64, task.basic_facts % 64);
-        if let Some((first, rest)) = state.facts[word..].split_first_mut() {
-            *first &= (1 << bit) - 1;
-            rest.fill(0);
-        }
-        for (index, comparison) in task.comparisons.iter().enumerate() {
-            let fact = task.comparison_fact(index);
-            state.facts[fact as usize / 64] |= u64::from(comparison.holds(&state.values)) << (fact % 64);
-        }
-        self.work += 4 * task.comparisons.len() as u64;
-        if !task.axioms.is_empty() {
-            self.work += 3 * task.axioms.derive(&mut state.facts, &mut self.axioms) as u64;
+        self.work += compare(self.task, 0..self.task.comparisons.len() as u32, state);
+        if !self.task.axioms.is_empty() {
+            self.derive(state);
         }
     }
+
+    /// Brings up to date the comparisons that read a value that the last step has changed.
+    #[inline]
+    fn compare_changed(&mut self, state: &mut State) {
+        let (task, readers) = (self.task, self.pending.iter().map(|change| &self.readers[change.0]));
+        self.work += if readers.clone().map(<[u32]>::len).sum::<usize>() < task.comparisons.len() {
+            readers.map(|some| compare(task, some.iter().copied(), state)).sum()
+        } else {
+            compare(task, 0..task.comparisons.len() as u32, state)
+        };
+    }
+
+    fn derive(&mut self, state: &mut State) {
+        let first_derived = self.task.basic_facts + self.task.comparisons.len();
+        if let Some((first, rest)) = state.facts[first_derived / 64..].split_first_mut() {
+            *first &= (1 << (first_derived % 64)) - 1;
+            rest.fill(0);
+        }
+        self.work += 3 * self.task.axioms.derive(&mut state.facts, &mut self.axioms) as u64;
+    }
+}
+
+/// Sets the facts of these comparisons, and returns the work done.
+#[inline]
+fn compare(task: &Task, comparisons: impl ExactSizeIterator<Item = u32>, state: &mut State) -> u64 {
+    let work = 4 * comparisons.len() as u64;
+    for index in comparisons {
+        let (fact, holds) =
+            (task.comparison_fact(index as usize), task.comparisons[index as usize].holds(&state.values));
+        let word = &mut state.facts[fact as usize / 64];
+        *word = *word & !(1 << (fact % 64)) | u64::from(holds) << (fact % 64);
+    }
+    work
 }
 
 /// Rounds off the last bits, so that sums taken in different orders give one state, and turns -0 into 0.

@@ -237,7 +237,8 @@ impl Builder<'_> {
             }
         }
         let values = program.values.iter().zip(&numbering.var_of).filter(|(_, place)| **place != NONE);
-        let mut init = State { facts, values: values.map(|(value, _)| *value).collect() };
+        task.init = State { facts, values: values.map(|(value, _)| *value).collect() };
+        let mut init = task.init.clone();
         Stepper::new(task).complete(&mut init);
         task.init = init;
     }
