@@ -204,3 +204,24 @@ fn anytime_ends_when_nothing_is_left_to_try() {
     let mut planner = planner(domain, problem, |options| options.quality = Quality::Anytime);
     assert_eq!(solved(&mut planner, &Budget::unlimited()).cost, Some(5.0));
 }
+
+fn one_way_ring(places: usize, goal: &str) -> Planner {
+    let road = |i: usize| (format!("p{i} "), format!("(road p{i} p{0}) (= (length p{i} p{0}) 1)", (i + 1) % places));
+    let (objects, roads): (String, String) = (0..places).map(road).unzip();
+    let problem =
+        format!("(define (problem p) (:domain roads) (:objects {objects}) (:init (at p0) {roads}) (:goal {goal}))");
+    planner(ROADS, &problem, |options| options.search = Search::Greedy)
+}
+
+#[test]
+fn states_without_a_choice_are_passed_through_but_not_past_the_goal() {
+    let mut planner = one_way_ring(500, "(and (at p450) (seen p3))");
+    assert_eq!(solved(&mut planner, &Budget::unlimited()).plan.steps().len(), 450);
+    assert!(planner.statistics().expanded < 10, "{:?}", planner.statistics());
+}
+
+#[test]
+fn an_endless_chain_of_forced_steps_is_still_exhausted() {
+    let outcome = one_way_ring(7, "(and (at p1) (at p2))").solve(&Budget::unlimited());
+    assert!(matches!(outcome, Ok(Outcome::Unsolvable(_))), "{outcome:?}");
+}

@@ -58,6 +58,8 @@ pub struct Budget {
     steps: Option<u64>,
     /// Until then, neither the deadline nor the canceller counts.
     grace: Option<Instant>,
+    /// A second way to end the work.
+    recall: Option<Canceller>,
     held: Arc<AtomicUsize>,
     canceller: Canceller,
 }
@@ -107,6 +109,11 @@ impl Budget {
         Self { steps: Some(steps), ..self.clone() }
     }
 
+    /// The same budget, except that another canceller ends it too.
+    pub(crate) fn or_until(&self, recall: Canceller) -> Self {
+        Self { recall: Some(recall), ..self.clone() }
+    }
+
     /// The budget for validating a plan that was found. It lasts at least a moment, to save one found at the very end.
     pub(crate) fn with_grace(&self) -> Self {
         Self { grace: Some(Instant::now() + Duration::from_millis(250)), steps: None, ..self.clone() }
@@ -120,7 +127,7 @@ impl Budget {
     pub(crate) fn check(&self) -> Result<(), Stop> {
         if self.grace.is_some_and(|end| Instant::now() < end) {
             Ok(())
-        } else if self.canceller.is_cancelled() {
+        } else if self.canceller.is_cancelled() || self.recall.as_ref().is_some_and(Canceller::is_cancelled) {
             Err(Stop::Cancelled)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Stop::Time)

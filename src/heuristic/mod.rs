@@ -9,4 +9,4 @@ mod relaxation;
 pub(crate) use distance::goal_distance;
 pub(crate) use landmarks::{LandmarkCount, Landmarks};
 pub(crate) use novelty::Novelty;
-pub(crate) use relaxation::{Estimate, Graph, Node, Relaxation, RelaxedStep};
+pub(crate) use relaxation::{Estimate, Graph, LANES, Node, Relaxation, RelaxedStep};

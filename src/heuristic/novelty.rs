@@ -37,8 +37,7 @@ impl Novelty {
     pub(crate) fn rate(&mut self, partition: u64, state: &State, known: Option<&State>) -> u32 {
         let width = state.facts.len();
         if self.rows.len() + self.partitions.len() * (width + self.facts / 2) > MAX_WORDS {
-            self.rows.clear();
-            self.partitions.clear();
+            self.forget();
         }
         let seen = self.partitions.entry(partition).or_insert_with(|| Partition {
             facts: vec![0; width],
@@ -76,6 +75,11 @@ impl Novelty {
             }
         }
         novelty
+    }
+
+    pub(crate) fn forget(&mut self) {
+        self.rows.clear();
+        self.partitions.clear();
     }
 
     pub(crate) fn bytes(&self) -> usize {

@@ -4,14 +4,14 @@ use super::call::{Call, Halt};
 use super::{Progress, Quality, Solution};
 use crate::base::Error;
 use crate::plan::Plan;
-use crate::search::{self, Terrain};
+use crate::search::{self, Counts, Terrain};
 use crate::task::Op;
 use std::sync::{Mutex, PoisonError};
 
 impl Call<'_> {
     /// Certifies a first plan, and improves it if the options ask for that. `spell` names and times the operators.
     pub(super) fn finish(
-        &self,
+        &mut self,
         terrain: Terrain,
         ops: &[Op],
         spell: &(dyn Fn(&[Op]) -> Option<Plan> + Sync),
@@ -35,7 +35,13 @@ impl Call<'_> {
             }
             *best = found;
         };
-        let proved = search::keep_improving(terrain, ops, self.settings(u64::MAX, &|_| {}), self.budget, &offer);
+        let (before, searched) = (self.statistics.expanded, Mutex::new(Counts::default()));
+        let report = |counts: Counts| {
+            *searched.lock().unwrap_or_else(PoisonError::into_inner) = counts;
+            (self.observer)(Progress::Searching { expanded: before + counts.expanded, estimate: None });
+        };
+        let proved = search::keep_improving(terrain, ops, self.settings(u64::MAX, &report), self.budget, &offer);
+        self.book(searched.into_inner().unwrap_or_else(PoisonError::into_inner));
         let best = best.into_inner().unwrap_or_else(PoisonError::into_inner)?;
         Ok(Some(Solution { optimal: proved == Ok(true), ..best }))
     }

@@ -69,11 +69,15 @@ impl Call<'_> {
             });
         };
         let finish = search::find_plan(task, timing, self.settings(allowance, &report), self.budget);
-        self.statistics.expanded += finish.counts.expanded;
-        self.statistics.generated += finish.counts.generated;
+        self.book(finish.counts);
         let (finding, name) = finish.result?;
         self.statistics.search = Some(name);
         Ok(finding)
+    }
+
+    pub(super) fn book(&mut self, counts: Counts) {
+        self.statistics.expanded += counts.expanded;
+        self.statistics.generated += counts.generated;
     }
 
     /// The gate that every plan passes on its way out.

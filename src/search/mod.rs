@@ -1,13 +1,15 @@
 //! Searches through the states of a task.
 
-mod frontier;
+mod agenda;
 mod greedy;
 mod improve;
 mod lineup;
-mod lookahead;
 pub(crate) mod mend;
+mod opening;
 pub(crate) mod optimal;
+mod parallel;
 mod portfolio;
+mod prepare;
 mod race;
 mod records;
 mod registry;
@@ -16,8 +18,9 @@ mod space;
 mod walker;
 mod width;
 
+pub(crate) use improve::keep_improving;
 pub(crate) use lineup::Method;
-pub(crate) use portfolio::{Settings, find_plan, keep_improving};
+pub(crate) use portfolio::{Settings, find_plan};
 pub(crate) use race::{Counts, Finding, Finish};
 pub(crate) use walker::{Terrain, Walker};
 

@@ -19,7 +19,7 @@ pub(crate) struct Restarts<'t> {
 }
 
 /// 1, 1, 2, 1, 1, 2, 4, … (Luby, Sinclair and Zuckerman): each length gets the same total time.
-fn luby(mut run: u64) -> u64 {
+pub(super) fn luby(mut run: u64) -> u64 {
     run += 1;
     while !(run + 1).is_power_of_two() {
         run -= (1 << run.ilog2()) - 1;

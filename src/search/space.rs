@@ -7,6 +7,13 @@ use crate::schedule::Mark;
 use crate::task::timing::Ticks;
 use crate::task::{NONE, Op, State};
 
+/// The most forced steps that are taken at once.
+const MAX_FORCED: usize = 200;
+/// Looking for forced steps costs one point, and finding one earns many. Without points, one look in many is made.
+const FORCED_REWARD: i32 = 16;
+const MAX_CREDIT: i32 = 256;
+const LOOKS_SKIPPED: i32 = 64;
+
 pub(crate) struct Space<'t> {
     context: Context<'t>,
     pub(crate) registry: Registry<'t>,
@@ -23,6 +30,8 @@ pub(crate) struct Space<'t> {
     durations_vary: bool,
     /// By node, where time can run out: its makespan. A state is searched again if it is reached sooner.
     makespans: Option<Vec<Ticks>>,
+    choices: Vec<Op>,
+    forced_credit: i32,
     work: u64,
 }
 
@@ -44,6 +53,8 @@ impl<'t> Space<'t> {
             durations_vary: timing.is_some_and(|timing| !timing.durations.iter().all(|bounds| bounds.is_constant())),
             makespans: timing.filter(|timing| timing.can_fail()).map(|_| vec![0]),
             walker,
+            choices: Vec::new(),
+            forced_credit: FORCED_REWARD,
             work: 0,
         }
     }
@@ -67,6 +78,20 @@ impl<'t> Space<'t> {
         self.walker.state.copy_from(&self.base_state);
         self.path.clear();
         self.costs.clear();
+    }
+
+    /// Puts the walker where it stood when the node was registered.
+    pub(crate) fn retrace(&mut self, node: NodeId) {
+        self.visit(self.registry.parent(node).unwrap_or(node));
+        for at in 0..self.registry.via(node).len() {
+            let retraced = self.step(self.registry.via(node)[at]);
+            debug_assert!(retraced.is_some(), "a step that was taken can be taken again");
+        }
+    }
+
+    pub(crate) fn load(&mut self, node: NodeId, state: &mut State) {
+        self.registry.load(node, state);
+        self.work += self.context.packing.work();
     }
 
     /// Rolls the timeline back to the nearest ancestor of the node that is on it, and replays from there.
@@ -103,6 +128,26 @@ impl<'t> Space<'t> {
         self.path.push(op);
         self.costs.push(cost);
         Some(cost)
+    }
+
+    /// Walks on for as long as only one operator applies, since a state without a choice needs no estimate.
+    #[inline]
+    pub(crate) fn follow_forced_steps(&mut self) {
+        self.forced_credit -= 1;
+        if self.forced_credit < 0 && self.forced_credit > -LOOKS_SKIPPED {
+            return;
+        }
+        self.forced_credit = self.forced_credit.max(0);
+        let mut choices = std::mem::take(&mut self.choices);
+        for _ in 0..MAX_FORCED {
+            choices.clear();
+            self.applicable(&mut choices);
+            if choices.len() != 1 || self.walker.at_goal() || self.step(choices[0]).is_none() {
+                break;
+            }
+            self.forced_credit = MAX_CREDIT.min(self.forced_credit + FORCED_REWARD);
+        }
+        self.choices = choices;
     }
 
     /// Takes back the last step. There is no going back further.

@@ -84,9 +84,14 @@ impl<'t> Width<'t> {
     fn replan(&mut self) -> Option<u32> {
         let estimate = self.relaxation.evaluate(self.space.state())?;
         self.counts.best_estimate = self.counts.best_estimate.min(estimate.plan);
-        self.relaxation.steps.sort_by_key(|step| step.level);
-        let facts =
-            self.relaxation.steps.iter().map(|step| step.purpose).filter(|&fact| (fact as usize) < self.task.facts);
+        self.relaxation.plan.steps.sort_by_key(|step| step.level);
+        let facts = self
+            .relaxation
+            .plan
+            .steps
+            .iter()
+            .map(|step| step.purpose)
+            .filter(|&fact| (fact as usize) < self.task.facts);
         self.plans.push(facts.take(FOLLOWED));
         Some(self.plans.len() as u32 - 1)
     }
@@ -156,10 +161,11 @@ impl Strategy for Width<'_> {
         for at in 0..self.applicable.len() {
             if self.space.step(self.applicable[at]).is_some() {
                 self.counts.generated += 1;
+                self.space.follow_forced_steps();
                 if let Some(goal) = self.consider(&record) {
                     return Some(Finding::Plan(self.space.registry.path_to(goal)));
                 }
-                self.space.step_back();
+                self.space.visit(node);
             }
         }
         None

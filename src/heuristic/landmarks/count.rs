@@ -69,7 +69,7 @@ impl<'t> LandmarkCount<'t> {
         task.add[op].iter().any(wanted)
             || task
                 .conditional(op)
-                .any(|effect| state.facts.has_all(&task.pre[effect]) && task.add[effect].iter().any(wanted))
+                .any(|effect| task.add[effect].iter().any(wanted) && state.facts.has_all(&task.pre[effect]))
     }
 
     pub(crate) fn bytes(&self) -> usize {

@@ -10,7 +10,7 @@ pub(super) const GIVEN: u32 = NONE;
 /// Marks a supporter that is a node of numeric updates rather than a rule.
 pub(super) const PUSHED: u32 = 1 << 31;
 
-const UNREACHED: u32 = u32::MAX;
+pub(super) const UNREACHED: u32 = u32::MAX;
 /// Sixty-three inputs of this cost still fit beside a rule's count.
 const MAX_COST: u32 = 1 << 20;
 const COUNT_BITS: u32 = 6;
@@ -103,6 +103,14 @@ impl<'t> Explorer<'t> {
             batch: Vec::new(),
             work: 2000 + 8 * graph.meaning.len() as u64 + task.ops as u64,
         }
+    }
+
+    pub(super) fn aim_at(&mut self, goal: &[Fact]) {
+        (self.is_goal, self.goals) = (bits::from_members(self.graph.nodes, goal.iter().copied()), goal.len());
+    }
+
+    pub(super) fn weight(&self, rule: Rule) -> u32 {
+        self.fresh_counters[rule as usize] >> COUNT_BITS
     }
 
     /// Multiplies each rule's weight by a random three, four or five.

@@ -3,7 +3,7 @@
 use super::factor::Factorer;
 use super::numeric::{Numeric, Push};
 use crate::base::{Meter, Stop};
-use crate::task::{Comparison, Effect, Fact, Lists, NONE, Op, Task};
+use crate::task::{Comparison, Effect, Lists, NONE, Op, Task};
 
 /// The facts come first, then the comparisons that only the heuristic uses, then connecting nodes.
 pub(crate) type Node = u32;
@@ -11,6 +11,8 @@ pub(super) type Rule = u32;
 
 /// The meaning of a rule that stands for many effects. Which one depends on how its inputs were reached.
 pub(super) const FACTORED: Effect = NONE - 1;
+/// The meaning of a rule that undoes a recursively derived fact. No effect is known to, so one step is assumed.
+pub(super) const ASSUMED: Effect = NONE - 2;
 /// A rule's count of missing inputs has six bits.
 pub(super) const MAX_INPUTS: usize = 63;
 
@@ -22,7 +24,7 @@ pub(crate) struct Graph {
     /// By node: the rules that have it as an input.
     pub(in crate::heuristic) triggers: Lists<Rule>,
     pub(in crate::heuristic) inputless: Vec<Rule>,
-    /// By rule: an effect, `FACTORED`, or `NONE` for a rule that costs nothing.
+    /// By rule: an effect, `FACTORED`, `ASSUMED`, or `NONE` for a rule that costs nothing.
     pub(super) meaning: Vec<Effect>,
     /// By rule: a small whole number that grows with the cost of its operator.
     pub(super) weight: Vec<u32>,
@@ -111,12 +113,13 @@ impl Graph {
                 ops.iter().for_each(|&op| builder.add_plainly(task, op, targets));
             }
         }
-        let negations = task.axioms.complements.iter().flatten().map(|&(_, negation)| (negation, &[] as &[Fact]));
-        for (head, body) in
-            task.axioms.body.iter().map(|(rule, body)| (task.axioms.head[rule as usize], body)).chain(negations)
-        {
+        for ((_, body), &head) in task.axioms.body.iter().zip(&task.axioms.head) {
             let rule = builder.rule(body, NONE, 0);
             builder.edges.push((rule, head));
+        }
+        for &(_, negation) in task.axioms.complements.iter().flatten() {
+            let rule = builder.rule(&[], ASSUMED, 1);
+            builder.edges.push((rule, negation));
         }
 
         let Builder { mut graph, edges, mut factored } = builder;

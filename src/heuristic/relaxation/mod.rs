@@ -3,167 +3,150 @@
 mod explore;
 mod factor;
 mod graph;
+mod lanes;
 mod numeric;
+mod plan;
+mod sweep;
 
 pub(crate) use graph::{Graph, Node};
+pub(crate) use lanes::LANES;
+pub(crate) use plan::{Estimate, RelaxedStep};
 
-use crate::task::{Effect, Fact, NONE, Op, State, Task};
-use explore::{Explorer, GIVEN, PUSHED};
-use graph::{FACTORED, Rule};
-
-/// An effect of the relaxed plan, with what it is there for.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct RelaxedStep {
-    pub(crate) effect: Effect,
-    /// A fact or a comparison.
-    pub(crate) purpose: Node,
-    pub(crate) times: u32,
-    /// The additive cost of the effect, which orders it after what it needs.
-    pub(crate) level: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Estimate {
-    /// The length of the relaxed plan, or its weight.
-    pub(crate) plan: u32,
-    /// The sum of the goals' additive costs.
-    pub(crate) additive: u32,
-}
+use crate::task::{Fact, State, Task};
+use explore::{Explorer, GIVEN, Label, UNREACHED};
+use plan::{Labels, RelaxedPlan};
+use sweep::Sweeper;
 
 #[derive(Debug)]
 pub(crate) struct Relaxation<'t> {
     task: &'t Task,
     graph: &'t Graph,
-    goal: &'t [Fact],
-    weighted: bool,
+    goal: Vec<Fact>,
     explorer: Explorer<'t>,
-    /// The last relaxed plan. An operator appears once for each purpose.
-    pub(crate) steps: Vec<RelaxedStep>,
-    /// Its operators, each once.
-    pub(crate) ops: Vec<Op>,
-    /// By operator: how often the last relaxed plan applies it.
-    times: Vec<u32>,
-    /// By node: the last evaluation that needed it.
-    needed_in: Vec<u32>,
-    evaluation: u32,
-    open: Vec<Node>,
+    explorations: u64,
+    /// Set up for the first batch. The inner `None` says that the task does not suit it.
+    sweeper: Option<Option<Sweeper<'t>>>,
+    batches: u64,
+    /// By lane: whether the last batch has its costs.
+    exact: [bool; LANES],
+    /// The plan of the last state that was evaluated.
+    pub(crate) plan: RelaxedPlan<'t>,
 }
 
 impl<'t> Relaxation<'t> {
     /// With `weighted`, operators count by their cost. Otherwise each counts as one.
-    pub(crate) fn new(task: &'t Task, graph: &'t Graph, goal: &'t [Fact], weighted: bool) -> Self {
-        let explorer = Explorer::new(task, graph, goal, weighted);
-        let (times, needed_in) = (vec![0; task.ops], vec![0; graph.nodes]);
+    pub(crate) fn new(task: &'t Task, graph: &'t Graph, goal: &[Fact], weighted: bool) -> Self {
         Self {
             task,
             graph,
-            goal,
-            weighted,
-            explorer,
-            steps: Vec::new(),
-            ops: Vec::new(),
-            times,
-            needed_in,
-            evaluation: 0,
-            open: Vec::new(),
+            goal: goal.to_vec(),
+            explorer: Explorer::new(task, graph, goal, weighted),
+            explorations: 0,
+            sweeper: None,
+            batches: 0,
+            exact: [false; LANES],
+            plan: RelaxedPlan::new(task, graph, weighted),
         }
     }
 
-    /// `None` proves that the goal cannot be reached.
-    pub(crate) fn evaluate(&mut self, state: &State) -> Option<Estimate> {
-        self.explorer.explore(state, |_| 0).then(|| self.extract())
+    pub(crate) fn goal(&self) -> &[Fact] {
+        &self.goal
     }
 
-    /// Like [`evaluate`](Self::evaluate), but shuns facts that hold only from some time on.
-    pub(crate) fn evaluate_delayed(&mut self, state: &State, delay: impl Fn(Fact) -> u32) -> Option<Estimate> {
-        self.explorer.explore(state, delay).then(|| self.extract())
+    pub(crate) fn aim_at(&mut self, goal: &[Fact]) {
+        goal.clone_into(&mut self.goal);
+        self.explorer.aim_at(goal);
     }
 
     /// Makes the choice between achievers that are about equally good a random but lasting one.
-    /// Additive costs become about four times larger.
+    /// Additive costs become about four times larger. This must come before any evaluation.
     pub(crate) fn perturb(&mut self, random: &mut fastrand::Rng) {
         self.explorer.perturb(random);
     }
 
-    pub(crate) fn times(&self, op: Op) -> u32 {
-        self.times[op as usize]
+    /// `None` proves that the goal cannot be reached.
+    pub(crate) fn evaluate(&mut self, state: &State) -> Option<Estimate> {
+        self.evaluate_delayed(state, |_| 0)
+    }
+
+    /// Like [`evaluate`](Self::evaluate), but shuns facts that hold only from some time on.
+    pub(crate) fn evaluate_delayed(&mut self, state: &State, delay: impl Fn(Fact) -> u32) -> Option<Estimate> {
+        self.explorations += 1;
+        self.explorer.explore(state, delay).then(|| self.plan.extract(&self.goal, &self.explorer))
+    }
+
+    /// The additive cost of a goal in the last state that was evaluated on its own.
+    pub(crate) fn cost_of(&self, goal: Fact) -> Option<u32> {
+        Some(self.explorer.label(goal).cost).filter(|&cost| cost != UNREACHED)
+    }
+
+    /// Whether a batch takes less work than half as many single states, or that has yet to be seen.
+    pub(crate) fn batches_pay(&self) -> bool {
+        const TRIALS: u64 = 16;
+        self.sweeper.as_ref().is_none_or(|sweeper| {
+            let single = self.explorer.work / self.explorations.max(1);
+            sweeper
+                .as_ref()
+                .is_some_and(|sweeper| self.batches < TRIALS || sweeper.work / self.batches < single * LANES as u64 / 2)
+        })
+    }
+
+    /// Does the bulk of evaluating up to [`LANES`] states, for [`evaluate_lane`](Self::evaluate_lane) to finish.
+    pub(crate) fn explore_batch(&mut self, states: &[State]) {
+        let build = || Sweeper::new(self.graph, |rule| self.explorer.weight(rule));
+        if let Some(sweeper) = self.sweeper.get_or_insert_with(build) {
+            self.exact = sweeper.explore(self.task, states);
+            self.batches += 1;
+        }
+    }
+
+    /// Like [`evaluate`](Self::evaluate), for the state that the last batch had in this lane.
+    pub(crate) fn evaluate_lane(&mut self, lane: usize, state: &State) -> Option<Estimate> {
+        match &self.sweeper {
+            Some(Some(sweeper)) if self.exact[lane] => {
+                sweeper.reaches(&self.goal, lane).then(|| self.plan.extract(&self.goal, &(sweeper, lane)))
+            }
+            _ => self.evaluate(state),
+        }
     }
 
     pub(crate) fn work(&self) -> u64 {
-        self.explorer.work
+        self.explorer.work + self.plan.work + self.sweeper.iter().flatten().map(|sweeper| sweeper.work).sum::<u64>()
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.explorer.bytes() + self.times.len() * 4
+        self.explorer.bytes() + self.task.ops * 4 + self.sweeper.iter().flatten().map(Sweeper::bytes).sum::<usize>()
     }
+}
 
-    fn extract(&mut self) -> Estimate {
-        self.steps.clear();
-        self.ops.drain(..).for_each(|op| self.times[op as usize] = 0);
-        self.evaluation = self.evaluation.wrapping_add(1);
-        self.goal.iter().for_each(|&fact| self.need(fact));
-        while let Some(node) = self.open.pop() {
-            let supporter = self.explorer.labels[node as usize].supporter;
-            if supporter & PUSHED == 0 {
-                self.support(node, node, 1);
-            } else {
-                self.support(supporter & !PUSHED, node, self.explorer.repetitions[node as usize]);
-            }
-        }
-        self.explorer.work += 40 * self.steps.len() as u64;
-        let weight = |op: Op| if self.weighted { self.graph.op_weight[op as usize] } else { 1 };
-        let plan = self.ops.iter().fold(0_u32, |sum, &op| sum.saturating_add(self.times[op as usize] * weight(op)));
-        let additive =
-            self.goal.iter().fold(0_u32, |sum, &fact| sum.saturating_add(self.explorer.labels[fact as usize].cost));
-        Estimate { plan, additive }
+impl Labels for Explorer<'_> {
+    #[inline]
+    fn label(&self, node: Node) -> Label {
+        self.labels[node as usize]
     }
 
     #[inline]
-    fn need(&mut self, node: Node) {
-        if self.explorer.labels[node as usize].supporter != GIVEN && self.needed_in[node as usize] != self.evaluation {
-            self.needed_in[node as usize] = self.evaluation;
-            self.open.push(node);
-        }
+    fn is_given(&self, node: Node) -> bool {
+        self.labels[node as usize].supporter == GIVEN
     }
 
-    /// Adds the cheapest way to reach a node.
-    fn support(&mut self, node: Node, purpose: Node, times: u32) {
-        let (graph, label) = (self.graph, self.explorer.labels[node as usize]);
-        let effect = match graph.meaning[label.supporter as usize] {
-            // A varying gain hangs on a conjunction of the updates' node and a comparison.
-            NONE if node != purpose => {
-                let inputs = &graph.inputs[label.supporter];
-                self.need(inputs[1]);
-                return self.support(inputs[0], purpose, times);
-            }
-            FACTORED => {
-                let (sum, effects) = (self.need_leaves(label.supporter), &graph.factored[node]);
-                effects[effects.partition_point(|entry| entry.0 < sum)].1
-            }
-            meaning => {
-                graph.inputs[label.supporter].iter().for_each(|&input| self.need(input));
-                meaning
-            }
-        };
-        if effect != NONE {
-            self.steps.push(RelaxedStep { effect, purpose, times, level: label.cost });
-            let op = self.task.owner(effect);
-            if self.times[op as usize] == 0 {
-                self.ops.push(op);
-            }
-            self.times[op as usize] = self.times[op as usize].max(times);
-        }
+    fn repetitions(&self, node: Node) -> u32 {
+        self.repetitions[node as usize]
+    }
+}
+
+impl Labels for (&Sweeper<'_>, usize) {
+    #[inline]
+    fn label(&self, node: Node) -> Label {
+        self.0.label(node, self.1)
     }
 
-    /// Needs the facts under a factored rule, and returns their signature.
-    fn need_leaves(&mut self, rule: Rule) -> u32 {
-        let graph = self.graph;
-        graph.inputs[rule].iter().fold(0, |sum: u32, &input| {
-            if graph.inner[input as usize] {
-                return sum.wrapping_add(self.need_leaves(self.explorer.labels[input as usize].supporter));
-            }
-            self.need(input);
-            sum.wrapping_add(factor::signature(input))
-        })
+    #[inline]
+    fn is_given(&self, node: Node) -> bool {
+        self.0.is_given(node, self.1)
+    }
+
+    fn repetitions(&self, node: Node) -> u32 {
+        self.0.repetitions(node, self.1)
     }
 }

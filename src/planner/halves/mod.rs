@@ -4,6 +4,7 @@ mod oracle;
 #[path = "../../../tests/random/mod.rs"]
 mod random;
 mod searches;
+mod tables;
 mod transitions;
 
 use crate::base::{Budget, Source};

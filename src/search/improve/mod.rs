@@ -1,13 +1,17 @@
-//! Makes a plan cheaper: briefly for a first plan, or round after round for an anytime search.
+//! Makes a plan cheaper.
 
+mod campaign;
 mod eliminate;
 mod neighbourhood;
 
+pub(crate) use campaign::keep_improving;
+pub(super) use campaign::polish;
+
 use super::Context;
 use super::greedy::{Greedy, Recipe};
-use super::lineup;
-use super::race::{Finding, Strategy};
+use super::race::{Counts, Finding, Strategy};
 use super::walker::{Terrain, Walker};
+use super::{lineup, parallel};
 use crate::base::{Budget, Meter, Stop};
 use crate::task::Op;
 use rayon::prelude::*;
@@ -59,6 +63,10 @@ pub(crate) struct Improver<'t> {
     pub(crate) context: Context<'t>,
     pub(crate) budget: &'t Budget,
     pub(crate) seed: u64,
+    /// How many one means may use.
+    pub(crate) threads: usize,
+    /// Told what each search has counted.
+    pub(crate) searched: &'t (dyn Fn(Counts) + Sync),
     /// Told of every plan that beats the best that its finder knew.
     pub(crate) found: &'t (dyn Fn(&Scored) + Sync),
 }
@@ -96,7 +104,22 @@ impl Improver<'_> {
         }
         self.budget.check().and(all_stopped).map(|()| promising)
     }
+
+    fn search(&self, recipe: Recipe, seed: u64, allowance: u64) -> Result<Run, Stop> {
+        const TURN: u64 = 2_000_000;
+        let (mut search, mut meter) = (Greedy::new(self.context, recipe, seed), self.budget.meter());
+        let (mut finding, mut room) = (None, Ok(()));
+        while finding.is_none() && room.is_ok() && search.work() < allowance {
+            finding = search.advance_until(allowance.min(search.work() + TURN));
+            room = self.budget.check().and(meter.hold(search.bytes()));
+        }
+        (self.searched)(search.counts());
+        room.map(|()| (finding, search.work()))
+    }
 }
+
+/// How a search ended, and its work.
+type Run = (Option<Finding>, u64);
 
 struct Attempt<'a, 't> {
     improver: &'a Improver<'t>,
@@ -121,22 +144,28 @@ impl Attempt<'_, '_> {
                 }
             }
             Means::Retries => {
-                for (run, recipe) in (0..).zip(lineup::retries(context).into_iter().cycle()) {
-                    let plan = self.search(
-                        recipe,
-                        seed.wrapping_add(run),
-                        if run < 4 { allowance / 3 } else { allowance / 8 },
-                    )?;
-                    self.offer(plan);
-                    if self.left == 0 {
+                let (improver, recipes) = (self.improver, lineup::retries(context));
+                // They run in pairs on any number of threads, so that the result is the same.
+                for pair in (0..).step_by(2) {
+                    let most = (allowance / if pair < 4 { 3 } else { 8 }).min(self.left / 2);
+                    let retry = |run: usize| {
+                        improver.search(recipes[run % recipes.len()].clone(), seed.wrapping_add(run as u64), most)
+                    };
+                    let (first, second) =
+                        parallel::both(parallel::pays(improver.threads, most / 2), || retry(pair), || retry(pair + 1));
+                    self.book(first?);
+                    self.book(second?);
+                    if self.left <= allowance / 16 {
                         break;
                     }
                 }
             }
             Means::Bounded => {
                 for weight in [8, 5, 3, 2].into_iter().chain(std::iter::repeat(1)) {
-                    let plan = self.search(lineup::bounded(context, weight, self.best.cost), seed, allowance)?;
-                    if !self.offer(plan) {
+                    let run =
+                        self.improver.search(lineup::bounded(context, weight, self.best.cost), seed, self.left)?;
+                    self.exhausted |= matches!(run.0, Some(Finding::Exhausted));
+                    if !self.book(run) {
                         break;
                     }
                 }
@@ -145,19 +174,10 @@ impl Attempt<'_, '_> {
         Ok(())
     }
 
-    fn search(&mut self, recipe: Recipe, seed: u64, most: u64) -> Result<Option<Vec<Op>>, Stop> {
-        const TURN: u64 = 2_000_000;
-        let bounded = recipe.bound.is_some();
-        let (mut search, most, mut finding) =
-            (Greedy::new(self.improver.context, recipe, seed), most.min(self.left), None);
-        while finding.is_none() && search.work() < most {
-            finding = search.advance_until(most.min(search.work() + TURN));
-            self.improver.budget.check()?;
-            self.meter.hold(search.bytes())?;
-        }
-        self.exhausted |= bounded && matches!(finding, Some(Finding::Exhausted));
-        self.left = self.left.saturating_sub(search.work().max(1));
-        Ok(if let Some(Finding::Plan(plan)) = finding { Some(plan) } else { None })
+    /// Pays for a search, and says whether it has found a better plan.
+    fn book(&mut self, (finding, work): Run) -> bool {
+        self.left = self.left.saturating_sub(work.max(1));
+        self.offer(if let Some(Finding::Plan(plan)) = finding { Some(plan) } else { None })
     }
 
     fn offer(&mut self, plan: Option<Vec<Op>>) -> bool {

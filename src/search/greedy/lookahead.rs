@@ -1,7 +1,7 @@
 //! Runs as much of a relaxed plan as the real task allows, to leap many steps for the price of one evaluation.
 
-use super::space::Space;
 use crate::heuristic::{Graph, RelaxedStep};
+use crate::search::space::Space;
 use crate::task::{Bits, Effect, Fact, NONE, Op, State, Task};
 
 const EXTRA_REPEATS: u32 = 100;

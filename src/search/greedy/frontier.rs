@@ -1,7 +1,7 @@
 //! The open lists of a lazy search: several orders over the same nodes, taking turns.
 
-use super::registry::NodeId;
 use crate::base::IndexMap;
+use crate::search::registry::NodeId;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -51,6 +51,17 @@ impl Frontier {
     pub(crate) fn add_queue(&mut self, offer: Offer, random: bool) {
         let order = if random { Order::Random(IndexMap::default()) } else { Order::Best(BinaryHeap::new()) };
         self.queues.push(Queue { order, offer, turns: 0 });
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.entries = 0;
+        for queue in &mut self.queues {
+            queue.turns = 0;
+            match &mut queue.order {
+                Order::Best(heap) => heap.clear(),
+                Order::Random(buckets) => buckets.clear(),
+            }
+        }
     }
 
     #[inline]
