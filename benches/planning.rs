@@ -6,7 +6,7 @@ mod generated;
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use replan::{Probe, Problem, Source};
 
-const SAMPLES: usize = 50;
+const SAMPLES: usize = 64;
 
 fn phases(criterion: &mut Criterion, name: &str, domain: &str, problem: &str) {
     let parse = || Problem::parse(&Source::new("domain", domain), &Source::new("problem", problem)).unwrap();
@@ -23,6 +23,7 @@ fn phases(criterion: &mut Criterion, name: &str, domain: &str, problem: &str) {
     group.throughput(Throughput::Elements(SAMPLES as u64));
     group.bench_function("successors", |bencher| bencher.iter(probe.successors()));
     group.bench_function("relaxed-plan", |bencher| probe.relaxed_plans(|pass| bencher.iter(pass)));
+    group.bench_function("relaxed-plan-batched", |bencher| probe.batched_relaxed_plans(|pass| bencher.iter(pass)));
     group.bench_function("lm-cut", |bencher| probe.cuts(|pass| bencher.iter(pass)));
 }
 

@@ -108,6 +108,15 @@ fn a_task_too_large_to_ground_is_searched_lifted() {
     let mut planner = planner(domain, &problem, |_| {});
     assert_eq!(solved(&mut planner, &Budget::unlimited().with_memory(8 << 20)).plan.steps().len(), 31);
     assert_eq!(planner.statistics().search, Some("lifted"));
+
+    let (mut anytime, lengths) =
+        (self::planner(domain, &problem, |options| options.quality = Quality::Anytime), Mutex::new(Vec::new()));
+    let outcome = anytime.solve_observed(&Budget::unlimited().with_memory(8 << 20), &|progress| {
+        if let Progress::Improved(solution) = progress {
+            lengths.lock().unwrap().push(solution.plan.steps().len());
+        }
+    });
+    assert_eq!((outcome.unwrap().solution().unwrap().cost, lengths.into_inner().unwrap()), (Some(31.0), vec![31]));
 }
 
 #[test]

@@ -9,6 +9,12 @@ use crate::task::Op;
 use std::sync::{Mutex, PoisonError};
 
 impl Call<'_> {
+    pub(super) fn is_better(&self, new: &Solution, old: &Solution) -> bool {
+        let sign = if self.problem.metric.as_ref().is_some_and(|metric| metric.maximize) { -1.0 } else { 1.0 };
+        let rank = |solution: &Solution| solution.cost.map_or(f64::INFINITY, |cost| sign * cost);
+        rank(new) < rank(old)
+    }
+
     /// Certifies a first plan, and improves it if the options ask for that. `spell` names and times the operators.
     pub(super) fn finish(
         &mut self,
@@ -21,15 +27,12 @@ impl Call<'_> {
             return Ok(Some(first));
         }
         (self.observer)(Progress::Improved(&first));
-        let sign = if self.problem.metric.as_ref().is_some_and(|metric| metric.maximize) { -1.0 } else { 1.0 };
         let best: Mutex<Result<Solution, Error>> = Mutex::new(Ok(first));
         let offer = |ops: &[Op]| {
             let Some(found) = spell(ops).map(|plan| self.certify(plan)) else { return };
             let mut best = best.lock().unwrap_or_else(PoisonError::into_inner);
             match (&found, &*best) {
-                (Ok(new), Ok(old)) if new.cost.map(|cost| sign * cost) < old.cost.map(|cost| sign * cost) => {
-                    (self.observer)(Progress::Improved(new))
-                }
+                (Ok(new), Ok(old)) if self.is_better(new, old) => (self.observer)(Progress::Improved(new)),
                 (Ok(_) | Err(Error::Stopped(_)), _) => return,
                 (Err(_), _) => {}
             }

@@ -2,7 +2,7 @@
 
 use super::cache::Cache;
 use super::call::{Call, Halt};
-use super::{Quality, Search, Solution};
+use super::{Progress, Quality, Search, Solution};
 use crate::base::{Budget, HashSet, IndexMap, Stop};
 use crate::ground::{Grounding, Instance, Lifted};
 use crate::plan::Plan;
@@ -25,23 +25,31 @@ pub(super) fn ground_or_solve(call: &mut Call, cache: &mut Cache) -> Result<Cont
         };
         call.meter.hold(0)?;
         let budget = call.budget.limited_to_steps(if out_of_memory { u64::MAX } else { steps * 4 });
-        steps = match solve(call, &budget) {
-            Ok(Some(solution)) => return Ok(ControlFlow::Break(solution)),
-            Ok(None) | Err(Stop::Memory) => u64::MAX,
+        let mut best = None;
+        let ended = search(call, &budget, &mut best);
+        if let Some(solution) = best {
+            return Ok(ControlFlow::Break(solution));
+        }
+        steps = match ended {
+            Ok(()) | Err(Stop::Memory) => u64::MAX,
             Err(Stop::Work) => steps.saturating_mul(8),
             Err(stop) => return Err(stop.into()),
         };
     }
 }
 
-/// `None` if the states run out. Nothing is concluded from that: grounding goes on, and has the last word.
-fn solve(call: &mut Call, budget: &Budget) -> Result<Option<Solution>, Stop> {
+/// Nothing is concluded if the states run out without a plan: grounding goes on, and has the last word.
+/// An anytime search that has a plan goes on for shorter ones, within the whole budget of the call.
+fn search(call: &mut Call, budget: &Budget, best: &mut Option<Solution>) -> Result<(), Stop> {
     let (mut lifted, mut meter) = (Lifted::new(call.problem), budget.meter());
     // Each state, with its parent, its depth and the step to it.
     let mut nodes = IndexMap::<Box<[u32]>, (usize, u32, Instance)>::from_iter([Default::default()]);
     let mut open = BinaryHeap::from([Reverse((0, lifted.unmet_subgoals(&[]), 0, 0))]);
     let (mut seen, mut successors, mut bytes) = (HashSet::default(), IndexMap::default(), 0);
     while let Some(Reverse((_, unmet, depth, node))) = open.pop() {
+        if best.as_ref().is_some_and(|best| depth as usize >= best.plan.steps().len()) {
+            continue;
+        }
         let Some(state) = nodes.get_index(node).map(|entry| entry.0.clone()) else { break };
         lifted.enter(&state, &mut meter)?;
         if unmet == 0 && lifted.at_goal(&mut meter)? {
@@ -50,7 +58,16 @@ fn solve(call: &mut Call, budget: &Budget) -> Result<Option<Solution>, Stop> {
             let plan: Plan = back.iter().rev().map(|&node| lifted.step(&nodes[node].2)).collect();
             call.statistics.search = Some("lifted");
             // This search ignores numeric effects, so an undefined one can spoil its plan.
-            return Ok(call.certify(plan).ok());
+            let Ok(found) = call.certify(plan) else { return Ok(()) };
+            if call.options.quality != Quality::Anytime {
+                *best = Some(found);
+                return Ok(());
+            }
+            if best.as_ref().is_none_or(|best| call.is_better(&found, best)) {
+                (call.observer)(Progress::Improved(best.insert(found)));
+            }
+            meter = call.budget.limited_to_steps(call.budget.work_limit().map_or(u64::MAX, |work| work / 16)).meter();
+            continue;
         }
         call.statistics.expanded += 1;
         lifted.expand(&state, &mut meter, &mut successors)?;
@@ -67,5 +84,5 @@ fn solve(call: &mut Call, budget: &Budget) -> Result<Option<Solution>, Stop> {
         }
         meter.hold(bytes + seen.capacity() * 24)?;
     }
-    Ok(None)
+    Ok(())
 }

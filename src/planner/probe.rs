@@ -3,7 +3,7 @@
 use crate::base::Budget;
 use crate::ground::{Grounding, Keep, Volatile};
 use crate::heuristic::admissible::{CutGraph, Estimator, InheritedCuts, Prices, Visit};
-use crate::heuristic::{Graph, Relaxation};
+use crate::heuristic::{Graph, LANES, Relaxation};
 use crate::model::Problem;
 use crate::task::{State, Stepper, Successors, Task};
 
@@ -25,17 +25,7 @@ impl Probe {
 
     /// Takes the states of a random walk as the samples that the loops run over.
     pub fn sample(&mut self, count: usize) {
-        let (task, mut rng) = (&self.task, fastrand::Rng::with_seed(0));
-        let (successors, mut stepper, mut state) = (Successors::new(task), Stepper::new(task), task.init.clone());
-        let next = |_| {
-            let mut ops = Vec::new();
-            successors.collect(task, &state, &mut ops);
-            if rng.choice(ops).and_then(|op| stepper.apply(op, &mut state)).is_none() {
-                state.copy_from(&task.init);
-            }
-            state.clone()
-        };
-        self.samples = (0..count).map(next).collect();
+        self.samples = random_walk(&self.task, 0, count);
     }
 
     /// A loop that builds every successor of every sample, and counts them.
@@ -60,6 +50,17 @@ impl Probe {
         run(&mut self.over_samples(|state| relaxation.evaluate(state).is_some().into()));
     }
 
+    /// Like [`relaxed_plans`](Self::relaxed_plans), with the samples in batches.
+    pub fn batched_relaxed_plans(&self, run: impl FnOnce(&mut dyn FnMut() -> u64)) {
+        let Ok(graph) = Graph::new(&self.task, true, &mut Budget::unlimited().meter()) else { return };
+        let mut relaxation = Relaxation::new(&self.task, &graph, &self.task.goal, false);
+        let mut evaluate = |batch: &[State]| {
+            relaxation.explore_batch(batch);
+            batch.iter().enumerate().filter_map(|(lane, state)| relaxation.evaluate_lane(lane, state)).count() as u64
+        };
+        run(&mut || self.samples.chunks(LANES).map(&mut evaluate).sum());
+    }
+
     /// Hands `run` a loop that computes LM-cut from nothing for every sample, and adds up the estimates.
     pub fn cuts(&self, run: impl FnOnce(&mut dyn FnMut() -> u64)) {
         let prices = Prices::new(&self.task, &self.task.cost);
@@ -71,4 +72,19 @@ impl Probe {
     fn over_samples(&self, mut measure: impl FnMut(&State) -> u64) -> impl FnMut() -> u64 {
         move || self.samples.iter().map(&mut measure).sum()
     }
+}
+
+/// It starts again wherever it gets stuck.
+pub(super) fn random_walk(task: &Task, seed: u64, length: usize) -> Vec<State> {
+    let (successors, mut stepper) = (Successors::new(task), Stepper::new(task));
+    let (mut state, mut rng) = (task.init.clone(), fastrand::Rng::with_seed(seed));
+    let next = |_| {
+        let mut ops = Vec::new();
+        successors.collect(task, &state, &mut ops);
+        if rng.choice(ops).and_then(|op| stepper.apply(op, &mut state)).is_none() {
+            state.copy_from(&task.init);
+        }
+        state.clone()
+    };
+    (0..length).map(next).collect()
 }

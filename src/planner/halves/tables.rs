@@ -5,6 +5,7 @@ use super::{compile, parse};
 use crate::base::Budget;
 use crate::ground::Keep;
 use crate::heuristic::{Graph, LANES, Relaxation};
+use crate::planner::probe::random_walk;
 use crate::task::{State, Stepper, Successors, Task};
 
 /// Random tasks, each with the states of a random walk.
@@ -12,23 +13,9 @@ fn walks() -> impl Iterator<Item = (Text, Task, Vec<State>)> {
     let texts = seeds(120).flat_map(|seed| [(seed, Text::expressive(seed)), (seed, Text::structured(seed))]);
     texts.filter_map(|(seed, text)| {
         let task = compile(&parse(&text), Keep::Everything)?.1;
-        let states = walk(&task, seed, 3 * LANES - 5);
+        let states = random_walk(&task, seed, 3 * LANES - 5);
         Some((text, task, states))
     })
-}
-
-fn walk(task: &Task, seed: u64, length: usize) -> Vec<State> {
-    let (successors, mut stepper) = (Successors::new(task), Stepper::new(task));
-    let (mut state, mut rng) = (task.init.clone(), fastrand::Rng::with_seed(seed));
-    let next = |_| {
-        let mut ops = Vec::new();
-        successors.collect(task, &state, &mut ops);
-        if rng.choice(ops).and_then(|op| stepper.apply(op, &mut state)).is_none() {
-            state.copy_from(&task.init);
-        }
-        state.clone()
-    };
-    (0..length).map(next).collect()
 }
 
 /// Returns how many states have a relaxed plan, and how many are dead ends.

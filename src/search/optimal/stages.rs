@@ -80,6 +80,7 @@ impl Query<'_> {
         let (mut meter, (mutexes, groups)) = (budget.meter(), exclusions.unzip());
         let (packing, unpacked) = (Packing::new(task, groups.unwrap_or_default()), Packing::new(task, &[]));
         let (successors, graph) = (Successors::new(task), CutGraph::new(task, prices, &mut meter)?);
+        let successors = if exclusions.is_some() { successors.branched(task) } else { successors };
         let variables =
             exclusions.map(|(mutexes, groups)| Variables::new(task, mutexes, groups, &mut meter)).transpose()?;
         meter.hold(graph.bytes() + successors.bytes() + variables.as_ref().map_or(0, Variables::bytes))?;
