@@ -48,6 +48,12 @@ impl Axioms {
         self.head.is_empty() && self.complements.is_empty()
     }
 
+    /// Whether two sets of facts differ in one that a rule reads.
+    #[inline]
+    pub(super) fn notice(&self, before: &[u64], after: &[u64]) -> bool {
+        before.iter().zip(after).zip(&self.watched).any(|((before, after), watched)| (before ^ after) & watched != 0)
+    }
+
     /// Adds the derived facts, which must be clear. Returns the number of rule conditions visited.
     pub(super) fn derive(&self, facts: &mut [u64], scratch: &mut Scratch) -> usize {
         let Scratch { missing, fresh } = scratch;

@@ -10,6 +10,8 @@ pub(crate) struct Stepper<'t> {
     pending: Vec<(Var, bool, f64)>,
     /// By variable: the comparisons that read it.
     readers: Lists<u32>,
+    /// The facts before the step, where there are axioms.
+    before: Vec<u64>,
     axioms: axioms::Scratch,
     /// Grows by about one for each nanosecond spent.
     pub(crate) work: u64,
@@ -19,7 +21,15 @@ impl<'t> Stepper<'t> {
     pub(crate) fn new(task: &'t Task) -> Self {
         let reads: Lists<Var> = task.comparisons.iter().map(|comparison| comparison.expr.vars()).collect();
         let readers = reads.inverse(task.init.values.len());
-        Self { task, fired: Vec::new(), pending: Vec::new(), readers, axioms: axioms::Scratch::default(), work: 0 }
+        Self {
+            task,
+            fired: Vec::new(),
+            pending: Vec::new(),
+            readers,
+            before: Vec::new(),
+            axioms: axioms::Scratch::default(),
+            work: 0,
+        }
     }
 
     /// Applies an operator whose precondition holds, and returns its cost.
@@ -30,6 +40,10 @@ impl<'t> Stepper<'t> {
         let task = self.task;
         let mut cost = task.cost[op as usize];
         self.work += 20;
+        let derives = !task.axioms.is_empty();
+        if derives {
+            self.before.clone_from(&state.facts);
+        }
         if task.conditional(op).is_empty() && task.updates[op].is_empty() {
             task.del[op].iter().for_each(|&fact| state.facts.discard(fact));
             task.add[op].iter().for_each(|&fact| state.facts.put(fact));
@@ -37,7 +51,7 @@ impl<'t> Stepper<'t> {
             cost += self.apply_in_general(op, state)?;
             self.compare_changed(state);
         }
-        if !task.axioms.is_empty() {
+        if derives && task.axioms.notice(&self.before, &state.facts) {
             self.derive(state);
         }
         self.work += task.invariants.len() as u64;
