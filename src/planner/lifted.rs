@@ -12,6 +12,9 @@ use std::ops::ControlFlow;
 
 /// Grounding gets this many steps, about half a second, before the search without it is tried.
 const FIRST_STEPS: u64 = 40_000_000;
+/// With more ground actions than this, the search without them gets a turn about half as long as compiling them takes.
+const MANY_ACTIONS: u64 = 600_000;
+const STEPS_PER_ACTION: u64 = 10;
 
 /// Grounds the problem, unless a search without grounding solves it first. The two take ever longer turns.
 pub(super) fn ground_or_solve(call: &mut Call, cache: &mut Cache) -> Result<ControlFlow<Solution, Grounding>, Halt> {
@@ -19,6 +22,7 @@ pub(super) fn ground_or_solve(call: &mut Call, cache: &mut Cache) -> Result<Cont
     let mut steps = if wanted && Lifted::suits(call.problem) { FIRST_STEPS } else { u64::MAX };
     loop {
         let out_of_memory = match cache.take_within(call, steps) {
+            Ok(grounding) if steps == FIRST_STEPS => return Ok(solve_if_large(call, cache, grounding)),
             Ok(grounding) => return Ok(ControlFlow::Continue(grounding)),
             Err(stop @ (Stop::Work | Stop::Memory)) if steps < u64::MAX => stop == Stop::Memory,
             Err(stop) => return Err(stop.into()),
@@ -36,6 +40,17 @@ pub(super) fn ground_or_solve(call: &mut Call, cache: &mut Cache) -> Result<Cont
             Err(stop) => return Err(stop.into()),
         };
     }
+}
+
+fn solve_if_large(call: &mut Call, cache: &mut Cache, grounding: Grounding) -> ControlFlow<Solution, Grounding> {
+    let (actions, mut best) = (grounding.action_count() as u64, None);
+    // Better plans need the grounding anyway. A limit that ends this turn ends the next step too.
+    if actions > MANY_ACTIONS && call.options.quality == Quality::First {
+        let _ = search(call, &call.budget.limited_to_steps(actions * STEPS_PER_ACTION), &mut best);
+    }
+    let Some(solution) = best else { return ControlFlow::Continue(grounding) };
+    cache.grounding = Some(grounding);
+    ControlFlow::Break(solution)
 }
 
 /// Nothing is concluded if the states run out without a plan: grounding goes on, and has the last word.
