@@ -234,3 +234,31 @@ fn an_endless_chain_of_forced_steps_is_still_exhausted() {
     let outcome = one_way_ring(7, "(and (at p1) (at p2))").solve(&Budget::unlimited());
     assert!(matches!(outcome, Ok(Outcome::Unsolvable(_))), "{outcome:?}");
 }
+
+#[test]
+fn calls_are_made_in_the_order_in_which_their_windows_close() {
+    let domain = "(define (domain rounds) (:predicates (at ?p) (open ?p) (visited ?p)) (:functions (distance ?a ?b))
+      (:durative-action walk :parameters (?a ?b) :duration (= ?duration (distance ?a ?b)) :condition (at start (at ?a))
+        :effect (and (at start (not (at ?a))) (at end (at ?b))))
+      (:durative-action call :parameters (?p) :duration (= ?duration 2)
+        :condition (and (over all (at ?p)) (over all (open ?p))) :effect (at end (visited ?p))))";
+    // The houses stand in a row. Each opens only briefly, as a walker who zigzags between them arrives.
+    const HOUSES: usize = 23;
+    let (route, mut init, mut time) =
+        ((0..HOUSES).map(|turn| turn * 10 % HOUSES).collect::<Vec<_>>(), String::new(), 0);
+    for leg in route.windows(2) {
+        time += leg[0].abs_diff(leg[1]) + 4;
+        init += &format!("(at {} (open h{1})) (at {2} (not (open h{1})))", time - 3, leg[1], time + 3);
+    }
+    for (a, b) in (0..HOUSES).flat_map(|a| (0..HOUSES).map(move |b| (a, b))).filter(|(a, b)| a != b) {
+        init += &format!("(= (distance h{a} h{b}) {})", a.abs_diff(b));
+    }
+    let (houses, visits): (String, String) =
+        (1..HOUSES).map(|at| (format!("h{at} "), format!("(visited h{at})"))).unzip();
+    let problem = format!(
+        "(define (problem p) (:domain rounds) (:objects h0 {houses}) (:init (at h0) {init}) (:goal (and {visits})))"
+    );
+    let solution = solved(&mut planner(domain, &problem, |_| {}), &Budget::unlimited().with_work(300_000_000));
+    let calls = solution.plan.steps().iter().filter(|step| step.action == "call").map(|step| step.args[0].clone());
+    assert_eq!(calls.collect::<Vec<_>>(), route[1..].iter().map(|at| format!("h{at}")).collect::<Vec<_>>());
+}

@@ -275,11 +275,11 @@ impl<'t> Timeline<'t> {
         }
     }
 
-    /// The earliest time at which an event could read the resource.
+    /// The earliest time at which an event could use the resource in this way.
     #[inline]
-    pub(crate) fn readable_at(&self, resource: Resource) -> Ticks {
+    pub(crate) fn free_at(&self, resource: Resource, kind: Use) -> Ticks {
         let run = self.runs.get(resource as usize).unwrap_or(&UNUSED);
-        let after = if run.kind == Use::Read { run.opened } else { run.closed };
+        let after = if run.kind.commutes_with(kind) { run.opened } else { run.closed };
         if after == NONE { 0 } else { self.network.time(after) }
     }
 

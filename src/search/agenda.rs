@@ -8,10 +8,12 @@ use super::greedy::{Greedy, Recipe};
 use super::race::{Counts, Finding, Strategy};
 use super::restarts::luby;
 use crate::heuristic::Relaxation;
+use crate::task::timing::{NEVER, Ticks};
 use crate::task::{Bits, Fact, Op, State};
 
 /// The evaluations without progress after which the least patient runs give up.
 const PATIENCE: u64 = 1000;
+const FORGET_AFTER: u64 = 16;
 
 pub(crate) struct Agenda<'t> {
     context: Context<'t>,
@@ -25,6 +27,8 @@ pub(crate) struct Agenda<'t> {
     left: Vec<Fact>,
     /// By fact: how many runs have failed over it.
     failures: Vec<u32>,
+    /// By fact, where goals have deadlines: its place among them, the most pressing first.
+    urgency: Option<Vec<u32>>,
     /// A goal that the end of this stage has put out of reach.
     lost: Option<Fact>,
     runs: u64,
@@ -44,6 +48,9 @@ impl<'t> Agenda<'t> {
             taken: Vec::new(),
             left: Vec::new(),
             failures: vec![0; task.facts],
+            urgency: context
+                .deadlines
+                .map(|deadlines| places_by_deadline(&task.goal, &deadlines.last_chances(), task.facts)),
             lost: None,
             runs: 0,
             random: fastrand::Rng::with_seed(seed),
@@ -63,8 +70,12 @@ impl<'t> Agenda<'t> {
     }
 
     fn give_up_run(&mut self) {
-        if let Some(&goal) = self.lost.as_ref().or(self.taken.last()) {
+        if let Some(goal) = self.lost.or(self.stage.missed).or(self.taken.last().copied()) {
             self.failures[goal as usize] += 1;
+        }
+        // Where deadlines give a good order, what was learnt must not drift far from it.
+        if self.urgency.is_some() && self.runs % FORGET_AFTER == FORGET_AFTER - 1 {
+            self.failures.iter_mut().for_each(|count| *count /= 2);
         }
         (self.counts, self.work, self.runs) = (self.counts(), self.work + self.stage.work(), self.runs + 1);
         let recipe = self.recipes[self.runs as usize % self.recipes.len()].clone();
@@ -81,8 +92,11 @@ impl<'t> Agenda<'t> {
         let nearest_first = (self.runs / self.recipes.len() as u64).is_multiple_of(2);
         self.left.sort_by_key(|&goal| {
             let cost = self.outlook.cost_of(goal).unwrap_or(0);
+            // Taking a goal with a late deadline first would waste the time before it, so a failure gains one place.
+            let place = self.urgency.as_ref().map_or(0, |places| places[goal as usize]);
+            let priority = i64::from(self.failures[goal as usize]) - i64::from(place);
             // A goal that holds by chance is not worth protecting before its turn.
-            (self.failures[goal as usize], cost > 0, if nearest_first { !cost } else { cost })
+            (priority, cost > 0, if nearest_first { !cost } else { cost })
         });
         while state.facts.has_all(self.taken.last().map_or(&[], std::slice::from_ref))
             && let Some(goal) = self.left.pop()
@@ -95,18 +109,30 @@ impl<'t> Agenda<'t> {
     }
 }
 
+/// Goals with one deadline share a place.
+fn places_by_deadline(goals: &[Fact], last_chances: &[Ticks], facts: usize) -> Vec<u32> {
+    let deadline = |fact: usize| last_chances.get(fact).copied().unwrap_or(NEVER);
+    let mut deadlines: Vec<Ticks> = goals.iter().map(|&goal| deadline(goal as usize)).collect();
+    deadlines.sort_unstable();
+    (0..facts).map(|fact| deadlines.partition_point(|&other| other < deadline(fact)) as u32).collect()
+}
+
 impl Strategy for Agenda<'_> {
     fn advance(&mut self) -> Option<Finding> {
         let kinds = 2 * self.recipes.len() as u64;
+        let patience = if self.urgency.is_some() { PATIENCE / 16 } else { PATIENCE };
         match self.stage.advance() {
             Some(Finding::Plan(steps)) => {
                 let state = self.stage.state().clone();
                 if state.facts.has_all(&self.left) {
                     return Some(Finding::Plan(steps));
                 }
-                self.begin_stage(&steps, &state);
+                match self.stage.missed_goal() {
+                    None => self.begin_stage(&steps, &state),
+                    missed => self.lost = missed,
+                }
             }
-            None if self.stage.stalled_for() <= PATIENCE * luby(self.runs / kinds) => {}
+            None if self.stage.stalled_for() <= patience * luby(self.runs / kinds) => {}
             _ => self.give_up_run(),
         }
         None

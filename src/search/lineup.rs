@@ -8,6 +8,7 @@ use super::opening::Opening;
 use super::race::{Runner, Strategy};
 use super::records::Records;
 use super::restarts::Restarts;
+use super::walker::Terrain;
 use super::width::Width;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +62,18 @@ pub(super) fn bounded(context: Context, weight: u32, bound: f64) -> Recipe {
     Recipe { bound: Some(bound), weighted: true, timed, ..guided_by(&[Key::Cost(weight)]) }
 }
 
+/// A search for a stretch of a plan that costs `cost`. What a stretch adds to a makespan cannot be told apart.
+pub(super) fn for_window(context: Context, cost: f64, random: &mut fastrand::Rng) -> Recipe {
+    let recipe = match context.terrain {
+        Terrain { timing: None, task, .. } if task.final_cost.is_none() => match random.u32(..4) {
+            0 => Recipe { bound: Some(cost), weighted: true, ..leaping() },
+            weight => bounded(context, 2 * weight - 1, cost),
+        },
+        Terrain { timing, .. } => randomised(thrifty(timing.is_some())),
+    };
+    Recipe { shuffle: true, ..recipe }
+}
+
 fn runner<'t, S: Strategy + 't>(name: &'static str, share: u64, start: impl FnOnce() -> S + Send + 't) -> Runner<'t> {
     Runner { name, share, start: Box::new(move || Box::new(start())) }
 }
@@ -97,13 +110,22 @@ pub(super) fn runners(context: Context, only: Option<Method>, seed: u64) -> Vec<
     let restarts = runner("restarts", 2, move || Restarts::new(context, varied.map(randomised).into(), seed));
     let mut runners = vec![broad, lookahead, width, restarts];
     if task.goal.len() > 1 {
+        let (share, recipes) = match context.deadlines {
+            Some(_) => (4, vec![thrifty(true), randomised(thrifty(true)), randomised(thrifty(true))]),
+            None => (if task.is_numeric() { 3 } else { 1 }, vec![randomised(curious(plain())), randomised(bridging())]),
+        };
         // Landmarks belong to the whole goal.
-        let (context, varied) = (Context { landmarks: None, ..context }, [curious(plain()), bridging()]);
-        runners.push(runner("agenda", 1, move || Agenda::new(context, varied.map(randomised).into(), seed)));
+        let context = Context { landmarks: None, ..context };
+        runners.push(runner("agenda", share, move || Agenda::new(context, recipes, seed)));
     }
     if task.is_numeric() {
-        let numeric_goal = task.goal.iter().any(|&goal| task.comparison(goal).is_some());
-        runners.push(runner("records", if numeric_goal { 8 } else { 1 }, move || Records::new(context)));
+        // One distance says most where the goal is one amount, and little where there is none.
+        let share = match task.goal.iter().filter(|&&goal| task.comparison(goal).is_some()).count() {
+            0 => 1,
+            1 | 2 => 10,
+            _ => 3,
+        };
+        runners.push(runner("records", share, move || Records::new(context)));
         runners.push(greedy("distance", 1, guided_by(&[Key::GoalDistance, Key::Additive])));
     }
     if context.terrain.timing.is_some() {

@@ -24,7 +24,7 @@ pub(crate) use portfolio::{Settings, find_plan};
 pub(crate) use race::{Counts, Finding, Finish};
 pub(crate) use walker::{Terrain, Walker};
 
-use crate::heuristic::{Graph, Landmarks};
+use crate::heuristic::{Deadlines, Graph, Landmarks};
 use crate::task::{Packing, Successors};
 
 /// The tables that the searches of one race share.
@@ -35,4 +35,5 @@ pub(crate) struct Context<'t> {
     packing: &'t Packing,
     graph: &'t Graph,
     landmarks: Option<&'t Landmarks>,
+    deadlines: Option<&'t Deadlines>,
 }

@@ -4,7 +4,7 @@ use super::Context;
 use super::parallel;
 use super::walker::Terrain;
 use crate::base::{Budget, Stop};
-use crate::heuristic::{Graph, Landmarks};
+use crate::heuristic::{Deadlines, Graph, Landmarks};
 use crate::task::{Bits, Mutexes, Op, Packing, Successors, Task};
 
 pub(super) const MUTEX_ALLOWANCE: u64 = 700_000_000;
@@ -22,7 +22,14 @@ pub(super) fn briefly<T>(terrain: Terrain, budget: &Budget, search: impl FnOnce(
     let (successors, packing) = (Successors::new(task), Packing::new(task, &[]));
     let graph = Graph::new(task, false, &mut meter)?;
     meter.hold(graph.bytes() + successors.bytes())?;
-    Ok(search(Context { terrain, successors: &successors, packing: &packing, graph: &graph, landmarks: None }))
+    Ok(search(Context {
+        terrain,
+        successors: &successors,
+        packing: &packing,
+        graph: &graph,
+        landmarks: None,
+        deadlines: None,
+    }))
 }
 
 /// Runs `search` on the task without its useless operators. Returns `None` if the mutexes prove that there is no plan.
@@ -57,9 +64,17 @@ pub(super) fn thoroughly<T>(
     let (landmarks, graph) = guidance?;
     meter.hold(held + graph.bytes() + successors.bytes())?;
 
+    let deadlines =
+        terrain.timing.filter(|timing| !timing.timed.is_empty()).and_then(|timing| Deadlines::new(task, timing));
     let terrain = Terrain { task, mutexes, ..terrain };
-    let context =
-        Context { terrain, successors: &successors, packing: &packing, graph: &graph, landmarks: Some(&landmarks) };
+    let context = Context {
+        terrain,
+        successors: &successors,
+        packing: &packing,
+        graph: &graph,
+        landmarks: Some(&landmarks),
+        deadlines: deadlines.as_ref(),
+    };
     let original = |plan: &[Op]| plan.iter().map(|&op| useful.map_or(op, |useful| useful[op as usize])).collect();
     Ok(Some(search(context, &original)))
 }

@@ -37,12 +37,14 @@ impl<'t> Restarts<'t> {
 impl Strategy for Restarts<'_> {
     fn advance(&mut self) -> Option<Finding> {
         let kinds = self.recipes.len() as u64;
-        if self.current.stalled_for() > UNIT * luby(self.runs / kinds) {
+        let finding = self.current.advance();
+        let gave_up = matches!(finding, Some(Finding::GaveUp));
+        if gave_up || finding.is_none() && self.current.stalled_for() > UNIT * luby(self.runs / kinds) {
             (self.counts, self.work, self.runs) = (self.counts(), self.work(), self.runs + 1);
             let recipe = self.recipes[(self.runs % kinds) as usize].clone();
             self.current = Greedy::new(self.context, recipe, self.seed.wrapping_add(self.runs << 32));
         }
-        self.current.advance()
+        finding.filter(|_| !gave_up)
     }
 
     fn counts(&self) -> Counts {

@@ -2,10 +2,11 @@
 
 use super::Context;
 use super::registry::{NodeId, Registry};
-use super::walker::Walker;
+use super::walker::{Terrain, Walker};
+use crate::heuristic::Forecast;
 use crate::schedule::Mark;
 use crate::task::timing::Ticks;
-use crate::task::{NONE, Op, State};
+use crate::task::{Fact, NONE, Op, State};
 
 /// The most forced steps that are taken at once.
 const MAX_FORCED: usize = 200;
@@ -30,6 +31,7 @@ pub(crate) struct Space<'t> {
     durations_vary: bool,
     /// By node, where time can run out: its makespan. A state is searched again if it is reached sooner.
     makespans: Option<Vec<Ticks>>,
+    forecast: Forecast,
     choices: Vec<Op>,
     forced_credit: i32,
     work: u64,
@@ -53,6 +55,7 @@ impl<'t> Space<'t> {
             durations_vary: timing.is_some_and(|timing| !timing.durations.iter().all(|bounds| bounds.is_constant())),
             makespans: timing.filter(|timing| timing.can_fail()).map(|_| vec![0]),
             walker,
+            forecast: Forecast::default(),
             choices: Vec::new(),
             forced_credit: FORCED_REWARD,
             work: 0,
@@ -62,6 +65,14 @@ impl<'t> Space<'t> {
     #[inline]
     pub(crate) fn state(&self) -> &State {
         &self.walker.state
+    }
+
+    /// A goal that time has run out for where the walker stands.
+    pub(crate) fn missed_goal(&mut self) -> Option<Fact> {
+        let (Terrain { task, timing, .. }, timeline) = (self.context.terrain, self.walker.timeline.as_ref()?);
+        let resources = &timing?.resources;
+        let free_at = |fact: Fact, kind| timeline.free_at(resources[fact as usize], kind);
+        self.context.deadlines?.missed_goal(task, &self.walker.state, &mut self.forecast, free_at)
     }
 
     /// Puts the walker on a node.
@@ -198,7 +209,7 @@ impl<'t> Space<'t> {
     }
 
     pub(crate) fn work(&self) -> u64 {
-        self.work + self.walker.work()
+        self.work + self.walker.work() + self.forecast.work
     }
 
     pub(crate) fn bytes(&self) -> usize {

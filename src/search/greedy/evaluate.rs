@@ -4,7 +4,7 @@ use super::{Greedy, Key, Offer, Untried};
 use crate::heuristic::novelty::STALE;
 use crate::heuristic::{Estimate, LANES, goal_distance};
 use crate::search::registry::NodeId;
-use crate::task::timing::NEVER;
+use crate::task::timing::{NEVER, Use};
 use crate::task::{Fact, NONE, TICKS_PER_UNIT};
 
 /// The extra turns that preferred successors get on each new best estimate.
@@ -15,6 +15,12 @@ const MAX_DELAY: u32 = 100_000;
 
 impl Greedy<'_> {
     pub(super) fn estimate(&mut self) -> Option<Estimate> {
+        if self.recipe.timed
+            && let Some(goal) = self.space.missed_goal()
+        {
+            self.missed = Some(goal);
+            return None;
+        }
         let (Some(timeline), Some(timing), true) =
             (&self.space.walker.timeline, self.context.terrain.timing, self.recipe.timed)
         else {
@@ -26,7 +32,7 @@ impl Greedy<'_> {
             timing
                 .resources
                 .get(fact as usize)
-                .map_or(0.0, |&resource| timeline.readable_at(resource) as f64 * per_tick)
+                .map_or(0.0, |&resource| timeline.free_at(resource, Use::Read) as f64 * per_tick)
         };
         self.relaxation.evaluate_delayed(self.space.state(), |fact| (delay(fact) as u32).min(MAX_DELAY))
     }

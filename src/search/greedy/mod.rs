@@ -59,6 +59,8 @@ pub(crate) struct Greedy<'t> {
     /// The nodes that wait for a batch to fill, and room for their states.
     waiting: VecDeque<NodeId>,
     batch: Vec<State>,
+    /// The goal that a state was last dropped for, because time had run out for it.
+    pub(super) missed: Option<Fact>,
     best: Vec<u64>,
     last_progress: u64,
     costs_only_rise: bool,
@@ -98,6 +100,7 @@ impl<'t> Greedy<'t> {
             arrived: Some(0),
             waiting: VecDeque::new(),
             batch: Vec::new(),
+            missed: None,
             last_progress: 0,
             costs_only_rise: recipe.bound.is_some()
                 && task.final_cost.is_none()
@@ -122,6 +125,7 @@ impl<'t> Greedy<'t> {
         self.preferred.clear();
         self.all.clear();
         self.waiting.clear();
+        self.missed = None;
         self.best.fill(u64::MAX);
         (self.arrived, self.last_progress) = (Some(0), self.counts.expanded);
         steps.iter().for_each(|&op| _ = self.space.step(op));
@@ -129,6 +133,11 @@ impl<'t> Greedy<'t> {
             self.untried.push(Untried::new(0.0, 0.0));
             self.arrived = Some(node);
         }
+    }
+
+    /// A goal that time runs out for after the plan that was just found.
+    pub(crate) fn missed_goal(&mut self) -> Option<Fact> {
+        self.space.missed_goal()
     }
 
     /// The state of the plan that was just found.
@@ -222,7 +231,7 @@ impl Strategy for Greedy<'_> {
             }
             None if self.generate() => {}
             None if !self.waiting.is_empty() => self.evaluate_batch(),
-            None => return Some(Finding::Exhausted),
+            None => return Some(if self.missed.is_some() { Finding::GaveUp } else { Finding::Exhausted }),
         }
         None
     }

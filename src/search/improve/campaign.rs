@@ -39,7 +39,7 @@ pub(crate) fn keep_improving(
     found: &(dyn Fn(&[Op]) + Sync),
 ) -> Result<bool, Stop> {
     let pool = (settings.threads > 1)
-        .then(|| rayon::ThreadPoolBuilder::new().num_threads(settings.threads.min(3)).build().ok())
+        .then(|| rayon::ThreadPoolBuilder::new().num_threads(settings.threads.min(4)).build().ok())
         .flatten();
     let total = Mutex::new(Counts::default());
     let searched = |counts: Counts| {
@@ -64,12 +64,12 @@ pub(crate) fn keep_improving(
         while spent <= settings.allowance {
             let promising = improver.round(
                 &mut best,
-                &[Means::Shortcuts, Means::Retries, Means::Bounded],
+                &[Means::Shortcuts, Means::Retries, Means::Bounded, Means::Windows],
                 allowance,
                 pool.as_ref(),
             )?;
             if terrain.timing.is_none() {
-                let proof = Settings { only: None, allowance: allowance / 2, report: &|_| {}, ..settings };
+                let proof = Settings { only: None, allowance, report: &|_| {}, ..settings };
                 let finish = find_optimal(context.terrain.task, Some(best.cost), proof, budget);
                 searched(finish.counts);
                 match finish.result {
@@ -84,7 +84,7 @@ pub(crate) fn keep_improving(
             if !promising {
                 return Ok(false);
             }
-            (spent, allowance) = (spent.saturating_add(3 * allowance), (allowance * 2).min(1 << 60));
+            (spent, allowance) = (spent.saturating_add(5 * allowance), (allowance * 2).min(1 << 59));
         }
         Err(Stop::Work)
     });

@@ -1,19 +1,22 @@
 //! Makes a plan cheaper.
 
+mod attempt;
 mod campaign;
 mod eliminate;
+mod merge;
 mod neighbourhood;
+mod window;
 
 pub(crate) use campaign::keep_improving;
 pub(super) use campaign::polish;
 
 use super::Context;
-use super::greedy::{Greedy, Recipe};
-use super::race::{Counts, Finding, Strategy};
+use super::greedy::Greedy;
+use super::race::{Counts, Strategy};
 use super::walker::{Terrain, Walker};
-use super::{lineup, parallel};
 use crate::base::{Budget, Meter, Stop};
 use crate::task::Op;
+use attempt::{Attempt, Run};
 use rayon::prelude::*;
 
 /// A plan with its cost. For a temporal plan, that includes what the metric charges for the makespan.
@@ -34,6 +37,11 @@ impl Scored {
     /// Removes the useless steps of a plan. If a limit cuts in, that only leaves it longer.
     pub(crate) fn tidied(terrain: Terrain, mut ops: Vec<Op>, allowance: u64, meter: &mut Meter) -> Option<Self> {
         let mut cost = cost_of(terrain, &ops)?;
+        if let Some(merged) = merge::merged(terrain.task, &ops, meter).ok().filter(|merged| merged.len() < ops.len())
+            && let Some(lower) = cost_of(terrain, &merged).filter(|new| *new <= cost)
+        {
+            (ops, cost) = (merged, lower);
+        }
         let mut scheduled = 0;
         let no_worse = |shorter: &[Op]| {
             scheduled += 400 * shorter.len() as u64;
@@ -57,6 +65,8 @@ pub(crate) enum Means {
     Retries,
     /// Weighted A* below the best cost, with a weight that falls at each success.
     Bounded,
+    /// Searches for cheaper ways through stretches of the plan.
+    Windows,
 }
 
 pub(crate) struct Improver<'t> {
@@ -105,9 +115,9 @@ impl Improver<'_> {
         self.budget.check().and(all_stopped).map(|()| promising)
     }
 
-    fn search(&self, recipe: Recipe, seed: u64, allowance: u64) -> Result<Run, Stop> {
+    fn search(&self, mut search: Greedy, allowance: u64) -> Result<Run, Stop> {
         const TURN: u64 = 2_000_000;
-        let (mut search, mut meter) = (Greedy::new(self.context, recipe, seed), self.budget.meter());
+        let mut meter = self.budget.meter();
         let (mut finding, mut room) = (None, Ok(()));
         while finding.is_none() && room.is_ok() && search.work() < allowance {
             finding = search.advance_until(allowance.min(search.work() + TURN));
@@ -115,80 +125,5 @@ impl Improver<'_> {
         }
         (self.searched)(search.counts());
         room.map(|()| (finding, search.work()))
-    }
-}
-
-/// How a search ended, and its work.
-type Run = (Option<Finding>, u64);
-
-struct Attempt<'a, 't> {
-    improver: &'a Improver<'t>,
-    best: Scored,
-    left: u64,
-    exhausted: bool,
-    meter: Meter,
-}
-
-impl Attempt<'_, '_> {
-    fn run(&mut self, means: Means) -> Result<(), Stop> {
-        let (context, allowance) = (self.improver.context, self.left);
-        let seed = self.improver.seed ^ allowance;
-        match means {
-            Means::Shortcuts => {
-                // A small neighbourhood is tried again for as long as it helps.
-                let mut size = allowance / 8;
-                while size <= self.left && size > 0 {
-                    self.left -= size;
-                    let plan = neighbourhood::shortcut(context, &self.best.ops, size, &mut self.meter)?;
-                    size = if self.offer(plan) { size } else { self.left };
-                }
-            }
-            Means::Retries => {
-                let (improver, recipes) = (self.improver, lineup::retries(context));
-                // They run in pairs on any number of threads, so that the result is the same.
-                for pair in (0..).step_by(2) {
-                    let most = (allowance / if pair < 4 { 3 } else { 8 }).min(self.left / 2);
-                    let retry = |run: usize| {
-                        improver.search(recipes[run % recipes.len()].clone(), seed.wrapping_add(run as u64), most)
-                    };
-                    let (first, second) =
-                        parallel::both(parallel::pays(improver.threads, most / 2), || retry(pair), || retry(pair + 1));
-                    self.book(first?);
-                    self.book(second?);
-                    if self.left <= allowance / 16 {
-                        break;
-                    }
-                }
-            }
-            Means::Bounded => {
-                for weight in [8, 5, 3, 2].into_iter().chain(std::iter::repeat(1)) {
-                    let run =
-                        self.improver.search(lineup::bounded(context, weight, self.best.cost), seed, self.left)?;
-                    self.exhausted |= matches!(run.0, Some(Finding::Exhausted));
-                    if !self.book(run) {
-                        break;
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Pays for a search, and says whether it has found a better plan.
-    fn book(&mut self, (finding, work): Run) -> bool {
-        self.left = self.left.saturating_sub(work.max(1));
-        self.offer(if let Some(Finding::Plan(plan)) = finding { Some(plan) } else { None })
-    }
-
-    fn offer(&mut self, plan: Option<Vec<Op>>) -> bool {
-        let Some(plan) = plan.filter(|plan| *plan != self.best.ops) else { return false };
-        let steps = plan.len() as u64;
-        let work = steps * (200 + steps * 10);
-        let tidied = Scored::tidied(self.improver.context.terrain, plan, self.left + 1_000_000, &mut self.meter);
-        self.left = self.left.saturating_sub(work);
-        let Some(better) = tidied.filter(|plan| plan.beats(&self.best)) else { return false };
-        (self.improver.found)(&better);
-        self.best = better;
-        true
     }
 }
