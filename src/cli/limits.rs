@@ -37,6 +37,12 @@ impl Limits {
         }
     }
 
+    /// For work that hands in its best answer at the limit: that must be out before a caller's own clock runs down.
+    pub(super) fn budget_with_time_to_answer(&self) -> Budget {
+        let early = |time: Duration| time - (time / 20).min(Duration::from_secs(2));
+        Self { time_limit: self.time_limit.map(early), ..self.clone() }.budget()
+    }
+
     pub(super) fn threads(&self) -> usize {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
     }
@@ -70,4 +76,20 @@ fn interrupt() -> Canceller {
 fn seconds(text: &str) -> Result<Duration, String> {
     let seconds: f64 = text.parse().map_err(|_| "expected a number of seconds".to_owned())?;
     Duration::try_from_secs_f64(seconds).map_err(|_| "expected a finite number of seconds, not below zero".to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn time_is_kept_back_to_answer_in() {
+        let left = |seconds| {
+            let limits =
+                Limits { time_limit: Some(Duration::from_secs(seconds)), memory_limit: None, threads: None, seed: 0 };
+            limits.budget_with_time_to_answer().remaining().unwrap()
+        };
+        assert!(left(10) <= Duration::from_millis(9500));
+        assert!((Duration::from_secs(9700)..=Duration::from_secs(9998)).contains(&left(10_000)));
+    }
 }

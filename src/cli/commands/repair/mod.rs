@@ -60,7 +60,8 @@ pub(in crate::cli) struct Args {
 impl Args {
     pub(super) fn run(self) -> Result<Answer, Error> {
         let (started, planning) = (Instant::now(), &self.planning);
-        let budget = planning.limits.budget();
+        let budget =
+            if self.min_distance { planning.limits.budget_with_time_to_answer() } else { planning.limits.budget() };
         let inputs =
             [&self.domain, &self.problem, &self.old_plan].into_iter().chain(&self.rules).chain(&self.situation.changes);
         planning.check_plan_file(&inputs.collect::<Vec<_>>())?;
