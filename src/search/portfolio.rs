@@ -26,7 +26,7 @@ pub(crate) struct Settings<'a> {
 /// Finds a plan, as operators of `task`.
 pub(crate) fn find_plan(task: &Task, timing: Option<&Timing>, settings: Settings, budget: &Budget) -> Finish {
     let terrain = Terrain { task, timing, mutexes: None };
-    let mutex_work = Some(Mutexes::likely_work(task)).filter(|work| *work <= MUTEX_ALLOWANCE).unwrap_or(0);
+    let mutex_work = Mutexes::work_within(task, MUTEX_ALLOWANCE);
     let set_up = 1_000_000 + 20 * task.size() + mutex_work / 2;
     // A spare thread works out the mutexes meanwhile, and is called off once there is a plan.
     let (spare, needless) = (parallel::pays(settings.threads, mutex_work), Canceller::default());

@@ -5,7 +5,7 @@ use super::parallel;
 use super::walker::Terrain;
 use crate::base::{Budget, Stop};
 use crate::heuristic::{Deadlines, Graph, Landmarks};
-use crate::task::{Bits, Mutexes, Op, Packing, Successors, Task};
+use crate::task::{Mutexes, Op, Packing, Successors, Task};
 
 pub(super) const MUTEX_ALLOWANCE: u64 = 700_000_000;
 
@@ -41,8 +41,7 @@ pub(super) fn thoroughly<T>(
     search: impl FnOnce(Context, Renumbering) -> T,
 ) -> Result<Option<T>, Stop> {
     let (whole, mut meter) = (terrain.task, budget.meter());
-    let init: Vec<_> = whole.init.facts.ones().collect();
-    if mutexes.is_some_and(|mutexes| !mutexes.allows(&whole.goal) || !mutexes.allows(&init)) {
+    if mutexes.is_some_and(|mutexes| mutexes.refute(whole)) {
         return Ok(None);
     }
     let useful = mutexes.map(|mutexes| &mutexes.useful).filter(|useful| useful.len() < whole.ops);

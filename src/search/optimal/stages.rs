@@ -7,7 +7,7 @@ use super::{Ground, at_once, is_plain};
 use crate::base::{Budget, Stop};
 use crate::heuristic::admissible::{CutGraph, InheritedCuts, PatternDatabases, Prices, Variables};
 use crate::search::{Counts, Finding, Finish, Settings};
-use crate::task::{Bits, Mutexes, Packing, Successors, Task};
+use crate::task::{Mutexes, Packing, Successors, Task};
 
 const MUTEX_ALLOWANCE: u64 = 2_000_000_000;
 const SYMMETRY_ALLOWANCE: u64 = 300_000_000;
@@ -32,7 +32,7 @@ pub(super) struct Query<'a> {
 impl Query<'_> {
     pub(super) fn answer(self) -> Result<Finish, Stop> {
         let Self { task, settings, .. } = self;
-        let mutex_work = Some(Mutexes::likely_work(task)).filter(|work| *work <= MUTEX_ALLOWANCE).unwrap_or(0);
+        let mutex_work = Mutexes::work_within(task, MUTEX_ALLOWANCE);
         let set_up = 1_000_000 + 300 * task.size() + 2 * mutex_work;
         let quick = Self { settings: Settings { allowance: settings.allowance.min(set_up), ..settings }, ..self };
         let first = quick.search(None, None, &[Estimates::Cuts])?;
@@ -51,7 +51,7 @@ impl Query<'_> {
         let Some(mutexes) = Mutexes::find(task, MUTEX_ALLOWANCE, &mut meter)? else {
             return self.search(None, self.symmetries()?.as_ref(), &[Estimates::Cuts]);
         };
-        if !mutexes.allows(&task.goal) || !mutexes.allows(&task.init.facts.ones().collect::<Vec<_>>()) {
+        if mutexes.refute(task) {
             return Ok(at_once(Ok((Finding::Exhausted, "mutexes"))));
         }
         let (pruned, prices) = (task.restricted(&mutexes.useful), self.prices.restricted(&mutexes.useful));

@@ -58,7 +58,12 @@ pub(crate) struct Mutexes {
 const MAX_FACTS: usize = 24_000;
 
 impl Mutexes {
-    pub(crate) fn likely_work(task: &Task) -> u64 {
+    /// What finding them is likely to take. Beyond `allowance` they are not looked for, which takes nothing.
+    pub(crate) fn work_within(task: &Task, allowance: u64) -> u64 {
+        Some(Self::likely_work(task)).filter(|work| *work <= allowance).unwrap_or(0)
+    }
+
+    fn likely_work(task: &Task) -> u64 {
         let facts = task.basic_facts as u64;
         task.effects() as u64 * (400 + facts / 6) + facts * facts * 3
     }
@@ -106,6 +111,11 @@ impl Mutexes {
     #[inline]
     pub(crate) fn exclude(&self, first: Fact, second: Fact) -> bool {
         (first.max(second) as usize) < self.facts && !self.compatible.row(first).has(second)
+    }
+
+    /// Whether they prove that the task has no plan.
+    pub(crate) fn refute(&self, task: &Task) -> bool {
+        !self.allows(&task.goal) || !self.allows(&task.init.facts.ones().collect::<Vec<_>>())
     }
 
     /// Whether these sorted facts may all hold at once.
