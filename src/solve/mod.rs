@@ -1,6 +1,7 @@
 //! Compiles the model to flat tables and searches them. Private, and never imports `check`.
 
 pub(crate) mod analysis;
+pub(crate) mod construct;
 pub(crate) mod ground;
 pub(crate) mod heuristic;
 pub(crate) mod improve;

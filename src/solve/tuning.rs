@@ -131,6 +131,64 @@ pub(crate) const MAX_RECORD_REPEATS: usize = 200;
 pub(crate) const FIRST_RECORD_TABLE: usize = 1 << 16;
 pub(crate) const LAST_RECORD_TABLE: usize = 1 << 24;
 
+// Insertion and large-neighbourhood search (the practice models, and six more)
+
+pub(crate) const INSERTION_SHARE: u64 = 8;
+pub(crate) const ROLES_WORK: Scaled = Scaled { base: 10_000, per_entry: 40 };
+/// Trials without a goal gained, over the square of the goals that are missing.
+pub(crate) const INSERTION_PATIENCE: u64 = 20_000;
+/// Goals that may fail in a first draft, beside one for every two that succeed.
+pub(crate) const TOLERATED_FAILURES: usize = 3;
+/// The width of the beam times the steps of the job.
+pub(crate) const BEAM_LABELS: usize = 32;
+pub(crate) const MIN_BEAM_WIDTH: usize = 4;
+pub(crate) const LABELS_PER_OPERATOR: usize = 3;
+/// Complete estimates that are kept, and how many of them may be measured.
+pub(crate) const CANDIDATES: usize = 8;
+pub(crate) const MAX_MEASURED_CANDIDATES: usize = 3;
+/// Steps beyond the fewest that a job takes.
+pub(crate) const EXTRA_RECIPE_STEPS: u32 = 6;
+pub(crate) const MAX_RECIPE_STEPS: u32 = 200;
+pub(crate) const MAX_RECIPE_WAYS: usize = 20_000;
+/// Operators that are looked at for the price of restoring a fact.
+pub(crate) const MAX_RESTORERS: usize = 8;
+/// The part of each error in the price of a shortage that is learnt.
+pub(crate) const SHORTAGE_LEARNING: f64 = 0.1;
+/// Auxiliary steps and evictions after one edit.
+pub(crate) const MAX_MENDS: usize = 12;
+/// For each leg that an edit leaves stale.
+pub(crate) const LEG_RENEWALS: usize = 40;
+/// Steps that are searched for the last use of a lane, in choosing between movers.
+pub(crate) const MOVER_LOOKBACK: usize = 200;
+/// For each stop.
+pub(crate) const SIPP_NODES_PER_VALUE: usize = 6;
+/// What making another give way, and delaying another by a unit of time, count as in steps and in units of time.
+pub(crate) const EVICTION_STEPS: f64 = 1.0;
+pub(crate) const OVERSTAY_WEIGHT: f64 = 2.0;
+/// The most steps that are chosen for removal, before whole jobs are.
+pub(crate) const RUIN_SIZES: [usize; 3] = [2, 5, 12];
+/// What is left of a kind of removal's record after each use.
+pub(crate) const RUIN_MEMORY: f64 = 0.99;
+pub(crate) const WORST_RIVALS: usize = 16;
+/// Each trial draws its weights from zero up to these, with a bias to the low end. All are parts of the price of time.
+pub(crate) const BUSY_WEIGHT: f64 = 1.0;
+pub(crate) const END_WEIGHT: f64 = 0.2;
+pub(crate) const DELAY_WEIGHT: f64 = 0.3;
+pub(crate) const PATH_WEIGHT: f64 = 0.5;
+/// The part of the makespan that a trial aims to save.
+pub(crate) const AIM_RANGE: f64 = 0.1;
+/// The chance of passing over a gap.
+pub(crate) const BLINK: f64 = 0.15;
+/// Of the smooth measure of time, beside the makespan.
+pub(crate) const SPREAD_WEIGHT: f64 = 1.0;
+/// The range of first temperatures, as parts of the cost of one service, and the last temperature over the first.
+pub(crate) const FIRST_TEMPERATURES: [f64; 2] = [0.15, 1.5];
+pub(crate) const COOLING: f64 = 0.05;
+/// For each step of the draft.
+pub(crate) const WORK_BETWEEN_SORTS: u64 = 4000;
+/// Work by which the report of a better plan waits, where the entries are its steps.
+pub(crate) const REPORT_DELAY: Scaled = Scaled { base: 10_000_000, per_entry: 100_000 };
+
 // Improvement (the same suites, and the practice models)
 
 pub(crate) const FIRST_TIDYING_WORK: u64 = 20_000_000;

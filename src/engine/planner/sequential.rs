@@ -14,7 +14,8 @@ use crate::solve::task::Op;
 
 pub(super) fn solve(call: &mut Call, grounding: &mut Grounding) -> Result<Solution, Halt> {
     let task = call.compile(grounding)?;
-    let (view, step) = (TaskView::new(&task, None), |&op: &Op| grounding.names(&task, None).step(op));
+    let names = grounding.names(&task, None);
+    let (view, step) = (TaskView::new(&task, None).naming(&names), |&op: &Op| names.step(op));
     let ops = plan_of(call.find_plan(view, u64::MAX)?, "the chosen search is incomplete, and has run out of states")?;
     let solution = call.finish(view, &ops, |ops, best| best.offer(ops.iter().map(step).collect()))?;
     Ok(solution.ok_or_else(|| Error::Internal("a plan was lost".into()))?)

@@ -108,7 +108,8 @@ impl Attempt {
             return Ok(Tried::Nothing);
         };
         call.meter.hold(temporal.grounding.bytes() + temporal.task.bytes())?;
-        let view = TaskView::new(&temporal.task, Some(&temporal.timing));
+        let names = temporal.grounding.names(&temporal.task, Some(&temporal.timing));
+        let view = TaskView::new(&temporal.task, Some(&temporal.timing)).naming(&names);
         let Finding::Plan(ops) = call.find_plan(view, allowance)? else { return Ok(Tried::Nothing) };
         let problem = call.problem;
         let offer = |ops: &[Op], best: &mut Incumbent| match scheduled(temporal.grounding, view, ops) {

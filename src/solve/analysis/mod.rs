@@ -6,6 +6,7 @@ mod landmarks;
 mod mutex;
 mod prices;
 pub(crate) mod relaxed_graph;
+pub(crate) mod roles;
 mod symmetry;
 mod tables;
 

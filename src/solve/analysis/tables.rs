@@ -4,10 +4,12 @@ use super::deadlines::Deadlines;
 use super::landmarks::Landmarks;
 use super::mutex::Mutexes;
 use super::relaxed_graph::RelaxedGraph;
+use super::roles::{Model, Roles};
 use crate::base::{Budget, Meter, Stop, parallel};
 use crate::solve::task::timing::Timing;
-use crate::solve::task::{Fact, Packing, Successors, Task};
+use crate::solve::task::{Fact, ObjectTables, Packing, Successors, Task};
 use crate::solve::tuning;
+use std::sync::OnceLock;
 
 /// A task with all that decides whether a step can be taken.
 #[derive(Clone, Copy)]
@@ -16,11 +18,17 @@ pub(crate) struct TaskView<'t> {
     pub(crate) timing: Option<&'t Timing<'t>>,
     /// If given, states that it proves to be dead ends are refused.
     pub(crate) mutexes: Option<&'t Mutexes>,
+    /// Without these, the task has no jobs.
+    pub(crate) objects: Option<&'t (dyn ObjectTables + Sync)>,
 }
 
 impl<'t> TaskView<'t> {
     pub(crate) fn new(task: &'t Task, timing: Option<&'t Timing<'t>>) -> Self {
-        Self { task, timing, mutexes: None }
+        Self { task, timing, mutexes: None, objects: None }
+    }
+
+    pub(crate) fn naming(self, objects: &'t (dyn ObjectTables + Sync)) -> Self {
+        Self { objects: Some(objects), ..self }
     }
 }
 
@@ -35,9 +43,17 @@ pub(crate) struct Context<'t> {
     pub(crate) graph: &'t RelaxedGraph,
     pub(crate) landmarks: Option<&'t Landmarks>,
     pub(crate) deadlines: Option<&'t Deadlines>,
+    pub(crate) roles: &'t OnceLock<Option<Roles>>,
 }
 
-impl Context<'_> {
+impl<'t> Context<'t> {
+    /// The task with its roles, which are worked out when first asked for. `None` if it has no jobs.
+    pub(crate) fn model(&self) -> Option<Model<'t>> {
+        let TaskView { task, timing, objects, .. } = self.view;
+        let roles = self.roles.get_or_init(|| Roles::new(task, timing, objects?));
+        Some(Model { task, timing, roles: roles.as_ref()? })
+    }
+
     /// Where every sequence has a schedule, a search for any plan at all need not keep one.
     pub(crate) fn for_any_plan(self) -> Self {
         let timing = self.view.timing.filter(|timing| timing.can_fail());
@@ -53,6 +69,7 @@ pub(crate) struct Tables<'t> {
     graph: RelaxedGraph,
     landmarks: Option<Landmarks>,
     deadlines: Option<Deadlines>,
+    roles: OnceLock<Option<Roles>>,
     meter: Meter,
 }
 
@@ -62,7 +79,18 @@ impl<'t> Tables<'t> {
         let (task, mut meter) = (view.task, budget.meter());
         let (successors, packing) = (Successors::new(task), Packing::new(task, &[]));
         let graph = RelaxedGraph::new(task, false, &mut meter)?;
-        Self { view, groups: &[], successors, packing, graph, landmarks: None, deadlines: None, meter }.held()
+        Self {
+            view,
+            groups: &[],
+            successors,
+            packing,
+            graph,
+            landmarks: None,
+            deadlines: None,
+            roles: OnceLock::new(),
+            meter,
+        }
+        .held()
     }
 
     /// All that a hard task repays: a factored graph, landmarks, deadlines, and states packed by mutex `groups`.
@@ -72,7 +100,7 @@ impl<'t> Tables<'t> {
         threads: usize,
         budget: &Budget,
     ) -> Result<Self, Stop> {
-        let (TaskView { task, timing, mutexes }, mut meter) = (view, budget.meter());
+        let (TaskView { task, timing, mutexes, .. }, mut meter) = (view, budget.meter());
         let for_heuristics = || {
             let graph = RelaxedGraph::new(task, true, &mut meter)?;
             Ok::<_, Stop>((Some(Landmarks::find(task, &graph, mutexes, &mut meter)?), graph))
@@ -83,7 +111,7 @@ impl<'t> Tables<'t> {
         let (landmarks, graph) = guidance?;
         let deadlines =
             timing.filter(|timing| !timing.timed.is_empty()).and_then(|timing| Deadlines::new(task, timing));
-        Self { view, groups, successors, packing, graph, landmarks, deadlines, meter }.held()
+        Self { view, groups, successors, packing, graph, landmarks, deadlines, roles: OnceLock::new(), meter }.held()
     }
 
     fn held(mut self) -> Result<Self, Stop> {
@@ -91,7 +119,7 @@ impl<'t> Tables<'t> {
     }
 
     pub(crate) fn context(&self) -> Context<'_> {
-        let Self { view, groups, successors, packing, graph, landmarks, deadlines, .. } = self;
+        let Self { view, groups, successors, packing, graph, landmarks, deadlines, roles, .. } = self;
         Context {
             view: *view,
             groups,
@@ -100,6 +128,7 @@ impl<'t> Tables<'t> {
             graph,
             landmarks: landmarks.as_ref(),
             deadlines: deadlines.as_ref(),
+            roles,
         }
     }
 }

@@ -12,7 +12,11 @@ pub(super) fn along(domain: &str, problem: &str, steps: &[&str], heuristics: &[C
     let ((problem, mut grounding), budget) = (ground(domain, problem), Budget::unlimited());
     let task = grounding.sequential(&problem, Keep::Everything, &budget).unwrap().unwrap();
     let pruned = Pruned::new(&task, u64::MAX, &budget).unwrap().unwrap();
-    let (view, mut out, mut states) = (pruned.view(None), Evaluation::default(), vec![task.init.clone()]);
+    let (view, mut out, mut states) = (
+        pruned.view(crate::solve::analysis::TaskView::new(&task, None)),
+        Evaluation::default(),
+        vec![task.init.clone()],
+    );
     let named = |name: &&str| (0..).find(|&op| grounding.step(view.task.origin[op as usize]).to_string() == *name);
     let ops: Vec<u32> = steps.iter().filter_map(named).collect();
     for &op in &ops {

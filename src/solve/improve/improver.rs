@@ -18,11 +18,22 @@ pub(crate) struct Best<'t> {
     pub(super) meter: Meter,
     found: &'t (dyn Fn(&Scored) + Sync),
     work: u64,
+    /// The work from which the plan is to be reported, if it has not been.
+    report_at: Option<u64>,
 }
 
 impl Best<'_> {
     pub(super) fn spend(&mut self, work: u64) {
         (self.left, self.work) = (self.left.saturating_sub(work), self.work + work);
+        if self.report_at.take_if(|at| *at <= self.work).is_some() {
+            (self.found)(&self.plan);
+        }
+    }
+
+    /// Takes a better plan as it is. Such plans come in runs, so it is reported only after a while.
+    pub(super) fn keep(&mut self, better: Scored) {
+        self.report_at.get_or_insert(self.work + tuning::REPORT_DELAY.of(better.ops.len() as u64));
+        self.plan = better;
     }
 
     /// Tidies a plan, and says whether it is the new best.
@@ -50,8 +61,13 @@ pub(crate) enum Attempt<'t> {
     Exhausted,
 }
 
-pub(crate) trait Method: Send {
-    fn attempt<'t>(&mut self, best: &mut Best<'t>) -> Attempt<'t>;
+pub(crate) trait Method<'t>: Send {
+    fn attempt(&mut self, best: &mut Best<'t>) -> Attempt<'t>;
+
+    /// What it holds between attempts.
+    fn bytes(&self) -> usize {
+        0
+    }
 
     /// Hears how a search has ended. `None` says that its work ran out.
     fn conclude(&mut self, best: &mut Best, finding: Option<Finding>) {
@@ -62,7 +78,7 @@ pub(crate) trait Method: Send {
 }
 
 pub(crate) struct Improver<'t> {
-    method: Box<dyn Method>,
+    method: Box<dyn Method<'t> + 't>,
     best: Best<'t>,
     search: Option<(Box<LazyGbfs<'t>>, u64)>,
     counts: Counts,
@@ -71,7 +87,7 @@ pub(crate) struct Improver<'t> {
 impl<'t> Improver<'t> {
     /// `found` is told of every plan that beats the best that this improver knew.
     pub(crate) fn new(
-        method: Box<dyn Method>,
+        method: Box<dyn Method<'t> + 't>,
         context: Context<'t>,
         plan: Scored,
         (period, seed): (u64, u64),
@@ -79,7 +95,7 @@ impl<'t> Improver<'t> {
         found: &'t (dyn Fn(&Scored) + Sync),
     ) -> Self {
         let (random, meter) = (fastrand::Rng::with_seed(seed), budget.meter());
-        let best = Best { context, plan, period, left: period, random, meter, found, work: 0 };
+        let best = Best { context, plan, period, left: period, random, meter, found, work: 0, report_at: None };
         Self { method, best, search: None, counts: Counts::default() }
     }
 }
@@ -135,6 +151,6 @@ impl Metered for Improver<'_> {
     }
 
     fn bytes(&self) -> usize {
-        self.search.as_ref().map_or(0, |search| search.0.bytes())
+        self.search.as_ref().map_or(0, |search| search.0.bytes()) + self.method.bytes()
     }
 }

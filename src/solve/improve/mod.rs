@@ -3,6 +3,7 @@
 mod improver;
 mod merge;
 mod neighbourhood_graph;
+mod reinsertion;
 mod restarting_wastar;
 mod retries;
 mod tidy;
@@ -10,6 +11,7 @@ mod windows;
 
 pub(crate) use improver::{Improver, Method};
 pub(crate) use neighbourhood_graph::Shortcuts;
+pub(crate) use reinsertion::Reinsertion;
 pub(crate) use restarting_wastar::RestartingWastar;
 pub(crate) use retries::Retries;
 pub(crate) use tidy::tidied;

@@ -18,8 +18,8 @@ pub(crate) struct Shortcuts {
     has_failed: bool,
 }
 
-impl Method for Shortcuts {
-    fn attempt<'t>(&mut self, best: &mut Best<'t>) -> Attempt<'t> {
+impl<'t> Method<'t> for Shortcuts {
+    fn attempt(&mut self, best: &mut Best<'t>) -> Attempt<'t> {
         let is_large = self.has_failed && best.left < best.period;
         let size = if is_large { best.left } else { (best.period / tuning::SMALL_NEIGHBOURHOODS).clamp(1, best.left) };
         best.spend(size);

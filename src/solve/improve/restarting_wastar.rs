@@ -11,8 +11,8 @@ pub(crate) struct RestartingWastar {
     exhausted: bool,
 }
 
-impl Method for RestartingWastar {
-    fn attempt<'t>(&mut self, best: &mut Best<'t>) -> Attempt<'t> {
+impl<'t> Method<'t> for RestartingWastar {
+    fn attempt(&mut self, best: &mut Best<'t>) -> Attempt<'t> {
         if self.exhausted {
             return Attempt::Exhausted;
         }

@@ -17,8 +17,8 @@ impl Retries {
     }
 }
 
-impl Method for Retries {
-    fn attempt<'t>(&mut self, best: &mut Best<'t>) -> Attempt<'t> {
+impl<'t> Method<'t> for Retries {
+    fn attempt(&mut self, best: &mut Best<'t>) -> Attempt<'t> {
         let config =
             if self.lookahead { Config::cost_sensitive_lookahead(None) } else { Config::cost_sensitive(best.context) };
         self.runs = if best.left == best.period { 1 } else { self.runs + 1 };

@@ -21,8 +21,8 @@ pub(crate) struct Windows {
     next_offer: u64,
 }
 
-impl Method for Windows {
-    fn attempt<'t>(&mut self, best: &mut Best<'t>) -> Attempt<'t> {
+impl<'t> Method<'t> for Windows {
+    fn attempt(&mut self, best: &mut Best<'t>) -> Attempt<'t> {
         let context @ Context { view: TaskView { task, timing, .. }, .. } = best.context;
         if best.left <= self.next_offer || best.left == best.period {
             self.plan.take().map(|plan| best.offer(plan.ops));

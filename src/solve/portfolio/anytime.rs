@@ -6,7 +6,7 @@ use super::run::Run;
 use super::scheduler::Scheduler;
 use crate::base::{Stop, Transform};
 use crate::solve::analysis::{Context, Tables, TaskView};
-use crate::solve::improve::{Improver, Method, RestartingWastar, Retries, Shortcuts, Windows, tidied};
+use crate::solve::improve::{Improver, Method, Reinsertion, RestartingWastar, Retries, Shortcuts, Windows, tidied};
 use crate::solve::search::astar::{AStarTables, prices_or_refusal};
 use crate::solve::search::{Finding, Scored};
 use crate::solve::task::Op;
@@ -14,20 +14,23 @@ use crate::solve::transform::Pruned;
 use crate::solve::tuning;
 use std::cell::OnceCell;
 
-/// A name, a share and a constructor.
-type Row = (&'static str, u64, fn() -> Box<dyn Method>);
+/// A name, a share and a constructor, which gives `None` where the method does not apply.
+type Row = (&'static str, u64, for<'t> fn(Context<'t>, u64) -> Option<Box<dyn Method<'t> + 't>>);
 
 // Shortcuts and weighted A* hold memory in proportion to their work, and all the searches are in memory at once.
-const SHORTCUTS: Row = ("shortcuts", tuning::IMPROVER_SHARE / 4, || Box::new(Shortcuts::default()));
-const RETRIES: Row = ("retries", tuning::IMPROVER_SHARE / 2, || Box::new(Retries::new(false, u32::MAX)));
+const SHORTCUTS: Row = ("shortcuts", tuning::IMPROVER_SHARE / 4, |_, _| Some(Box::new(Shortcuts::default())));
+const RETRIES: Row = ("retries", tuning::IMPROVER_SHARE / 2, |_, _| Some(Box::new(Retries::new(false, u32::MAX))));
 const LOOKAHEAD_RETRIES: Row =
-    ("lookahead retries", tuning::IMPROVER_SHARE / 2, || Box::new(Retries::new(true, u32::MAX)));
-const BOUNDED: Row = ("restarting wastar", tuning::IMPROVER_SHARE / 2, || Box::new(RestartingWastar::default()));
-const WINDOWS: Row = ("windows", tuning::IMPROVER_SHARE, || Box::new(Windows::default()));
-const ANYTIME: &[Row] = &[SHORTCUTS, RETRIES, LOOKAHEAD_RETRIES, BOUNDED, WINDOWS];
-const FEW_RETRIES: Row = (RETRIES.0, 1, || Box::new(Retries::new(false, tuning::MAX_POLISH_RETRIES)));
+    ("lookahead retries", tuning::IMPROVER_SHARE / 2, |_, _| Some(Box::new(Retries::new(true, u32::MAX))));
+const BOUNDED: Row =
+    ("restarting wastar", tuning::IMPROVER_SHARE / 2, |_, _| Some(Box::new(RestartingWastar::default())));
+const WINDOWS: Row = ("windows", tuning::IMPROVER_SHARE, |_, _| Some(Box::new(Windows::default())));
+const REINSERTION: Row =
+    ("reinsertion", 100 * tuning::IMPROVER_SHARE, |it, seed| Some(Box::new(Reinsertion::new(it, seed)?)));
+const ANYTIME: &[Row] = &[REINSERTION, SHORTCUTS, RETRIES, LOOKAHEAD_RETRIES, BOUNDED, WINDOWS];
+const FEW_RETRIES: Row = (RETRIES.0, 1, |_, _| Some(Box::new(Retries::new(false, tuning::MAX_POLISH_RETRIES))));
 const FEW_LOOKAHEAD_RETRIES: Row =
-    (LOOKAHEAD_RETRIES.0, 1, || Box::new(Retries::new(true, tuning::MAX_POLISH_RETRIES)));
+    (LOOKAHEAD_RETRIES.0, 1, |_, _| Some(Box::new(Retries::new(true, tuning::MAX_POLISH_RETRIES))));
 
 /// Improvers that all start from `best`, and whose first periods add up to `allowance`.
 fn improvers<'t>(
@@ -40,7 +43,8 @@ fn improvers<'t>(
     let (mut scheduler, shares) = (Scheduler::new(run), rows.iter().map(|row| row.1).sum::<u64>());
     for (&(name, share, method), place) in rows.iter().zip(0..) {
         let start = (allowance.div_ceil(shares) * share, run.seed.wrapping_add(place));
-        let improver = Improver::new(method(), context, best.clone(), start, run.budget, found);
+        let Some(method) = method(context, start.1) else { continue };
+        let improver = Improver::new(method, context, best.clone(), start, run.budget, found);
         scheduler.add(name, share, || Box::new(improver));
     }
     scheduler
@@ -92,7 +96,7 @@ pub(crate) fn keep_improving(
 ) -> Result<(Vec<Op>, bool), Stop> {
     let budget = run.budget;
     let Some(pruned) = Pruned::new(view.task, tuning::MUTEX_WORK, budget)? else { return Ok((plan.to_vec(), false)) };
-    let (view, astar_tables) = (pruned.view(view.timing), OnceCell::new());
+    let (view, astar_tables) = (pruned.view(view), OnceCell::new());
     let tables = Tables::full(view, &pruned.groups, run.threads, budget)?;
     let start =
         pruned.map_forward(plan).and_then(|ops| tidied(view, ops, tuning::ANYTIME_TIDYING_WORK, &mut budget.meter()));

@@ -5,7 +5,7 @@ use crate::solve::analysis::Context;
 use crate::solve::heuristic;
 use crate::solve::heuristic::admissible::{InheritedCuts, PatternDatabases};
 use crate::solve::search::astar::{AStar, AStarTables};
-use crate::solve::search::{Bfws, Config, GoalAgenda, HeuristicNovelty, LazyGbfs, Restarts, Strategy};
+use crate::solve::search::{Bfws, Config, GoalAgenda, HeuristicNovelty, Insertion, LazyGbfs, Restarts, Strategy};
 use crate::solve::tuning;
 use std::fmt;
 
@@ -74,6 +74,8 @@ catalog! {
         => complete(distance_share, |it, seed| gbfs(it, Config::guided_by(heuristic::goal_distance::new).and(heuristic::additive::new), seed));
     Earliest "earliest" "Greedy search that favours what is cheap and available soonest"
         => complete(earliest_share, |it, seed| Box::new(LazyGbfs::new(it, Config::cost_sensitive(it), seed)));
+    Insertion "insertion" "Inserts one job after another into a schedule, where it adds least"
+        => incomplete(|_| tuning::INSERTION_SHARE, |it, seed| Box::new(Insertion::new(it, seed)));
     Cea "cea" "Greedy search on the context-enhanced additive heuristic"
         => complete(|_| 0, |it, seed| gbfs(it, Config::guided_by(heuristic::cea::new), seed));
     WAStar "wastar" "Weighted A* on cost-sensitive relaxed plans, for cheaper first plans" => complete(|_| 0, wastar);

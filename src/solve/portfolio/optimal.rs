@@ -53,7 +53,7 @@ pub(crate) fn second_stage(
         return Ok(Finding::Exhausted);
     };
     let prices = pruned.mutexes.as_ref().map(|mutexes| prices.restricted(&mutexes.useful)).unwrap_or(prices);
-    let tables = AStarTables::new(pruned.view(None), prices, Some(&pruned.groups), run.budget)?;
+    let tables = AStarTables::new(pruned.view(TaskView::new(task, None)), prices, Some(&pruned.groups), run.budget)?;
     let (mut scheduler, began) = (Scheduler::new(run), run.work);
     add_optimal(&mut scheduler, &tables, bound, search, run);
     loop {

@@ -47,7 +47,7 @@ pub(crate) fn second_stage(
         run.finder = Some("mutexes");
         return Ok(Finding::Exhausted);
     };
-    let tables = Tables::full(pruned.view(view.timing), &pruned.groups, run.threads, run.budget)?;
+    let tables = Tables::full(pruned.view(view), &pruned.groups, run.threads, run.budget)?;
     let first_work = run.work;
     let finding = line_up(tables.context(), search, run).run(run, u64::MAX)?;
     Ok(polish(tables.context(), finding, run.work - first_work, run).through(&pruned))

@@ -9,7 +9,7 @@ use super::states::States;
 use super::times::Times;
 use crate::base::Score;
 use crate::solve::task::timing::{Ticks, Timing};
-use crate::solve::task::{Op, Task};
+use crate::solve::task::{Fact, NONE, Op, Task, Var};
 
 /// A point in the history of edits.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +27,8 @@ pub(crate) struct Measures {
     pub(crate) cost: f64,
     /// Zero without time. It means little while a step fits no window.
     pub(crate) makespan: Ticks,
+    /// Whether every step has a time.
+    pub(crate) timely: bool,
     /// Whether every step applies and has a time, and the goal holds.
     pub(crate) feasible: bool,
 }
@@ -100,7 +102,38 @@ impl<'t> Schedule<'t> {
         self.propagate(false);
         let (makespan, late) = self.times.as_ref().map_or((0, 0), |times| (times.makespan.get(), times.late));
         let charge = self.timing.map_or(0.0, |timing| timing.time_weight * timing.clock.time(makespan));
-        Measures { cost: self.states.cost() + charge, makespan, feasible: self.states.flaws + late == 0 }
+        let (timely, feasible) = (late == 0, self.states.flaws + late == 0);
+        Measures { cost: self.states.cost() + charge, makespan, timely, feasible }
+    }
+
+    /// Lists the steps that do not apply, and the checks of the goals that fail, in no order. Times play no part.
+    pub(crate) fn flaws(&mut self, found: &mut Vec<StepId>) {
+        let Self { order, states, times, .. } = self;
+        states.propagate(order, false, |step, length| times.iter_mut().for_each(|it| it.resize(order, step, length)));
+        found.clear();
+        found.extend(states.flawed());
+    }
+
+    /// The precondition of a step, or the goal that it checks.
+    pub(crate) fn conditions(&self, step: StepId) -> &'t [Fact] {
+        self.states.conditions(&self.order, step)
+    }
+
+    /// Those of them that fail. No edit may have come since the last read.
+    pub(crate) fn unmet(&mut self, step: StepId) -> impl Iterator<Item = Fact> {
+        self.states.unmet(&self.order, step)
+    }
+
+    /// The variables that a step uses, each with its values before and after, as of the last read.
+    #[inline]
+    pub(crate) fn numbers(&self, step: StepId) -> impl Iterator<Item = (Var, [f64; 2])> {
+        self.states.numbers(step)
+    }
+
+    /// When a step starts and ends, as of the last measures.
+    #[inline]
+    pub(crate) fn span(&self, step: StepId) -> [Ticks; 2] {
+        self.times.as_ref().map_or([0; 2], |times| times.span(step))
     }
 
     /// The cost, if the schedule is feasible.
@@ -135,6 +168,32 @@ impl<'t> Schedule<'t> {
             .filter_map(|&change| if let Change::Inserted(it) = change { Some(it) } else { None })
     }
 
+    /// `END` follows the last step.
+    #[inline]
+    pub(crate) fn next(&self, step: StepId) -> StepId {
+        self.order.next(step)
+    }
+
+    /// `START` precedes the first step.
+    #[inline]
+    pub(crate) fn previous(&self, step: StepId) -> StepId {
+        self.order.previous(step)
+    }
+
+    /// Whether a step that has not been discarded is in the sequence.
+    #[inline]
+    pub(crate) fn contains(&self, step: StepId) -> bool {
+        self.previous(step) != NONE
+    }
+
+    /// Rises along the sequence, until the next edit.
+    #[inline]
+    pub(crate) fn rank(&self, step: StepId) -> u64 {
+        self.order.key(step)
+    }
+
+    /// `NONE` for `START`, `END` and the checks of the goal.
+    #[inline]
     pub(crate) fn op(&self, step: StepId) -> Op {
         self.order.op(step)
     }
@@ -154,7 +213,7 @@ impl<'t> Schedule<'t> {
         self.states.work() + self.times.as_ref().map_or(0, Times::work)
     }
 
-    pub(super) fn now(&self) -> Edit {
+    pub(crate) fn now(&self) -> Edit {
         Edit(self.history.len())
     }
 

@@ -18,7 +18,7 @@ mod underway;
 mod upcoming;
 mod uses;
 
-pub(crate) use editable::Schedule;
-pub(crate) use order::START;
+pub(crate) use editable::{Edit, Schedule};
+pub(crate) use order::{END, START, StepId};
 pub(crate) use rules::Scheduled;
 pub(crate) use timeline::{Mark, Timeline};

@@ -13,7 +13,7 @@ pub(crate) type StepId = u32;
 /// The place before the first step.
 pub(crate) const START: StepId = 0;
 /// Follows the last step, and reads the final cost. One check for each fact of the goal follows it.
-pub(super) const END: StepId = 1;
+pub(crate) const END: StepId = 1;
 
 /// The distance between the keys of steps that are appended.
 const STRIDE: u64 = 1 << 32;
@@ -88,7 +88,14 @@ impl Order {
         let Node { previous, next, .. } = self.nodes[step as usize];
         self.nodes[previous as usize].next = next;
         self.nodes[next as usize].previous = previous;
+        self.nodes[step as usize].previous = NONE;
         previous
+    }
+
+    /// `NONE` for `START` and for a step that has no place.
+    #[inline]
+    pub(super) fn previous(&self, step: StepId) -> StepId {
+        self.nodes[step as usize].previous
     }
 
     /// Rises along the sequence. `NONE` has the greatest.

@@ -7,9 +7,10 @@
 use super::order::{END, Order, Queue, START, StepId, put};
 use super::totals::{Total, Versioned};
 use super::uses::UseLists;
+use crate::base::IndexSet;
 use crate::base::arithmetic::sum;
 use crate::solve::task::timing::{Length, Move, Phase, Timing};
-use crate::solve::task::{Bits, COST, Expr, Fact, NONE, Op, State, Stepper, Task};
+use crate::solve::task::{Bits, COST, Expr, Fact, NONE, Op, State, Stepper, Task, Var};
 
 /// A basic fact, whose value is 0 or 1, or after those a variable.
 type Cell = u32;
@@ -25,6 +26,8 @@ pub(super) struct States<'t> {
     flawed: Vec<Versioned<bool>>,
     pub(super) epoch: u64,
     pub(super) flaws: usize,
+    /// The flawed steps, and some that are flawed no longer.
+    suspects: IndexSet<StepId>,
     costs: Total<f64>,
     final_cost: f64,
     stepper: Stepper<'t>,
@@ -49,6 +52,7 @@ impl<'t> States<'t> {
             flawed: Vec::with_capacity(steps),
             epoch: 0,
             flaws: 0,
+            suspects: IndexSet::default(),
             costs: Total::new(steps, sum),
             final_cost: 0.0,
             stepper: Stepper::new(task),
@@ -78,7 +82,7 @@ impl<'t> States<'t> {
         Some((timing, timing.moves[self.task.origin[op as usize] as usize]))
     }
 
-    fn conditions(&self, order: &Order, step: StepId) -> &'t [Fact] {
+    pub(super) fn conditions(&self, order: &Order, step: StepId) -> &'t [Fact] {
         match order.op(step) {
             NONE if step == END => &[],
             NONE => std::slice::from_ref(&self.task.goal[(step - END - 1) as usize]),
@@ -301,6 +305,31 @@ impl<'t> States<'t> {
         self.flaws += usize::from(flawed);
         self.flaws -= usize::from(self.flawed[step as usize].set(flawed, self.epoch));
         self.costs.set(step, cost);
+        if flawed {
+            self.suspects.insert(step);
+        }
+    }
+
+    /// No step may be waiting.
+    pub(super) fn flawed(&mut self) -> impl Iterator<Item = StepId> {
+        self.uses.work += 3 * self.suspects.len() as u64;
+        self.suspects.retain(|&step| self.flawed[step as usize].now);
+        self.suspects.iter().copied()
+    }
+
+    /// The conditions of a step that fail. No step may be waiting.
+    pub(super) fn unmet(&mut self, order: &Order, step: StepId) -> impl Iterator<Item = Fact> {
+        self.load(order, step, true);
+        self.queue.clear();
+        self.conditions(order, step).iter().copied().filter(|&fact| !self.state.facts.has(fact))
+    }
+
+    /// The variables that a step uses, each with its values before and after.
+    #[inline]
+    pub(super) fn numbers(&self, step: StepId) -> impl Iterator<Item = (Var, [f64; 2])> {
+        let basic = self.task.basic_facts as Cell;
+        let entries = self.uses.of(step).rev().take_while(move |&at| self.uses[at].list >= basic);
+        entries.map(move |at| (self.uses[at].list - basic, [self.before(at), self.uses[at].data]))
     }
 
     #[inline]

@@ -25,7 +25,7 @@ impl<'t> StateCursor<'t> {
     /// Takes a step and returns its cost. If it cannot be taken, nothing changes.
     #[inline]
     pub(crate) fn step(&mut self, op: Op) -> Option<f64> {
-        let TaskView { task, mutexes, timing } = self.view;
+        let TaskView { task, mutexes, timing, .. } = self.view;
         if !task.is_applicable(op, &self.state) {
             return None;
         }

@@ -2,7 +2,6 @@
 
 use crate::base::{Budget, Meter, Stop, Transform};
 use crate::solve::analysis::{Mutexes, TaskView};
-use crate::solve::task::timing::Timing;
 use crate::solve::task::{Effect, Fact, Lists, Op, Task};
 use std::borrow::Cow;
 
@@ -35,8 +34,9 @@ impl<'t> Pruned<'t> {
         Ok(Some(Self { task, mutexes, groups, _memory: meter }))
     }
 
-    pub(crate) fn view<'v>(&'v self, timing: Option<&'v Timing<'v>>) -> TaskView<'v> {
-        TaskView { task: &self.task, timing, mutexes: self.mutexes.as_ref() }
+    /// In place of the view of the whole task.
+    pub(crate) fn view<'v>(&'v self, whole: TaskView<'v>) -> TaskView<'v> {
+        TaskView { task: &self.task, mutexes: self.mutexes.as_ref(), ..whole }
     }
 
     /// `None` if the plan uses an operator that was pruned.

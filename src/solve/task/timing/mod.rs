@@ -164,6 +164,42 @@ impl Timing<'_> {
         })
     }
 
+    /// The first start from `start` on at which an action that `lasts` so long passes its gates.
+    #[inline]
+    pub(crate) fn first_fit(&self, action: u32, start: Ticks, lasts: Ticks) -> Option<Ticks> {
+        self.fit(action, start, lasts, Calendar::first_fit)
+    }
+
+    /// The last such start up to `start`.
+    #[inline]
+    pub(crate) fn last_fit(&self, action: u32, start: Ticks, lasts: Ticks) -> Option<Ticks> {
+        self.fit(action, start, lasts, Calendar::last_fit)
+    }
+
+    #[inline]
+    fn fit(
+        &self,
+        action: u32,
+        mut start: Ticks,
+        lasts: Ticks,
+        nearest: impl Fn(&Calendar<Ticks>, Ticks, Ticks) -> Option<Ticks>,
+    ) -> Option<Ticks> {
+        let (gates, mut passed) = (self.gates(action), 0);
+        for gate in gates.iter().cycle() {
+            let (offset, span) = match gate.during {
+                During::Start => (0, 0),
+                During::All => (0, lasts),
+                During::End => (lasts, 0),
+            };
+            let moved = nearest(&self.calendars[gate.calendar as usize], start + offset, span)? - offset;
+            passed = if std::mem::replace(&mut start, moved) == moved { passed + 1 } else { 1 };
+            if passed == gates.len() {
+                break;
+            }
+        }
+        Some(start)
+    }
+
     /// The length of a whole action or a start, in the state before it. Other steps take no time.
     #[inline]
     pub(crate) fn length(&self, step: Move, values: &[f64]) -> Length {

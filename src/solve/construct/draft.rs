@@ -1,0 +1,222 @@
+//! A plan under construction. Its stops are placed by the caller, who then has the legs between them renewed.
+
+use crate::solve::analysis::roles::{Access, Hop, Lane, LaneKind, Model, Shape};
+use crate::solve::schedule::{END, Edit, START, Schedule, StepId};
+use crate::solve::task::timing::Ticks;
+use crate::solve::task::{Bits, Fact, NONE, Op, bits};
+use std::cell::Cell;
+
+/// A point in the history of edits.
+#[derive(Clone, Copy)]
+pub(super) struct Checkpoint(Edit, Ticks);
+
+pub(super) struct Draft<'t> {
+    pub(super) model: Model<'t>,
+    pub(super) schedule: Schedule<'t>,
+    /// By step: when it started at the last look, or is expected to.
+    pub(super) starts: Vec<Ticks>,
+    /// The summed nominal durations of the steps.
+    pub(super) busy: Ticks,
+    /// The legs that edits have left out of date, each by its variable and the stop that it leads to, or `END`.
+    pub(super) stale: Vec<(Lane, StepId)>,
+    /// The lanes of the steps that have come or gone. It may be cleared at will.
+    pub(super) edited: Vec<Lane>,
+    pub(super) random: fastrand::Rng,
+    pub(super) effort: Effort,
+}
+
+impl<'t> Draft<'t> {
+    /// The operators need not be a plan.
+    pub(super) fn new(model: Model<'t>, ops: &[Op], seed: u64) -> Self {
+        let mut draft = Self {
+            model,
+            schedule: Schedule::new(model.task, model.timing, &[]),
+            starts: Vec::new(),
+            busy: 0,
+            stale: Vec::new(),
+            edited: Vec::new(),
+            random: fastrand::Rng::with_seed(seed),
+            effort: Effort::new(model),
+        };
+        draft.reset(ops);
+        draft
+    }
+
+    pub(super) fn reset(&mut self, ops: &[Op]) {
+        self.effort.spend(self.schedule.work() + 100 * ops.len() as u64 + self.model.task.facts as u64);
+        self.schedule = Schedule::new(self.model.task, self.model.timing, ops);
+        self.busy = ops.iter().map(|&op| self.effort.shape(self.model, op).time).sum();
+        self.stale.clear();
+        self.note_starts();
+    }
+
+    pub(super) fn note_starts(&mut self) {
+        self.schedule.measures();
+        let Self { schedule, starts, .. } = self;
+        schedule.steps().for_each(|step| put(starts, step, schedule.span(step)[0]));
+    }
+
+    pub(super) fn work(&self) -> u64 {
+        self.effort.work.get() + self.schedule.work()
+    }
+
+    #[inline]
+    pub(super) fn shape(&self, step: StepId) -> &'t Shape {
+        self.model.shape(self.schedule.op(step))
+    }
+
+    /// When a step is expected to end. `START` ends at once.
+    #[inline]
+    pub(super) fn end_of(&self, step: StepId) -> Ticks {
+        if step == START { 0 } else { self.starts[step as usize] + self.shape(step).time + self.model.separation() }
+    }
+
+    pub(super) fn checkpoint(&self) -> Checkpoint {
+        Checkpoint(self.schedule.now(), self.busy)
+    }
+
+    /// No leg may have been stale at the checkpoint.
+    pub(super) fn undo(&mut self, Checkpoint(edit, busy): Checkpoint) {
+        self.schedule.undo(edit);
+        self.stale.clear();
+        self.busy = busy;
+    }
+
+    pub(super) fn insert(&mut self, op: Op, after: StepId, start: Ticks) -> StepId {
+        self.schedule.insert_at(&[op], after, 0);
+        let (step, shape) = (self.schedule.next(after), self.effort.shape(self.model, op));
+        put(&mut self.starts, step, start);
+        self.busy += shape.time;
+        self.note_edit(step, shape, true);
+        step
+    }
+
+    pub(super) fn remove(&mut self, step: StepId) {
+        let shape = self.shape(step);
+        self.busy -= shape.time;
+        self.note_edit(step, shape, false);
+        self.schedule.remove(&[step]);
+    }
+
+    fn note_edit(&mut self, step: StepId, shape: &Shape, is_new: bool) {
+        self.effort.spend(60);
+        if shape.moves == NONE {
+            self.edited.extend(shape.touches.iter().filter(|it| it.kind != LaneKind::Resource).map(|it| it.lane));
+        }
+        for touch in shape.touches.iter().filter(|touch| touch.kind == LaneKind::Route) {
+            if shape.stop_on(touch.lane).is_some() {
+                let next = self.next_stop(touch.lane, step);
+                self.stale.extend([(touch.lane, next)].into_iter().chain(is_new.then_some((touch.lane, step))));
+            }
+        }
+    }
+
+    /// The steps after one, without the checks of the goal.
+    pub(super) fn after(&self, step: StepId) -> impl Iterator<Item = StepId> {
+        let steps = std::iter::successors(Some(step), |&step| Some(self.schedule.next(step))).skip(1);
+        steps.take_while(|&step| step != END).inspect(|_| self.effort.spend(4))
+    }
+
+    /// The steps before a step or `END`, from the nearest.
+    pub(super) fn before(&self, step: StepId) -> impl Iterator<Item = StepId> {
+        let steps = std::iter::successors(Some(step), |&step| Some(self.schedule.previous(step))).skip(1);
+        steps.take_while(|&step| step != START).inspect(|_| self.effort.spend(4))
+    }
+
+    /// `END` if there is none.
+    pub(super) fn next_stop(&self, lane: Lane, step: StepId) -> StepId {
+        self.after(step).find(|&later| self.shape(later).stop_on(lane).is_some()).unwrap_or(END)
+    }
+
+    /// The last stop on a lane before a step, or `START`, and the value that the stops so far leave.
+    pub(super) fn last_stop(&self, lane: Lane, step: StepId) -> (StepId, Fact) {
+        let stop = |earlier: StepId| Some((earlier, self.shape(earlier).stop_on(lane)?));
+        match self.before(step).find_map(stop) {
+            Some((stop, touch)) => (stop, touch.value_after(touch.needs)),
+            None => (START, self.model.roles.first_values[lane as usize]),
+        }
+    }
+
+    /// The way between two values of a variable. Nothing is needed to reach `NONE`.
+    #[inline]
+    pub(super) fn hop(&self, from: Fact, to: Fact) -> Hop {
+        if to == NONE || from == to {
+            return Hop::STAY;
+        } else if from == NONE {
+            return Hop::IMPOSSIBLE;
+        }
+        self.effort.routes(self.model, to)[self.model.roles.variables.place[from as usize] as usize]
+    }
+
+    /// Puts the sequence in order of time, as far as the steps that interfere allow. No time changes.
+    ///
+    /// A step can only be inserted between others that are in this order in the sequence.
+    pub(super) fn sort_by_time(&mut self) {
+        let before = self.schedule.measures();
+        let (old, mut keyed, mut floors) = (self.schedule.ops(), Vec::new(), Vec::<[Ticks; 3]>::new());
+        for step in self.schedule.steps() {
+            let (touches, [start, end]) = (&self.shape(step).touches, self.schedule.span(step));
+            let uses = || touches.iter().filter_map(|touch| Some((touch.lane as usize, touch.access?)));
+            floors.resize(uses().map(|it| it.0 + 1).fold(floors.len(), usize::max), [0; 3]);
+            let own = start + ((end - start) as f64 * self.random.f64() * self.random.f64()) as Ticks;
+            let key = uses().map(|(lane, access)| floors[lane][access as usize]).fold(own, Ticks::max);
+            for (lane, access) in uses() {
+                let later = Access::ALL.into_iter().filter(|other| !other.commutes_with(access));
+                later.for_each(|other| floors[lane][other as usize] = floors[lane][other as usize].max(key));
+            }
+            keyed.push((key, self.schedule.op(step)));
+        }
+        keyed.sort_by_key(|step| step.0);
+        self.reset(&Vec::from_iter(keyed.into_iter().map(|step| step.1)));
+        let after = self.schedule.measures();
+        if (after.makespan, after.timely, after.feasible) != (before.makespan, before.timely, before.feasible) {
+            self.reset(&old);
+        }
+    }
+}
+
+fn put(table: &mut Vec<Ticks>, step: StepId, time: Ticks) {
+    table.resize(table.len().max(step as usize + 1), 0);
+    table[step as usize] = time;
+}
+
+/// Counts work. Shapes and routes are shared between threads, so each user pays for those that are new to it.
+pub(super) struct Effort {
+    work: Cell<u64>,
+    pub(super) bytes: Cell<usize>,
+    has_shape: Vec<u64>,
+    has_routes: Vec<Cell<bool>>,
+}
+
+impl Effort {
+    fn new(Model { task, roles, .. }: Model) -> Self {
+        let (has_shape, has_routes) = (bits::from_members(task.ops, []), vec![Cell::new(false); task.basic_facts]);
+        Self { work: Cell::new(0), bytes: Cell::new(roles.bytes()), has_shape, has_routes }
+    }
+
+    #[inline]
+    pub(super) fn spend(&self, work: u64) {
+        self.work.set(self.work.get() + work);
+    }
+
+    #[inline]
+    pub(super) fn shape<'t>(&mut self, model: Model<'t>, op: Op) -> &'t Shape {
+        let shape = model.shape(op);
+        if !self.has_shape.has(op) {
+            self.has_shape.put(op);
+            self.spend(shape.touches.len() as u64 * if model.timing.is_some() { 400 } else { 60 });
+            self.bytes.set(self.bytes.get() + 100 + 40 * shape.touches.len());
+        }
+        shape
+    }
+
+    #[inline]
+    fn routes<'t>(&self, model: Model<'t>, target: Fact) -> &'t [Hop] {
+        let routes = model.routes(target);
+        if !self.has_routes[target as usize].replace(true) {
+            self.spend(routes.len() as u64 * (60 + 12 * model.roles.variables.into[target].len() as u64));
+            self.bytes.set(self.bytes.get() + size_of_val(routes));
+        }
+        routes
+    }
+}
