@@ -184,6 +184,15 @@ pub(crate) const SPREAD_WEIGHT: f64 = 1.0;
 /// The range of first temperatures, as parts of the cost of one service, and the last temperature over the first.
 pub(crate) const FIRST_TEMPERATURES: [f64; 2] = [0.15, 1.5];
 pub(crate) const COOLING: f64 = 0.05;
+/// For a first plan.
+pub(crate) const BRIEF_TEMPERATURE: f64 = 0.2;
+/// The part of a first plan's cost that a period must save to earn another.
+pub(crate) const WORTHWHILE_GAIN: f64 = 0.02;
+/// The part by which a draft may be dearer than the plan of another search.
+pub(crate) const DEAR_DRAFT: f64 = 0.5;
+/// For a first draft, and for improving a first plan by reinsertion.
+pub(crate) const MAX_INSERTION_WORK: u64 = 4_000_000_000;
+pub(crate) const MAX_REINSERTION_WORK: u64 = 700_000_000;
 /// For each step of the draft.
 pub(crate) const WORK_BETWEEN_SORTS: u64 = 4000;
 /// Work by which the report of a better plan waits, where the entries are its steps.

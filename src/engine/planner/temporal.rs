@@ -137,7 +137,7 @@ fn shortest_time(problem: &Problem, plan: &Plan) -> f64 {
 /// `None` unless the operators are a plan that has a schedule.
 pub(super) fn scheduled(grounding: &Grounding, view: TaskView, ops: &[Op]) -> Option<Plan> {
     let mut schedule = Schedule::new(view.task, view.timing, ops);
-    schedule.measures().feasible.then(|| timed_plan(grounding, &mut schedule))
+    schedule.separate().then(|| timed_plan(grounding, &mut schedule))
 }
 
 /// The plan in order of starting time.

@@ -168,9 +168,14 @@ impl Beam {
         for touch in &shape.touches {
             lanes.push(self.gaps.of(touch.lane, outline, draft));
             let mark = self.trail.iter().find(|mark| mark.lane == touch.lane).copied();
-            let restoration = self.restoration(draft, outline, touch.needs);
-            slots.push(Slot { gap: 0, mark, restoration });
+            slots.push(Slot { gap: 0, mark });
         }
+        let stops = shape.touches.iter().filter(|touch| touch.kind == LaneKind::Route);
+        let guards = stops.flat_map(|touch| &model.roles.variables.guards[touch.lane]);
+        let facts = model.task.pre[way.op].iter().chain(&model.task.del[way.op]).chain(guards).copied();
+        let facts = facts.filter(|&fact| model.lane_of(fact).is_some() && model.can_restore(fact));
+        let restorable: SmallVec<[_; 4]> =
+            facts.filter_map(|it| Some((it, self.restoration(draft, outline, it)?))).collect();
         let Some((mut first, last, owed)) = self.bounds(model, query, way, &lanes, &slots) else { return };
         let given = model.lane_of(way.gives).filter(|_| way.producer != way.op);
         let given = given.map(|lane| (lane, self.gaps.of(lane, outline, draft)));
@@ -241,12 +246,14 @@ impl Beam {
             }
             tried += 1;
             let (values, marks) = (&mut self.values, &mut self.placed);
-            let estimate = match (Placer { draft, gaps: &gaps, op: way.op, shape, values, marks }).place(&slots, before)
-            {
-                Ok(estimate) => estimate,
-                Err(Misfit::Here) => continue,
-                Err(Misfit::TooLate) => break,
-            };
+            let estimate =
+                match (Placer { draft, gaps: &gaps, op: way.op, shape, restorable: &restorable, values, marks })
+                    .place(&slots, before)
+                {
+                    Ok(estimate) => estimate,
+                    Err(Misfit::Here) => continue,
+                    Err(Misfit::TooLate) => break,
+                };
             let Some(value) = self.value(model, query, way, (&estimate, owed), (&gaps, &slots)) else { continue };
             let position =
                 if model.timing.is_some() { outline.position_at(estimate.start, range.0, range.1) } else { range.0 };
@@ -258,11 +265,8 @@ impl Beam {
     }
 
     /// The least price of an auxiliary step that gives an atom, and needs nothing that the draft uses up for good.
-    fn restoration(&mut self, draft: &mut Draft, outline: &Outline, fact: Fact) -> f64 {
+    fn restoration(&mut self, draft: &mut Draft, outline: &Outline, fact: Fact) -> Option<f64> {
         let model = draft.model;
-        if fact == NONE || !model.can_restore(fact) {
-            return f64::INFINITY;
-        }
         let mut least = f64::INFINITY;
         for op in model
             .producers(fact)
@@ -281,7 +285,7 @@ impl Beam {
             }
             draft.effort.spend(20);
         }
-        least
+        least.is_finite().then_some(least)
     }
 
     /// The first and the last position for an operator, and the debts in other lanes: the hard ones, then the soft.
@@ -347,6 +351,9 @@ impl Beam {
         let path = estimate.path.max(estimate.end + way.rest.time + tail);
         let (cost, busy) = (estimate.cost + estimate.restoration + way.rest.cost, estimate.busy + way.rest.time);
         let value = weights.measurable(model, cost, busy, path) + f64::from(shortages) * weights.shortage;
+        // Of two auxiliary steps, the one that also mends other flaws is better.
+        let value = value
+            - if model.is_progress(target.fact) { 0.0 } else { f64::from(estimate.gifts) * model.roles.step_price };
         let Some(comparison) = model.task.comparison(target.fact).filter(|_| way.is_last) else {
             return Some((value, shortages));
         };

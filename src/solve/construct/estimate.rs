@@ -27,6 +27,8 @@ pub(super) struct Estimate {
     pub(super) shortages: u32,
     /// The price of the dearest such step that gives an atom. One may give several.
     pub(super) restoration: f64,
+    /// The atoms that it gives to later steps that lack them.
+    pub(super) gifts: u32,
 }
 
 /// What a candidate has taken from a later step.
@@ -66,8 +68,6 @@ pub(super) struct Slot {
     /// Indexes the list of gaps.
     pub(super) gap: u32,
     pub(super) mark: Option<Mark>,
-    /// The price of restoring the atom that it needs. Infinite if that cannot be done.
-    pub(super) restoration: f64,
 }
 
 pub(super) struct Placer<'a, 't> {
@@ -75,6 +75,8 @@ pub(super) struct Placer<'a, 't> {
     pub(super) gaps: &'a [Gap],
     pub(super) op: Op,
     pub(super) shape: &'t Shape,
+    /// The atoms that matter to the step and that an auxiliary step can give, each with the price of that.
+    pub(super) restorable: &'a [(Fact, f64)],
     /// Right for the variables of the step in hand.
     pub(super) values: &'a mut [f64],
     /// One for each touch, after a success.
@@ -126,6 +128,17 @@ impl Placer<'_, '_> {
         Ok(estimate)
     }
 
+    fn restoration(&self, fact: Fact) -> Option<f64> {
+        self.restorable.iter().find(|it| it.0 == fact).map(|it| it.1)
+    }
+
+    /// Whether a later repair could make a guard hold.
+    fn can_mend(&self, guard: Fact) -> bool {
+        let model = self.draft.model;
+        model.is_progress(guard)
+            || model.lane_of(guard).map_or(model.can_restore(guard), |_| self.restoration(guard).is_some())
+    }
+
     /// Whether a guard of some movers holds with what `mark` says of each touch.
     fn meets(&mut self, guard: Fact, mark: impl Fn(&Self, usize) -> Mark) -> bool {
         let (model, touches) = (self.draft.model, &self.shape.touches);
@@ -146,7 +159,7 @@ impl Placer<'_, '_> {
         let (model, touches, mut ready) = (self.draft.model, &self.shape.touches, 0);
         for &guard in &model.roles.variables.guards[lane] {
             let holds = self.meets(guard, |it, at| it.arrival(&touches[at], &slots[at]));
-            (holds || model.can_restore(guard) || model.is_progress(guard)).then_some(()).ok_or(Misfit::Here)?;
+            (holds || self.can_mend(guard)).then_some(()).ok_or(Misfit::Here)?;
             let at = touches.iter().position(|touch| Some(touch.lane) == model.lane_of(guard) && touch.is_logical());
             ready = at.map_or(0, |at| self.arrival(&touches[at], &slots[at]).ready[Access::Read as usize]).max(ready);
         }
@@ -157,7 +170,7 @@ impl Placer<'_, '_> {
     fn owe_guards(&mut self, detour: &Detour, slots: &[Slot]) {
         let model = self.draft.model;
         for &guard in &model.roles.variables.guards[self.shape.touches[detour.touch].lane] {
-            if !self.meets(guard, |it, at| it.marks[at]) && !model.can_restore(guard) && !model.is_progress(guard) {
+            if !self.meets(guard, |it, at| it.marks[at]) && !self.can_mend(guard) {
                 self.marks[detour.touch].debt = Debt::Until(self.gaps[slots[detour.touch].gap as usize].until);
             }
         }
@@ -208,18 +221,19 @@ impl Placer<'_, '_> {
         };
         let inward = way(found, touch.needs);
         if inward.is_none() {
-            estimate.restoration =
-                Some(slot.restoration).filter(|it| it.is_finite()).ok_or(Misfit::Here)?.max(estimate.restoration);
+            estimate.restoration = self.restoration(touch.needs).ok_or(Misfit::Here)?.max(estimate.restoration);
             estimate.shortages += 1;
         }
         let (onward, old) = (way(mark.value, gap.wanted), way(gap.value, gap.wanted));
         mark.debt = match onward {
             None if old.is_none() || touch.kind == LaneKind::Counter && gap.wanted_at == gap.until => Debt::None,
-            None if draft.model.can_restore(gap.wanted) => Debt::Soft,
+            None if self.restoration(gap.wanted).is_some() => Debt::Soft,
             None => Debt::Until(gap.wanted_at),
             Some(_) => Debt::None,
         };
         if !is_route {
+            estimate.gifts +=
+                u32::from(old.is_none() && onward.is_some() && touch.leaves != KEPT && touch.kind == LaneKind::Atom);
             return Ok(None);
         }
         let [inward, onward, saved] = [inward, onward, way(found, gap.wanted)].map(|hop| hop.unwrap_or(Hop::STAY));

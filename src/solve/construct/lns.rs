@@ -42,7 +42,7 @@ struct Trial {
 pub(crate) enum Outcome {
     Nothing,
     /// The draft is a plan with this score, and none of this search was better.
-    Best(f64),
+    Best(Score),
     /// Building from nothing has failed on too many goals. There is no draft.
     Hopeless,
 }
@@ -83,8 +83,9 @@ impl<'t> Lns<'t> {
         draft.stale.extend(variables.map(|(lane, _): (Lane, _)| (lane, END)));
         draft.renew_legs();
         draft.stale.clear();
-        self.draw_weights(makespan, self.trials == 0);
+        self.draw_weights(makespan, makespan == 0);
         let mut queue = self.note_pending();
+        self.builder.outline.entries.clear();
         self.builder.draft.random.shuffle(&mut queue);
         let stages = &model.roles.stages;
         queue.sort_by_key(|&fact| (Reverse(stages[fact as usize].deadline), stages[fact as usize].depth));
@@ -117,6 +118,15 @@ impl<'t> Lns<'t> {
 
     pub(crate) fn is_building(&self) -> bool {
         self.trial.as_ref().is_some_and(|trial| trial.checkpoint.is_none())
+    }
+
+    /// Of the draft as it is, which may lack jobs.
+    pub(crate) fn cost(&mut self) -> f64 {
+        self.builder.draft.schedule.measures().cost
+    }
+
+    pub(crate) fn best(&self) -> Score {
+        self.best
     }
 
     pub(crate) fn unserved(&self) -> usize {
@@ -268,7 +278,7 @@ impl<'t> Lns<'t> {
             return Outcome::Nothing;
         }
         self.best = Score(self.standing.cost);
-        Outcome::Best(self.standing.cost)
+        Outcome::Best(self.best)
     }
 
     /// `None` unless every step applies and has a time.

@@ -30,6 +30,10 @@ impl Best<'_> {
         }
     }
 
+    pub(super) fn restart_period(&mut self, work: u64) {
+        (self.period, self.left) = (work, work);
+    }
+
     /// Takes a better plan as it is. Such plans come in runs, so it is reported only after a while.
     pub(super) fn keep(&mut self, better: Scored) {
         self.report_at.get_or_insert(self.work + tuning::REPORT_DELAY.of(better.ops.len() as u64));

@@ -9,51 +9,68 @@ use crate::solve::tuning;
 
 pub(crate) struct Reinsertion<'t> {
     lns: Lns<'t>,
+    /// Whether it stops as soon as a period gains little.
+    is_brief: bool,
+    /// The drafts that it is yet to build from nothing, the one in hand included.
+    drafts: u32,
     /// The work of the search that has been booked.
     booked: u64,
-    period: u64,
-    /// The best score that the search has found or been given.
-    known: Score,
+    /// The period of the present cooling, and the best score when that began.
+    cooling: Option<(u64, Score)>,
 }
 
 impl<'t> Reinsertion<'t> {
     /// `None` if the task has no jobs.
-    pub(crate) fn new(context: Context<'t>, seed: u64) -> Option<Self> {
-        Some(Self { lns: Lns::new(context.model()?, seed), booked: 0, period: 0, known: Score::WORST })
+    pub(crate) fn new(context: Context<'t>, seed: u64, drafts: u32, is_brief: bool) -> Option<Self> {
+        Some(Self { lns: Lns::new(context.model()?, seed), is_brief, drafts, booked: 0, cooling: None })
     }
 
-    fn start_from_best(&mut self, best: &mut Best) {
-        self.known = best.plan.score;
+    /// Says whether to go on.
+    fn cool(&mut self, best: &mut Best) -> bool {
+        let [least, most] = tuning::FIRST_TEMPERATURES;
+        let heat =
+            if self.is_brief { tuning::BRIEF_TEMPERATURE } else { least * (most / least).powf(best.random.f64()) };
+        match self.cooling {
+            None => best.restart_period(best.period.max(self.booked * 1.0 as u64)),
+            Some((_, before))
+                if self.is_brief && before.0 - best.plan.score.0 <= tuning::WORTHWHILE_GAIN * before.0.abs() =>
+            {
+                return false;
+            }
+            Some(_) => {}
+        }
         self.lns.adopt(&best.plan.ops, best.plan.score);
+        self.lns.cool(best.left, heat);
+        self.cooling = Some((best.period, best.plan.score));
+        true
     }
 }
 
 impl<'t> Method<'t> for Reinsertion<'t> {
     fn attempt(&mut self, best: &mut Best<'t>) -> Attempt<'t> {
-        let was_building = self.lns.is_building();
-        if !was_building && self.period != best.period {
-            let [least, most] = tuning::FIRST_TEMPERATURES;
-            let heat = least * (most / least).powf(if self.period == 0 { 0.0 } else { best.random.f64() });
-            if self.period > 0 || self.lns.unserved() > 0 && self.known.beats(Score::WORST) {
-                self.start_from_best(best);
-            }
-            self.period = best.period;
-            self.lns.cool(best.left, heat);
+        if self.drafts == 0 && self.cooling.is_none_or(|(period, _)| period != best.period) && !self.cool(best) {
+            return Attempt::Exhausted;
         }
-        match self.lns.advance() {
-            Outcome::Best(score) => {
-                self.known = Score(score);
-                if self.known.beats(best.plan.score) {
-                    best.keep(Scored { ops: self.lns.ops(), score: self.known });
-                }
-            }
-            Outcome::Hopeless => self.start_from_best(best),
-            Outcome::Nothing => {}
-        }
-        if was_building && !self.lns.is_building() && self.lns.unserved() > 0 {
-            self.start_from_best(best);
+        let outcome = self.lns.advance();
+        if let Outcome::Best(score) = outcome
+            && score.beats(best.plan.score)
+        {
+            best.keep(Scored { ops: self.lns.ops(), score });
         }
         best.spend(self.lns.work() - std::mem::replace(&mut self.booked, self.lns.work()));
+        if self.drafts > 0 {
+            // A draft that is far dearer than a plan of the other searches shows that the task has no such structure.
+            let bound = best.plan.score.0 + tuning::DEAR_DRAFT * best.plan.score.0.abs();
+            let is_unfit = matches!(outcome, Outcome::Hopeless) || self.lns.cost() > bound && self.lns.best().0 > bound;
+            if is_unfit && self.is_brief {
+                return Attempt::Exhausted;
+            } else if is_unfit || !self.lns.is_building() {
+                self.drafts = if is_unfit { 0 } else { self.drafts - 1 };
+                if self.drafts > 0 {
+                    self.lns.rebuild();
+                }
+            }
+        }
         Attempt::Done
     }
 

@@ -26,7 +26,11 @@ const BOUNDED: Row =
     ("restarting wastar", tuning::IMPROVER_SHARE / 2, |_, _| Some(Box::new(RestartingWastar::default())));
 const WINDOWS: Row = ("windows", tuning::IMPROVER_SHARE, |_, _| Some(Box::new(Windows::default())));
 const REINSERTION: Row =
-    ("reinsertion", 100 * tuning::IMPROVER_SHARE, |it, seed| Some(Box::new(Reinsertion::new(it, seed)?)));
+    ("reinsertion", 100 * tuning::IMPROVER_SHARE, |it, seed| Some(Box::new(Reinsertion::new(it, seed, 3, false)?)));
+const DRAFT_AND_REINSERTION: Row =
+    (REINSERTION.0, 1, |it, seed| Some(Box::new(Reinsertion::new(it, seed, 1.0 as u32, true)?)));
+const BRIEF_REINSERTION: Row =
+    (REINSERTION.0, 1, |it, seed| Some(Box::new(Reinsertion::new(it, seed, 1.0 as u32 - 1, true)?)));
 const ANYTIME: &[Row] = &[REINSERTION, SHORTCUTS, RETRIES, LOOKAHEAD_RETRIES, BOUNDED, WINDOWS];
 const FEW_RETRIES: Row = (RETRIES.0, 1, |_, _| Some(Box::new(Retries::new(false, tuning::MAX_POLISH_RETRIES))));
 const FEW_LOOKAHEAD_RETRIES: Row =
@@ -69,20 +73,30 @@ pub(super) fn polish(context: Context, finding: Finding, work: u64, run: &Run) -
     };
     let allowance = (work / 2 + tuning::POLISH_WORK.of(task.size())).min(tuning::MAX_POLISH_WORK);
     let allowance = allowance + if timing.is_some() { tuning::TEMPORAL_POLISH_WORK } else { 0 };
-    let mut spend = |rows: &[Row], allowance: u64| {
-        let mut run = Run { allowance, work: 0, report: &|_| {}, ..*run };
-        let mut scheduler = improvers(rows, context, (&best, allowance), &|_| {}, &run);
+    // Returns the work that is left, and whether it has gained anything.
+    let mut spend = |rows: &[Row], period: u64, allowance: u64| {
+        let (mut run, before) = (Run { allowance, work: 0, report: &|_| {}, ..*run }, best.score);
+        let mut scheduler = improvers(rows, context, (&best, period), &|_| {}, &run);
         // A limit that cuts in now only leaves the plan as it is.
         let _ = scheduler.run(&mut run, allowance);
         exchange(&mut scheduler, &mut best);
-        allowance.saturating_sub(run.work)
+        (allowance.saturating_sub(run.work), best.score.beats(before))
     };
+    let is_inserted = run.finder == Some(Search::Insertion.name());
     if timing.is_some() || task.cost.iter().any(|cost| *cost != task.cost[0]) {
+        let row = if is_inserted { BRIEF_REINSERTION } else { DRAFT_AND_REINSERTION };
+        if spend(&[row], 2 * allowance, tuning::MAX_REINSERTION_WORK).1 || is_inserted {
+            return Finding::Plan(
+                tidied(context.view, best.ops.clone(), allowance, &mut run.budget.meter()).unwrap_or(best).ops,
+            );
+        }
         // On a small task the retries leave work over, and a systematic search makes better use of it.
-        let unused = spend(&[FEW_RETRIES, FEW_LOOKAHEAD_RETRIES], 2 * allowance);
-        spend(&[BOUNDED], unused);
+        let (unused, _) = spend(&[FEW_RETRIES, FEW_LOOKAHEAD_RETRIES], 2 * allowance, 2 * allowance);
+        if unused > 0 {
+            spend(&[BOUNDED], unused, unused);
+        }
     }
-    spend(&[SHORTCUTS], allowance / 2);
+    spend(&[SHORTCUTS], allowance / 2, allowance / 2);
     Finding::Plan(best.ops)
 }
 

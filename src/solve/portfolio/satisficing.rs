@@ -9,7 +9,7 @@ use super::run::Run;
 use super::scheduler::Scheduler;
 use crate::base::{Canceller, Stop, parallel};
 use crate::solve::analysis::{Context, Mutexes, Tables, TaskView};
-use crate::solve::search::{Config, Finding};
+use crate::solve::search::{Config, Finding, Insertion};
 use crate::solve::transform::Pruned;
 use crate::solve::tuning;
 
@@ -24,6 +24,12 @@ pub(crate) fn find_plan(view: TaskView, search: Search, run: &mut Run) -> Result
     let first_stage = || {
         let finding =
             search_briefly(tables.context(), search, tuning::FIRST_STAGE_WORK.of(task.size()) + mutex_work / 2, run);
+        let finding = match finding {
+            Ok(Finding::GaveUp) if matches!(search, Search::Auto | Search::Insertion) => {
+                insert_briefly(tables.context(), run)
+            }
+            finding => finding,
+        };
         if !matches!(finding, Ok(Finding::GaveUp)) {
             needless.cancel();
         }
@@ -64,6 +70,16 @@ fn line_up<'t>(context: Context<'t>, chosen: Search, run: &Run) -> Scheduler<'t>
         }
     }
     scheduler
+}
+
+/// Builds a draft job by job. If that misses some goals, it gets as much work again before it gives up.
+fn insert_briefly(context: Context, run: &mut Run) -> Result<Finding, Stop> {
+    let (mut scheduler, seed) = (Scheduler::new(run), run.seed);
+    scheduler.add(Search::Insertion.name(), 1, move || Box::new(Insertion::new(context, seed).brief()));
+    match scheduler.run(run, tuning::MAX_INSERTION_WORK) {
+        Err(Stop::Work) if !run.is_spent() => Ok(Finding::GaveUp),
+        result => result,
+    }
 }
 
 /// Searches for `allowance` work, and for longer while the estimate falls fast enough. Then it gives up.

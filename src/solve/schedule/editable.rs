@@ -34,8 +34,8 @@ pub(crate) struct Measures {
 }
 
 pub(crate) struct Schedule<'t> {
-    task: &'t Task,
-    timing: Option<&'t Timing<'t>>,
+    pub(super) task: &'t Task,
+    pub(super) timing: Option<&'t Timing<'t>>,
     pub(super) order: Order,
     pub(super) states: States<'t>,
     pub(super) times: Option<Times<'t>>,

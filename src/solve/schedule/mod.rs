@@ -8,6 +8,7 @@ mod gaps;
 mod network;
 mod order;
 mod rules;
+mod separation;
 mod states;
 #[cfg(test)]
 pub(crate) mod tests;

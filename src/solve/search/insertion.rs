@@ -11,13 +11,20 @@ pub(crate) struct Insertion<'t> {
     lns: Option<Lns<'t>>,
     /// The fewest goals that a draft has missed, and the trial that it came from.
     record: (usize, u64),
+    /// If it is to give up early, the work by which the first draft was complete.
+    drafted_by: Option<u64>,
 }
 
 impl<'t> Insertion<'t> {
     pub(crate) fn new(context: Context<'t>, seed: u64) -> Self {
         let mut lns = context.model().map(|model| Lns::new(model, seed));
         lns.iter_mut().for_each(|lns| lns.cool(u64::MAX, 1.0));
-        Self { lns, record: (usize::MAX, 0) }
+        Self { lns, record: (usize::MAX, 0), drafted_by: None }
+    }
+
+    /// Lets it go on for only as long again as the first draft takes.
+    pub(crate) fn brief(self) -> Self {
+        Self { drafted_by: Some(0), ..self }
     }
 }
 
@@ -31,6 +38,11 @@ impl Strategy for Insertion<'_> {
                 self.record = (lns.unserved(), lns.trials);
             }
             Outcome::Nothing => {}
+        }
+        match &mut self.drafted_by {
+            Some(work) if lns.trials == 0 => *work = lns.work(),
+            Some(work) if lns.work() > 2 * *work => return Some(Finding::GaveUp),
+            _ => {}
         }
         // The nearer it has come, the longer it goes on.
         let patience = tuning::INSERTION_PATIENCE / (self.record.0 as u64).saturating_pow(2).max(1);

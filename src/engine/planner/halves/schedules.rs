@@ -60,7 +60,11 @@ fn feasible_schedules_are_valid() {
             grounding.temporal(&problem, split[usize::from(seed % 3 == 0)], spacing, &all, &Budget::unlimited());
         let Some(compiled) = compiled.unwrap() else { continue };
         exercise((&compiled.task, Some(&compiled.timing)), (seed, 25), &mut seen, |schedule| {
-            assert_valid(&problem, &timed_plan(compiled.grounding, schedule), &text);
+            let edit = schedule.now();
+            if schedule.separate() {
+                assert_valid(&problem, &timed_plan(compiled.grounding, schedule), &text);
+            }
+            schedule.undo(edit);
         });
     }
     assert!(seen.feasible > 100 && seen.gaps_inside > 10 && seen.slack > 100, "{seen:?}");

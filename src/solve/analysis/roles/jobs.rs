@@ -27,9 +27,10 @@ pub(super) fn owners(task: &Task, objects: &dyn ObjectTables, producers: &Lists<
         of_node: vec![UNSEEN; producers.len()],
         of_producer: vec![UNSEEN; producers::count(task) as usize],
         conflicts: Vec::new(),
+        wanted: bits::from_members(producers.len(), seeds.iter().copied()),
     };
     seeds.iter().zip(subjects(task, objects, &seeds)).for_each(|(&seed, job)| labels.of_node[seed as usize] = job);
-    labels.chain_backwards(seeds.into());
+    labels.chain_backwards(seeds.into(), objects);
     labels.share_conflicts(&is_milestone);
     labels.outvote();
     labels.share_conflicts(&is_milestone);
@@ -59,6 +60,8 @@ struct Labels<'a> {
     of_node: Vec<Job>,
     of_producer: Vec<Job>,
     conflicts: Vec<Node>,
+    /// The nodes that some job must bring about.
+    wanted: Vec<u64>,
 }
 
 impl Labels<'_> {
@@ -82,11 +85,13 @@ impl Labels<'_> {
         vars.into_iter().map(move |var| first + var)
     }
 
-    /// Breadth first, and not through what holds already.
-    fn chain_backwards(&mut self, mut open: VecDeque<Node>) {
-        let (task, mut queued) = (self.task, bits::from_members(self.of_node.len(), open.iter().copied()));
-        while let Some(node) = open.pop_front() {
-            let (job, mut next) = (self.of_node[node as usize], Vec::from_iter(self.variables_of(node)));
+    /// Breadth first, and not through what holds already. Facts that name their job's object come first, so that a
+    /// shared fact does not hand one job's operators to another.
+    fn chain_backwards(&mut self, mut open: VecDeque<Node>, objects: &dyn ObjectTables) {
+        let (task, mut deferred, mut next) = (self.task, VecDeque::new(), Vec::new());
+        while let Some(node) = open.pop_front().or_else(|| deferred.pop_front()) {
+            let job = self.of_node[node as usize];
+            next.extend(self.variables_of(node));
             self.claim_variables(node, job);
             for &producer in &self.producers[node] {
                 if self.of_producer[producer as usize] == UNSEEN {
@@ -95,10 +100,11 @@ impl Labels<'_> {
                     next.extend(needs(task, producer).filter(|&fact| !task.init.facts.has(fact)));
                 }
             }
-            for node in next {
-                if !queued.has(node) {
-                    queued.put(node);
-                    open.push_back(node);
+            for node in next.drain(..) {
+                if !self.wanted.has(node) {
+                    self.wanted.put(node);
+                    let is_own = (node as usize) < task.basic_facts && objects.of_fact(node).contains(&job);
+                    if is_own { &mut open } else { &mut deferred }.push_back(node);
                 }
             }
         }
@@ -113,7 +119,9 @@ impl Labels<'_> {
             self.claim_variables(node, NONE);
             for &producer in &self.producers[node] {
                 let old = self.of_producer[producer as usize];
-                let mut jobs = gives(self.task, producer).map(|node| self.of_node[node as usize]);
+                let mut jobs = gives(self.task, producer)
+                    .filter(|&node| self.wanted.has(node))
+                    .map(|node| self.of_node[node as usize]);
                 let job = jobs.find(|&job| job < UNSEEN).unwrap_or(NONE);
                 if old < UNSEEN && old != job {
                     self.of_producer[producer as usize] = job;

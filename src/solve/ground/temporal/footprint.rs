@@ -1,14 +1,16 @@
 //! What each action mentions and changes, taken from its text as PDDL2.1's rule on interference demands
 //! (Fox and Long 2003).
 
+use super::rewrite::for_each_part;
 use super::timed::Net;
 use crate::base::{HashSet, IndexSet};
 use crate::pddl::model::{
-    Change, Condition, Event, Expression, GroundAtom, GroundChange, Model, ObjectId, Objects, Problem, Term, Update,
-    Variable, each_fluent, each_leaf,
+    Change, Condition, Event, Expression, GroundAtom, GroundChange, Model, ObjectId, Objects, Predicate, Problem, Term,
+    Update, Variable, each_fluent, each_leaf,
 };
 use crate::solve::ground::Grounding;
-use crate::solve::task::timing::{Footprint, Resource, Use, merge_uses};
+use crate::solve::ground::atoms::Literal;
+use crate::solve::task::timing::{Footprint, Mentions, Resource, Use, merge_uses};
 use std::sync::{Mutex, PoisonError};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -26,6 +28,8 @@ pub(super) struct Footprints<'g> {
     /// Symbols with one resource for all their tuples.
     lumped: HashSet<Symbol>,
     resources: Mutex<IndexSet<(Symbol, Objects)>>,
+    /// By predicate: whether a quantified condition orders a step only by the atoms that it depends on. May be empty.
+    narrowed: Vec<bool>,
 }
 
 /// The most tuples that one mention with several quantified variables is multiplied out to.
@@ -35,6 +39,8 @@ const MAX_TUPLES: usize = 1 << 14;
 struct Instance<'a> {
     variables: &'a [Variable],
     args: &'a [ObjectId],
+    /// Whether the caller sees to the quantified atoms of narrowed predicates.
+    is_narrowed: bool,
 }
 
 type Uses = Vec<(Resource, Use)>;
@@ -42,17 +48,62 @@ type Uses = Vec<(Resource, Use)>;
 impl<'g> Footprints<'g> {
     pub(super) fn new(grounding: &'g Grounding, problem: &Problem, gates: Vec<bool>) -> Self {
         let (inputs, lumped) = (axiom_inputs(&grounding.data.model), lumped_symbols(problem));
-        Self { grounding, inputs, gates, lumped, resources: Mutex::default() }
+        Self { grounding, inputs, gates, lumped, resources: Mutex::default(), narrowed: Vec::new() }
+    }
+
+    /// `(forall (?u) (imply (before ?u ?j) (done ?u)))` mentions every `done`, and so would order all the steps of its
+    /// action. The atoms that the static facts make irrelevant only need events to be apart.
+    pub(super) fn narrowed(self, problem: &Problem) -> Self {
+        let model = &self.grounding.data.model;
+        let is_plain =
+            |(at, it): (usize, &Predicate)| it.stratum.is_none() && !self.lumped.contains(&Symbol::Predicate(at));
+        let mut narrowed: Vec<bool> = model.predicates.iter().enumerate().map(is_plain).collect();
+        for timed in &problem.world.timed {
+            if let GroundChange::Add(atom) | GroundChange::Delete(atom) = &timed.change {
+                narrowed[atom.predicate.index()] = false;
+            }
+        }
+        if problem.world.running.is_empty() { Self { narrowed, ..self } } else { self }
+    }
+
+    fn is_narrowed(&self, symbol: Symbol, terms: &[Term], instance: &Instance) -> bool {
+        let is_open = |term: &Term| matches!(term, Term::Variable(it) if it.index() >= instance.args.len());
+        let is_eligible = |at: usize| self.narrowed.get(at) == Some(&true) && !self.grounding.statics.predicates[at];
+        matches!(symbol, Symbol::Predicate(at) if is_eligible(at)) && terms.iter().any(is_open)
+    }
+
+    /// Adds the uses of a condition whose ground form is `literals`, and returns the predicates that it narrows.
+    fn narrow(&self, (condition, literals): (&Condition, &[Literal]), instance: &Instance, uses: &mut Uses) -> u64 {
+        let mut predicates = 0;
+        for_each_symbol(condition, &mut |symbol, terms| {
+            predicates |= if self.is_narrowed(symbol, terms, instance) { bit(symbol) } else { 0 };
+        });
+        self.condition(condition, &Instance { is_narrowed: true, ..*instance }, uses);
+        for &literal in literals.iter().filter(|_| predicates != 0) {
+            for_each_part(&self.grounding.atoms, literal, &mut |part, _| {
+                let is_read = |it: &GroundAtom| {
+                    let at = it.predicate.index();
+                    bit(Symbol::Predicate(at)) & predicates != 0 && self.narrowed[at]
+                };
+                uses.extend(
+                    self.grounding.fact_of(part.atom()).filter(is_read).map(|it| (self.of_fact(it), Use::Read)),
+                );
+            });
+        }
+        predicates
     }
 
     pub(super) fn of_action(&self, action: u32) -> Footprint {
         let args: Objects = self.grounding.args_of(action).iter().map(|&object| ObjectId(object)).collect();
-        let action = &self.grounding.data.model.actions[self.grounding.actions.list[action as usize].schema];
-        let instance = Instance { variables: &action.variables, args: &args };
+        let (actions, ground) = (&self.grounding.actions, &self.grounding.actions.list[action as usize]);
+        let (action, guards) = (&self.grounding.data.model.actions[ground.schema], &actions.clauses.guard);
+        let instance = Instance { variables: &action.variables, args: &args, is_narrowed: false };
         let mut footprint = Footprint::default();
-        self.event(&action.start, &instance, &mut footprint.start);
-        if let Some(durative) = &action.durative {
-            self.event(&durative.end, &instance, &mut footprint.end);
+        footprint.mentions[0] =
+            self.event((&action.start, &guards[ground.start.start]), &instance, &mut footprint.start);
+        if let (Some(durative), Some(at)) = (&action.durative, ground.durative) {
+            let end = &guards[actions.durative[at as usize].end.start];
+            footprint.mentions[1] = self.event((&durative.end, end), &instance, &mut footprint.end);
             self.invariant(&durative.invariant, true, &instance, &mut footprint.held);
             durative.duration.iter().for_each(|bound| self.expression(&bound.value, &instance, &mut footprint.start));
             for effect in &durative.end.effects {
@@ -82,7 +133,7 @@ impl<'g> Footprints<'g> {
                 }
             };
             let terms: Vec<Term> = args.iter().map(|&object| Term::Object(object)).collect();
-            self.write(symbol, &terms, kind, &Instance { variables: &[], args: &[] }, &mut uses);
+            self.write(symbol, &terms, kind, &Instance { variables: &[], args: &[], is_narrowed: false }, &mut uses);
         }
         merge_uses(&mut uses, Use::Exclusive);
         uses
@@ -97,13 +148,13 @@ impl<'g> Footprints<'g> {
     /// Everything that a closed condition mentions.
     pub(super) fn of_condition(&self, condition: &Condition, variables: &[Variable]) -> Uses {
         let mut uses = Vec::new();
-        self.condition(condition, &Instance { variables, args: &[] }, &mut uses);
+        self.condition(condition, &Instance { variables, args: &[], is_narrowed: false }, &mut uses);
         merge_uses(&mut uses, Use::Read);
         uses
     }
 
-    fn event(&self, event: &Event, instance: &Instance, uses: &mut Uses) {
-        self.condition(&event.condition, instance, uses);
+    fn event(&self, (event, literals): (&Event, &[Literal]), instance: &Instance, uses: &mut Uses) -> Mentions {
+        let mut mentions = Mentions { read: self.narrow((&event.condition, literals), instance, uses), written: 0 };
         for effect in &event.effects {
             self.condition(&effect.guard, instance, uses);
             for change in &effect.changes {
@@ -118,8 +169,10 @@ impl<'g> Footprints<'g> {
                     }
                 };
                 self.write(symbol, terms, kind, instance, uses);
+                mentions.written |= bit(symbol);
             }
         }
+        mentions
     }
 
     fn write(&self, symbol: Symbol, terms: &[Term], kind: Use, instance: &Instance, uses: &mut Uses) {
@@ -148,7 +201,9 @@ impl<'g> Footprints<'g> {
             // One resource stands for all the facts of a derived predicate.
             let derived =
                 matches!(symbol, Symbol::Predicate(p) if self.grounding.data.model.predicates[p].stratum.is_some());
-            self.mention(symbol, if derived { &[] } else { terms }, Use::Read, instance, uses);
+            if !(instance.is_narrowed && self.is_narrowed(symbol, terms, instance)) {
+                self.mention(symbol, if derived { &[] } else { terms }, Use::Read, instance, uses);
+            }
         });
     }
 
@@ -185,6 +240,10 @@ impl<'g> Footprints<'g> {
         let mut resources = self.resources.lock().unwrap_or_else(PoisonError::into_inner);
         uses.extend(tuples.into_iter().map(|tuple| (resources.insert_full((symbol, tuple)).0 as Resource, kind)));
     }
+}
+
+fn bit(symbol: Symbol) -> u64 {
+    if let Symbol::Predicate(at) = symbol { 1 << (at % 64) } else { 0 }
 }
 
 /// The symbols that are mentioned somewhere with too many tuples to list.

@@ -85,6 +85,8 @@ impl Grounding {
         let built = self.operators(material, split, spacing, &mut meter)?;
 
         let footprints = Footprints::new(self, problem, predicates);
+        let footprints =
+            if split == Split::Fewest && !spacing.tight { footprints.narrowed(problem) } else { footprints };
         let mut timed = Vec::new();
         for (instant, moment) in instants.zip(&moments) {
             meter.spend(16)?;

@@ -57,6 +57,16 @@ pub(crate) struct Footprint {
     pub(crate) end: Vec<(Resource, Use)>,
     /// Whether an effect has an `over all` guard, so that every state in between counts, however short.
     pub(crate) watchful: bool,
+    /// Of the start and of the end.
+    pub(crate) mentions: [Mentions; 2],
+}
+
+/// Predicates as bits, modulo 64. An event that mentions one must not coincide with an event that writes it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Mentions {
+    /// Those with atoms that a condition names, but that are not among its uses since it does not depend on them.
+    pub(crate) read: u64,
+    pub(crate) written: u64,
 }
 
 /// When an action needs a condition.
