@@ -150,6 +150,9 @@ pub(crate) const MAX_MEASURED_CANDIDATES: usize = 3;
 pub(crate) const EXTRA_RECIPE_STEPS: u32 = 6;
 pub(crate) const MAX_RECIPE_STEPS: u32 = 200;
 pub(crate) const MAX_RECIPE_WAYS: usize = 20_000;
+pub(crate) const MAX_DETOUR_WAYS: usize = 100;
+/// Operators that are tried for a step, before only those near the best are.
+pub(crate) const SAMPLED_WAYS: usize = 48;
 /// Operators that are looked at for the price of restoring a fact.
 pub(crate) const MAX_RESTORERS: usize = 8;
 /// The part of each error in the price of a shortage that is learnt.
@@ -171,6 +174,7 @@ pub(crate) const RUIN_SIZES: [usize; 3] = [2, 5, 12];
 pub(crate) const RUIN_MEMORY: f64 = 0.99;
 pub(crate) const WORST_RIVALS: usize = 16;
 /// Each trial draws its weights from zero up to these, with a bias to the low end. All are parts of the price of time.
+pub(crate) const LEAST_BUSY_WEIGHT: f64 = 0.05;
 pub(crate) const BUSY_WEIGHT: f64 = 1.0;
 pub(crate) const END_WEIGHT: f64 = 0.2;
 pub(crate) const DELAY_WEIGHT: f64 = 0.3;

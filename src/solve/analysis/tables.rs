@@ -51,7 +51,7 @@ impl<'t> Context<'t> {
     pub(crate) fn model(&self) -> Option<Model<'t>> {
         let TaskView { task, timing, objects, .. } = self.view;
         let roles = self.roles.get_or_init(|| Roles::new(task, timing, objects?));
-        Some(Model { task, timing, roles: roles.as_ref()? })
+        Some(Model { task, timing, roles: roles.as_ref()?, objects: objects? })
     }
 
     /// Where every sequence has a schedule, a search for any plan at all need not keep one.

@@ -45,7 +45,7 @@ pub(super) enum Debt {
 pub(super) struct Mark {
     pub(super) lane: Lane,
     pub(super) position: Position,
-    gap: u32,
+    pub(super) gap: u32,
     pub(super) value: Fact,
     ready: [Ticks; 3],
     delay: Ticks,

@@ -60,6 +60,17 @@ impl Gaps {
         self.ranges[lane as usize].clone()
     }
 
+    /// Whether the draft leaves an atom true at a position. A derived fact is left to its rules.
+    pub(super) fn holds(&mut self, fact: Fact, position: Position, outline: &Outline, draft: &Draft) -> bool {
+        let Some(lane) = draft.model.lane_of(fact) else { return false };
+        if outline.visits(lane).is_empty() {
+            return draft.model.roles.first_values[lane as usize] == fact;
+        }
+        let own = self.of(lane, outline, draft);
+        let own = &self.list[own.start as usize..own.end as usize];
+        own[own.partition_point(|gap| gap.until < position)].value == fact
+    }
+
     fn add(&mut self, lane: Lane, outline: &Outline, draft: &Draft) {
         let (model, first, kind) = (draft.model, self.list.len(), draft.model.kind_of(lane));
         let visit = |&at: &Position| {

@@ -1,8 +1,10 @@
 //! Inserts what a draft lacks: tries the best few estimates on the schedule, and keeps the best result.
 
-use super::beam::{Beam, Target, Weights};
+use super::beam::Beam;
 use super::draft::Draft;
 use super::outline::Outline;
+use super::scan::{Query, Target};
+use super::weights::Weights;
 use crate::solve::schedule::StepId;
 use crate::solve::task::timing::Ticks;
 use crate::solve::task::{Fact, NONE, Op, bits};
@@ -39,7 +41,8 @@ pub(super) enum Insertion {
 
 impl<'t> Builder<'t> {
     pub(super) fn new(draft: Draft<'t>) -> Self {
-        let weights = Weights { shortage: draft.model.roles.step_price, ..Weights::default() };
+        let mut weights = Weights::default();
+        weights.shortage = draft.model.roles.step_price;
         let (pending, (outline, flaws, beam)) = (bits::from_members(draft.model.task.facts, []), Default::default());
         Self { draft, pending, weights, outline, flaws, beam }
     }
@@ -122,19 +125,19 @@ impl<'t> Builder<'t> {
         let target =
             Target { fact, position: self.outline.position_of(&self.draft, step), deficit: self.deficit(step, fact) };
         let Self { draft, outline, beam, weights, .. } = self;
-        let found = beam.search(draft, outline, target, weights);
+        let found = beam.search(draft, Query { model: draft.model, outline, target, weights });
         let candidate = |last: u32| {
-            let new = beam.steps(last).filter(|label| !label.is_present);
+            let new = beam.labels.steps(last).filter(|label| !label.is_present);
             let steps = new.map(|label| (label.op, outline.step_before(label.position), label.estimate.start));
-            let label = beam.label(last);
-            Candidate {
+            let label = beam.labels.get(last)?;
+            Some(Candidate {
                 steps: steps.collect(),
                 value: label.value,
                 preference: label.preference,
                 shortages: label.shortages,
-            }
+            })
         };
-        found.into_iter().map(candidate).collect()
+        found.into_iter().filter_map(candidate).collect()
     }
 
     /// The steps are listed from the last, so that those in one place end up in their order.

@@ -3,7 +3,6 @@
 //! A worse result is accepted as in simulated annealing. Goals that do not fit wait in a pool, and the longer one has
 //! waited, the more its absence counts (Christiaens and Vanden Berghe 2020).
 
-use super::beam::Weights;
 use super::draft::{Checkpoint, Draft};
 use super::insertion::{Builder, Insertion};
 use super::outline::Outline;
@@ -83,7 +82,7 @@ impl<'t> Lns<'t> {
         draft.stale.extend(variables.map(|(lane, _): (Lane, _)| (lane, END)));
         draft.renew_legs();
         draft.stale.clear();
-        self.draw_weights(makespan, makespan == 0);
+        self.builder.weights.draw(makespan, (makespan > 0).then_some(&mut draft.random));
         let mut queue = self.note_pending();
         self.builder.outline.entries.clear();
         self.builder.draft.random.shuffle(&mut queue);
@@ -180,7 +179,7 @@ impl<'t> Lns<'t> {
     fn begin(&mut self) {
         let (began, (from, until, heat)) = (self.work(), self.cooling);
         self.trials += 1;
-        self.draw_weights(self.outline.makespan, false);
+        self.builder.weights.draw(self.outline.makespan, Some(&mut self.builder.draft.random));
         let Self { builder, outline, standing, ruin, .. } = self;
         let (checkpoint, draft) = (Some(builder.draft.checkpoint()), &mut builder.draft);
         let progress = ((began - from) as f64 / (until - from).max(1) as f64).min(1.0);
@@ -234,20 +233,6 @@ impl<'t> Lns<'t> {
         if random.u8(..4) > 0 {
             queue.sort_by_key(|fact| self.standing.unserved.contains(fact));
         }
-    }
-
-    fn draw_weights(&mut self, makespan: crate::solve::task::timing::Ticks, is_plain: bool) {
-        let Builder { draft, weights, .. } = &mut self.builder;
-        let mut draw = |most: f64| if is_plain { most / 4.0 } else { most * draft.random.f64().powi(2) };
-        *weights = Weights {
-            aim: (makespan as f64 * (1.0 - draw(tuning::AIM_RANGE))) as _,
-            busy: 0.05 + draw(tuning::BUSY_WEIGHT),
-            end: draw(tuning::END_WEIGHT),
-            delay: draw(tuning::DELAY_WEIGHT),
-            path: draw(tuning::PATH_WEIGHT),
-            blink: if is_plain { 0.0 } else { draw(tuning::BLINK) as f32 },
-            shortage: weights.shortage,
-        };
     }
 
     fn conclude(&mut self, trial: &Trial) -> Outcome {

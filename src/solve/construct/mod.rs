@@ -9,12 +9,15 @@ mod draft;
 mod estimate;
 mod gaps;
 mod insertion;
+mod labels;
 mod legs;
 mod lns;
 mod mending;
 mod outline;
 mod recipes;
 mod ruin;
+mod scan;
 mod sipp;
+mod weights;
 
 pub(crate) use lns::{Lns, Outcome};

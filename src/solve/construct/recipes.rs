@@ -43,8 +43,21 @@ pub(super) struct Way {
     missing_at_first: u32,
 }
 
+/// Which ways to a fact count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Breadth {
+    /// Those with the fewest steps, for each action.
+    #[default]
+    Direct,
+    /// Counting steps ignores what they delete, so all the direct ways may be impossible.
+    Any,
+}
+
 #[derive(Default)]
 pub(super) struct Recipes {
+    breadth: Breadth,
+    /// Whether ways were left out, and are few enough to be tried.
+    pub(super) has_detours: bool,
     /// The target comes first, and each fact before most of those that it needs.
     wants: Vec<Want>,
     pub(super) ways: Vec<Way>,
@@ -54,18 +67,26 @@ pub(super) struct Recipes {
 
 impl Recipes {
     /// Chains backwards from the target, through the facts of progress that do not hold.
-    pub(super) fn find(&mut self, draft: &mut Draft, target: Fact, mut holds: impl FnMut(&Draft, Fact) -> bool) {
+    pub(super) fn find(
+        &mut self,
+        draft: &mut Draft,
+        target: Fact,
+        breadth: Breadth,
+        mut holds: impl FnMut(&Draft, Fact) -> bool,
+    ) {
         let model = draft.model;
         self.wants.clear();
         self.ways.clear();
         self.needs.clear();
         self.numbers.clear();
         self.number(target);
-        let mut next = 0;
+        let (mut next, mut left_out) = (0, 0);
         while let Some(fact) = self.wants.get(next).map(|want| want.fact) {
             let first = self.ways.len() as u32;
             if (next == 0 || !holds(draft, fact)) && self.ways.len() < tuning::MAX_RECIPE_WAYS {
-                for producer in shallowest(model, fact) {
+                let (direct, others) = producers_by_depth(model, fact);
+                left_out += others.len();
+                for producer in direct.into_iter().chain(others.into_iter().filter(|_| breadth == Breadth::Any)) {
                     let (op, begin) = (op_of(model.task, producer), self.needs.len() as u32);
                     for need in awaited(model, producer) {
                         let number = self.number(need);
@@ -81,6 +102,7 @@ impl Recipes {
             self.add_rests(draft, next);
             next += 1;
         }
+        (self.breadth, self.has_detours) = (breadth, (1..=tuning::MAX_DETOUR_WAYS).contains(&left_out));
         self.count_missing(draft, |fact| holds(draft, fact));
         self.ways.iter_mut().for_each(|way| way.missing_at_first = way.missing);
     }
@@ -161,8 +183,11 @@ impl Recipes {
             let ways = ways.filter(|(_, way)| way.missing < IMPOSSIBLE);
             let gain = |way: &Way| i64::from(way.missing_at_first) - i64::from(way.missing);
             let most = ways.clone().map(|(_, way)| gain(way)).max();
-            for (number, way) in ways.filter(|(_, way)| Some(gain(way)) == most) {
+            for (number, way) in ways.filter(|(_, way)| Some(gain(way)) == most || self.breadth == Breadth::Any) {
                 let needs = self.needs[way.needs.start as usize..way.needs.end as usize].iter().copied();
+                if self.breadth == Breadth::Any {
+                    open.extend(needs.clone().filter(|&need| self.wants[need as usize].missing > 0));
+                }
                 match needs.rev().max_by_key(|&need| self.wants[need as usize].missing) {
                     Some(need) if self.wants[need as usize].missing > 0 => open.push(need),
                     _ => found.extend((way.op != NONE).then_some(number)),
@@ -177,9 +202,9 @@ pub(super) fn awaited(model: Model, producer: Producer) -> impl Iterator<Item = 
     needs(model.task, producer).filter(move |&fact| model.is_progress(fact) && model.task.comparison(fact).is_none())
 }
 
-/// Of each action, the producers that are nearest to the initial state. A shared fact is only restored, by
-/// auxiliary operators.
-pub(super) fn shallowest(model: Model, fact: Fact) -> Vec<Producer> {
+/// Of each action the producers that are nearest to the initial state, and then the others. A shared fact that
+/// auxiliary operators give is left to those.
+pub(super) fn producers_by_depth(model: Model, fact: Fact) -> (Vec<Producer>, Vec<Producer>) {
     let (task, roles) = (model.task, model.roles);
     let is_usable = |op: Op| {
         let is_auxiliary = || roles.variables.moved_by[op as usize] == NONE && model.job_of(op) == NONE;
@@ -193,6 +218,9 @@ pub(super) fn shallowest(model: Model, fact: Fact) -> Vec<Producer> {
     let mut all = Vec::from_iter(model.producers(fact).filter(|&it| is_usable(op_of(task, it))).map(key));
     all.sort_unstable();
     all.dedup();
-    let actions = all.chunk_by(|one, next| one.0 == next.0);
-    actions.flat_map(|all| all.iter().take_while(|it| it.1 == all[0].1).map(|it| it.2)).collect()
+    let (mut direct, mut others) = (Vec::new(), Vec::new());
+    for action in all.chunk_by(|one, next| one.0 == next.0) {
+        action.iter().for_each(|it| if it.1 == action[0].1 { &mut direct } else { &mut others }.push(it.2));
+    }
+    (direct, others)
 }

@@ -2,7 +2,7 @@
 
 use super::draft::Draft;
 use super::outline::{Entry, Outline, Position};
-use super::recipes::{awaited, shallowest};
+use super::recipes::{awaited, producers_by_depth};
 use crate::solve::analysis::roles::producers::op_of;
 use crate::solve::analysis::roles::{LaneKind, Model, Touch};
 use crate::solve::schedule::StepId;
@@ -155,7 +155,7 @@ impl<'o> Chooser<'_, '_, 'o> {
         let model = self.draft.model;
         loop {
             self.draft.effort.spend(50 + 20 * model.producers(fact).count() as u64);
-            let producer = self.random.choice(shallowest(model, fact))?;
+            let producer = self.random.choice(producers_by_depth(model, fact).0)?;
             let is_open = |&need: &Fact| model.roles.stages[need as usize].depth > 0;
             let (op, earlier) = (op_of(model.task, producer), Vec::from_iter(awaited(model, producer).filter(is_open)));
             match self.random.choice(earlier).filter(|_| self.random.bool()) {

@@ -55,17 +55,16 @@ fn ground_atom(predicate: u32, args: &[u32]) -> GroundAtom {
 }
 
 impl Names<'_> {
-    /// The ground action that an operator is, starts or ends. `None` for a timed change.
-    fn action(&self, op: Op) -> Option<u32> {
-        let origin = self.task.origin[op as usize];
+    /// The ground action that an operator of this origin is, starts or ends. `None` for a timed change.
+    fn action(&self, origin: u32) -> Option<u32> {
         let Some(timing) = self.timing else { return Some(origin) };
         Some(timing.moves[origin as usize]).filter(|step| step.phase != Phase::Timed).map(|step| step.subject)
     }
 
     /// The action of an operator that is no timed change, without times.
     pub(crate) fn step(&self, op: Op) -> Step {
-        let action = self.action(op).expect("a timed change is no step");
-        self.grounding.data.step(self.grounding.actions.list[action as usize].schema, self.of_op(op))
+        let action = self.action(self.task.origin[op as usize]).expect("a timed change is no step");
+        self.grounding.step(action)
     }
 
     /// The atom that a fact asserts. `None` for a negation, a comparison or a fact of our own making.
@@ -80,8 +79,8 @@ impl Names<'_> {
 }
 
 impl ObjectTables for Names<'_> {
-    fn of_op(&self, op: Op) -> &[u32] {
-        self.action(op).map_or(&[], |action| self.grounding.args_of(action))
+    fn of_origin(&self, origin: u32) -> &[u32] {
+        self.action(origin).map_or(&[], |action| self.grounding.args_of(action))
     }
 
     fn of_fact(&self, fact: Fact) -> &[u32] {

@@ -31,7 +31,7 @@ impl<'t> Reinsertion<'t> {
         let heat =
             if self.is_brief { tuning::BRIEF_TEMPERATURE } else { least * (most / least).powf(best.random.f64()) };
         match self.cooling {
-            None => best.restart_period(best.period.max(self.booked * 1.0 as u64)),
+            None => best.restart_period(best.period.max(self.booked * 1.0 as u64).max(5e6 as u64)),
             Some((_, before))
                 if self.is_brief && before.0 - best.plan.score.0 <= tuning::WORTHWHILE_GAIN * before.0.abs() =>
             {

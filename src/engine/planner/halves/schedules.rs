@@ -94,6 +94,9 @@ fn operators_and_facts_name_their_objects_in_a_restricted_temporal_task() {
     let spell =
         |objects: &[u32]| String::from_iter(objects.iter().map(|&it| &*problem.model.objects[ObjectId(it)].name));
     let sorted = |names: &mut dyn Iterator<Item = String>| Vec::from_iter(std::collections::BTreeSet::from_iter(names));
-    assert_eq!(sorted(&mut (0..task.ops as Op).map(|op| spell(names.of_op(op)))), ["", "ab", "bc"]);
+    assert_eq!(
+        sorted(&mut (0..task.ops as Op).map(|op| spell(names.of_origin(task.origin[op as usize])))),
+        ["", "ab", "bc"]
+    );
     assert_eq!(sorted(&mut (0..task.facts as Fact).map(|it| spell(names.of_fact(it)))), ["", "ab", "b", "bc", "c"]);
 }

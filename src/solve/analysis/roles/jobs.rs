@@ -23,6 +23,7 @@ pub(super) fn owners(task: &Task, objects: &dyn ObjectTables, producers: &Lists<
     let seeds: Vec<Fact> = goals.chain((0..task.basic_facts as Fact).filter(|&fact| is_milestone(fact))).collect();
     let mut labels = Labels {
         task,
+        objects,
         producers,
         of_node: vec![UNSEEN; producers.len()],
         of_producer: vec![UNSEEN; producers::count(task) as usize],
@@ -30,7 +31,7 @@ pub(super) fn owners(task: &Task, objects: &dyn ObjectTables, producers: &Lists<
         wanted: bits::from_members(producers.len(), seeds.iter().copied()),
     };
     seeds.iter().zip(subjects(task, objects, &seeds)).for_each(|(&seed, job)| labels.of_node[seed as usize] = job);
-    labels.chain_backwards(seeds.into(), objects);
+    labels.chain_backwards(seeds.into());
     labels.share_conflicts(&is_milestone);
     labels.outvote();
     labels.share_conflicts(&is_milestone);
@@ -56,6 +57,7 @@ fn subjects(task: &Task, objects: &dyn ObjectTables, facts: &[Fact]) -> Vec<Job>
 
 struct Labels<'a> {
     task: &'a Task,
+    objects: &'a dyn ObjectTables,
     producers: &'a Lists<Producer>,
     of_node: Vec<Job>,
     of_producer: Vec<Job>,
@@ -75,6 +77,19 @@ impl Labels<'_> {
         }
     }
 
+    fn names(&self, node: Node, job: Job) -> bool {
+        (node as usize) < self.task.basic_facts && self.objects.of_fact(node).contains(&job)
+    }
+
+    /// An operator that is only of use for something shared, such as unloading to make room, leaves a job its own facts.
+    fn claim_needs(&mut self, producer: Producer, job: Job, is_for_job: bool) {
+        for fact in needs(self.task, producer) {
+            if is_for_job || !self.names(fact, self.of_node[fact as usize]) {
+                self.claim(fact, job);
+            }
+        }
+    }
+
     fn claim_variables(&mut self, node: Node, job: Job) {
         self.variables_of(node).for_each(|variable| self.claim(variable, job));
     }
@@ -87,24 +102,24 @@ impl Labels<'_> {
 
     /// Breadth first, and not through what holds already. Facts that name their job's object come first, so that a
     /// shared fact does not hand one job's operators to another.
-    fn chain_backwards(&mut self, mut open: VecDeque<Node>, objects: &dyn ObjectTables) {
+    fn chain_backwards(&mut self, mut open: VecDeque<Node>) {
         let (task, mut deferred, mut next) = (self.task, VecDeque::new(), Vec::new());
         while let Some(node) = open.pop_front().or_else(|| deferred.pop_front()) {
             let job = self.of_node[node as usize];
+            let is_own = self.names(node, job) || job >= 1 << 31;
             next.extend(self.variables_of(node));
             self.claim_variables(node, job);
             for &producer in &self.producers[node] {
                 if self.of_producer[producer as usize] == UNSEEN {
                     self.of_producer[producer as usize] = job;
-                    needs(task, producer).for_each(|fact| self.claim(fact, job));
+                    self.claim_needs(producer, job, is_own);
                     next.extend(needs(task, producer).filter(|&fact| !task.init.facts.has(fact)));
                 }
             }
             for node in next.drain(..) {
                 if !self.wanted.has(node) {
                     self.wanted.put(node);
-                    let is_own = (node as usize) < task.basic_facts && objects.of_fact(node).contains(&job);
-                    if is_own { &mut open } else { &mut deferred }.push_back(node);
+                    if self.names(node, job) { &mut open } else { &mut deferred }.push_back(node);
                 }
             }
         }
@@ -125,20 +140,23 @@ impl Labels<'_> {
                 let job = jobs.find(|&job| job < UNSEEN).unwrap_or(NONE);
                 if old < UNSEEN && old != job {
                     self.of_producer[producer as usize] = job;
-                    needs(self.task, producer).for_each(|fact| self.claim(fact, job));
+                    self.claim_needs(producer, job, false);
                 }
             }
         }
     }
 
-    /// A place that only one job visits is still a place: where most facts of a predicate are shared, all are.
+    /// A place that only one job visits is still a place. Facts of one predicate and first argument are all shared if
+    /// a third of them are.
     fn outvote(&mut self) {
-        let facts = (0..self.task.basic_facts).filter(|&fact| self.of_node[fact] != UNSEEN);
-        let mut margins = HashMap::<u32, i64>::default();
+        let facts = (0..self.task.basic_facts as Fact).filter(|&fact| self.of_node[fact as usize] != UNSEEN);
+        let group = |fact: Fact| (self.task.family[fact as usize], self.objects.of_fact(fact).first().copied());
+        let mut margins = HashMap::<_, i64>::default();
         for fact in facts.clone() {
-            *margins.entry(self.task.family[fact]).or_default() += if self.of_node[fact] == NONE { 1 } else { -1 };
+            *margins.entry(group(fact)).or_default() += if self.of_node[fact as usize] == NONE { 2 } else { -1 };
         }
-        self.conflicts.extend(facts.filter(|&fact| margins[&self.task.family[fact]] > 0).map(|fact| fact as Node));
+        let outvoted = Vec::from_iter(facts.filter(|&fact| margins[&group(fact)] >= 0));
+        self.conflicts.extend(outvoted);
     }
 }
 

@@ -7,7 +7,7 @@ use super::shape::{Access, KEPT, Lane, LaneKind, Shape, Touch};
 use super::tables::Roles;
 use super::variables::Variable;
 use crate::solve::task::timing::{Move, NEVER, Phase, Resource, Ticks, Timing, Use};
-use crate::solve::task::{Bits, COST, Expr, Fact, NONE, Op, Task, Var};
+use crate::solve::task::{Bits, COST, Expr, Fact, NONE, ObjectTables, Op, Task, Var};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy)]
@@ -15,6 +15,7 @@ pub(crate) struct Model<'t> {
     pub(crate) task: &'t Task,
     pub(crate) timing: Option<&'t Timing<'t>>,
     pub(crate) roles: &'t Roles,
+    pub(crate) objects: &'t (dyn ObjectTables + Sync),
 }
 
 impl<'t> Model<'t> {
@@ -28,6 +29,14 @@ impl<'t> Model<'t> {
     pub(crate) fn job_of(&self, op: Op) -> Job {
         let changed = gives(self.task, op).chain(self.task.del[op].iter().copied());
         changed.map(|node| self.roles.owners[node as usize]).find(|&job| job != NONE).unwrap_or(NONE)
+    }
+
+    /// Whether two operators are of different actions, or differ in at most one argument.
+    pub(crate) fn are_neighbours(&self, one: Op, other: Op) -> bool {
+        let [one, other] = [one as usize, other as usize];
+        let args = |op: usize| self.objects.of_origin(self.task.origin[op]);
+        let differences = || args(one).iter().zip(args(other)).filter(|(one, other)| one != other).count();
+        self.task.schema[one] != self.task.schema[other] || differences() <= 1
     }
 
     /// What adds a fact, or changes a number that it compares.
@@ -140,6 +149,9 @@ impl<'t> Model<'t> {
         let filter = filter.fold(0, |filter, touch| filter | 1 << (touch.lane % 64));
         let (cost, time) = self.measure(op, &self.task.init.values);
         let is_numeric = touches.list.iter().any(|touch| matches!(touch.kind, LaneKind::Number(_)));
+        let timed = self.timing.zip(self.event(op).filter(|event| event.phase == Phase::Whole));
+        let varies = timed.is_some_and(|(timing, event)| !timing.durations[event.duration as usize].is_constant())
+            || self.task.updates[op].iter().any(|update| update.var == COST);
         let job = if self.is_fixed(op) { NONE } else { self.job_of(op) };
         let is_auxiliary = job == NONE && moves == NONE && !self.is_fixed(op);
         let is_own =
@@ -148,7 +160,7 @@ impl<'t> Model<'t> {
             && self.task.updates[op].iter().all(|update| update.var == COST)
             && self.task.effects() == self.task.ops;
         let (touches, event) = (touches.list, self.event(op));
-        Shape { touches, moves, job, is_auxiliary, stands_alone, filter, cost, time, event, is_numeric }
+        Shape { touches, moves, job, is_auxiliary, stands_alone, filter, cost, time, event, is_numeric, varies }
     }
 }
 

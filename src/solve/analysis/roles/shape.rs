@@ -98,6 +98,8 @@ pub(crate) struct Shape {
     pub(crate) event: Option<Move>,
     /// Whether it reads or changes numbers.
     pub(crate) is_numeric: bool,
+    /// Whether its cost or its duration depends on the state.
+    pub(crate) varies: bool,
 }
 
 impl Shape {
