@@ -151,6 +151,8 @@ pub(crate) const EXTRA_RECIPE_STEPS: u32 = 6;
 pub(crate) const MAX_RECIPE_STEPS: u32 = 200;
 pub(crate) const MAX_RECIPE_WAYS: usize = 20_000;
 pub(crate) const MAX_DETOUR_WAYS: usize = 100;
+/// Conditional effects of one operator.
+pub(crate) const MAX_TRACKED_EFFECTS: usize = 8;
 /// Operators that are tried for a step, before only those near the best are.
 pub(crate) const SAMPLED_WAYS: usize = 48;
 /// Operators that are looked at for the price of restoring a fact.

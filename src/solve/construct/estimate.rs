@@ -101,7 +101,9 @@ impl Placer<'_, '_> {
         for (at, (touch, slot)) in shape.touches.iter().zip(slots).enumerate() {
             let mut mark = self.arrival(touch, slot);
             let mut ready = touch.access.map_or(0, |access| mark.ready[access as usize]);
-            if touch.is_logical()
+            if touch.kind == LaneKind::Counter {
+                self.count(touch, slot, &mut mark)?;
+            } else if touch.is_logical()
                 && let Some(detour) = self.meet(touch, slot, &mut mark, &mut estimate)?
             {
                 if detour.0.next != NONE {
@@ -192,7 +194,7 @@ impl Placer<'_, '_> {
                 if self.gaps[mark.gap as usize].settings == gap.settings && touch.kind != LaneKind::Route {
                     (found.value, found.shift) = (mark.value, mark.shift);
                     found.number += mark.shift;
-                } else if touch.kind == LaneKind::Counter {
+                } else if touch.kind == LaneKind::Mode {
                     // The steps in between will be replaced by their variants, so the count is not known.
                     found.value = touch.needs;
                 }
@@ -226,7 +228,7 @@ impl Placer<'_, '_> {
         }
         let (onward, old) = (way(mark.value, gap.wanted), way(gap.value, gap.wanted));
         mark.debt = match onward {
-            None if old.is_none() || touch.kind == LaneKind::Counter && gap.wanted_at == gap.until => Debt::None,
+            None if old.is_none() || touch.kind == LaneKind::Mode && gap.wanted_at == gap.until => Debt::None,
             None if self.restoration(gap.wanted).is_some() => Debt::Soft,
             None => Debt::Until(gap.wanted_at),
             Some(_) => Debt::None,
@@ -240,6 +242,16 @@ impl Placer<'_, '_> {
         estimate.cost += f64::from(inward.cost) + f64::from(onward.cost) - f64::from(saved.cost);
         estimate.busy += inward.time() + onward.time() - saved.time();
         Ok(Some((inward, onward)))
+    }
+
+    /// The operator stands for all its variants, so only its change of the count matters.
+    fn count(&self, touch: &Touch, slot: &Slot, mark: &mut Mark) -> Result<(), Misfit> {
+        let model = self.draft.model;
+        let [from, to] = [touch.needs, touch.value_after(touch.needs)].map(|value| model.count(value));
+        let is_met = from != to || touch.needs == NONE || from == mark.number;
+        (mark.number, mark.shift) = (mark.number + to - from, mark.shift + to - from);
+        mark.debt = first_overflow(&self.gaps[slot.gap as usize..], mark.shift).map_or(Debt::None, Debt::Until);
+        (is_met && (0.0..=model.capacity(touch.lane)).contains(&mark.number)).then_some(()).ok_or(Misfit::Here)
     }
 
     /// Tests the numeric conditions, applies the numeric effects, and returns the step's cost and duration.
@@ -282,22 +294,14 @@ impl Placer<'_, '_> {
                 }
                 _ => mark.number - gap.number,
             };
-            let exceeds =
-                |[least, most]: [f64; 2]| mark.shift < least.min(0.0) - 1e-4 || mark.shift > most.max(0.0) + 1e-4;
             let is_stranded = burning(var).is_some_and(|(fuel, detour)| {
                 gap.next_number.is_nan() && fuel.level(mark.number) < f64::from(detour.onward.fuel) - 1e-4
             });
-            mark.debt = match self.gaps[slots[at].gap as usize..].iter() {
-                _ if !exceeds(gap.least_room) && !is_stranded => Debt::None,
-                _ if model.can_refill(var) => {
-                    if is_short {
-                        Debt::None
-                    } else {
-                        Debt::Soft
-                    }
-                }
-                _ if is_stranded => return Err(Misfit::Here),
-                mut later => later.find(|gap| exceeds(gap.room)).map_or(Debt::None, |gap| Debt::Until(gap.until)),
+            mark.debt = match first_overflow(&self.gaps[slots[at].gap as usize..], mark.shift) {
+                None if !is_stranded => Debt::None,
+                _ if model.can_refill(var) && is_short => Debt::None,
+                _ if model.can_refill(var) => Debt::Soft,
+                overflow => Debt::Until(overflow.ok_or(Misfit::Here)?),
             };
         }
         Ok(model.measure(self.op, self.values))
@@ -327,6 +331,13 @@ impl Placer<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// The position of the first step that a shift of a number would break. `gaps` begins with those of its lane.
+#[inline]
+fn first_overflow(gaps: &[Gap], shift: f64) -> Option<Position> {
+    let exceeds = |[least, most]: [f64; 2]| shift < least.min(0.0) - 1e-4 || shift > most.max(0.0) + 1e-4;
+    exceeds(gaps[0].least_room).then(|| gaps.iter().find(|gap| exceeds(gap.room)))?.map(|gap| gap.until)
 }
 
 impl Mark {

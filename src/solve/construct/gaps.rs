@@ -93,6 +93,9 @@ impl Gaps {
             room: ANY,
             least_room: ANY,
         };
+        if kind == LaneKind::Counter {
+            gap.number = model.count(gap.value);
+        }
         for (until, entry, touch) in visits.clone() {
             let mut before = Gap { until, ..gap };
             if let LaneKind::Number(var) = kind {
@@ -100,12 +103,23 @@ impl Gaps {
                 let updates = &model.task.updates[draft.schedule.op(entry.step)];
                 gap.settings += u32::from(updates.iter().any(|update| update.var == var && update.assigns));
             }
+            if kind == LaneKind::Counter && touch.is_logical() {
+                // A step that only reads the count has no variants.
+                let [from, to] = [touch.needs, touch.value_after(touch.needs)].map(|value| model.count(value));
+                let level = gap.number;
+                gap.number += to - from;
+                let room = [-level.min(gap.number), model.capacity(lane) - level.max(gap.number)];
+                before.room = if from == to { [from - level; 2] } else { room };
+            }
             gap.pass(entry, touch, model.separation());
             self.list.push(before);
         }
         gap.wanted = draft.goal_on(lane, kind);
         if kind == LaneKind::Route && gap.wanted != NONE {
             gap.later.due[Access::Write as usize] = model.variable(lane).window.1;
+        }
+        if kind == LaneKind::Counter && gap.wanted != NONE {
+            (gap.room, gap.least_room) = ([0.0; 2], [0.0; 2]);
         }
         self.list.push(gap);
         for (at, (_, entry, touch)) in (first..self.list.len() - 1).rev().zip(visits.rev()) {
@@ -154,7 +168,7 @@ impl Gap {
     fn pass(&mut self, entry: &Entry, touch: &Touch, separation: Ticks) {
         let arrives = touch.kind == LaneKind::Route && touch.needs != NONE && touch.needs != self.value;
         self.value = touch.value_after(self.value);
-        self.settings += u32::from(touch.leaves != KEPT);
+        self.settings += u32::from(touch.leaves != KEPT && touch.kind != LaneKind::Counter);
         if let Some(access) = touch.access {
             occupy(&mut self.ready, access, if touch.until_end { entry.end } else { entry.start } + separation);
         }
@@ -199,7 +213,7 @@ impl Draft<'_> {
     fn goal_on(&self, lane: Lane, kind: LaneKind) -> Fact {
         let (task, variables) = (self.model.task, self.model.roles.variables.list.len() as Lane);
         match kind {
-            LaneKind::Route | LaneKind::Counter => self.model.variable(lane).last,
+            LaneKind::Route | LaneKind::Mode | LaneKind::Counter => self.model.variable(lane).last,
             LaneKind::Atom => {
                 let values = [lane - variables, task.negation[(lane - variables) as usize]];
                 values.into_iter().find(|fact| task.goal.binary_search(fact).is_ok()).unwrap_or(NONE)

@@ -66,7 +66,9 @@ impl Builder<'_> {
     fn substitute(&mut self, step: StepId, fact: Fact) -> bool {
         let (model, op) = (self.draft.model, self.draft.schedule.op(step));
         let (task, lane) = (model.task, model.lane_of(fact));
-        let Some(lane) = lane.filter(|&lane| matches!(model.kind_of(lane), LaneKind::Route | LaneKind::Counter)) else {
+        let Some(lane) =
+            lane.filter(|&lane| matches!(model.kind_of(lane), LaneKind::Route | LaneKind::Mode | LaneKind::Counter))
+        else {
             return false;
         };
         let (value, elsewhere) =

@@ -5,7 +5,7 @@ use crate::base::HashMap;
 use crate::solve::analysis::roles::producers::{Producer, needs, op_of};
 use crate::solve::analysis::roles::{LaneKind, Model};
 use crate::solve::task::timing::Ticks;
-use crate::solve::task::{Fact, NONE, Op};
+use crate::solve::task::{Bits, Fact, NONE, Op};
 use crate::solve::tuning;
 use std::ops::Range;
 
@@ -174,6 +174,12 @@ impl Recipes {
 
     /// Lists the ways whose operators can come next. Of the ways to a fact, only those count that have come furthest.
     pub(super) fn next_ways(&mut self, found: &mut Vec<u32>) {
+        let needs = |way: &Way| self.needs[way.needs.start as usize..way.needs.end as usize].iter().copied();
+        if self.breadth == Breadth::Any {
+            let ways = self.wants.iter().filter(|want| want.missing > 0).flat_map(|want| want.ways.clone());
+            let is_ready = |way: &Way| way.op != NONE && needs(way).all(|need| self.wants[need as usize].missing == 0);
+            return found.extend(ways.filter(|&way| is_ready(&self.ways[way as usize])));
+        }
         let mut open = vec![0];
         while let Some(at) = open.pop() {
             if std::mem::replace(&mut self.wants[at as usize].is_visited, true) {
@@ -183,12 +189,8 @@ impl Recipes {
             let ways = ways.filter(|(_, way)| way.missing < IMPOSSIBLE);
             let gain = |way: &Way| i64::from(way.missing_at_first) - i64::from(way.missing);
             let most = ways.clone().map(|(_, way)| gain(way)).max();
-            for (number, way) in ways.filter(|(_, way)| Some(gain(way)) == most || self.breadth == Breadth::Any) {
-                let needs = self.needs[way.needs.start as usize..way.needs.end as usize].iter().copied();
-                if self.breadth == Breadth::Any {
-                    open.extend(needs.clone().filter(|&need| self.wants[need as usize].missing > 0));
-                }
-                match needs.rev().max_by_key(|&need| self.wants[need as usize].missing) {
+            for (number, way) in ways.filter(|(_, way)| Some(gain(way)) == most) {
+                match needs(way).rev().max_by_key(|&need| self.wants[need as usize].missing) {
                     Some(need) if self.wants[need as usize].missing > 0 => open.push(need),
                     _ => found.extend((way.op != NONE).then_some(number)),
                 }
@@ -208,7 +210,10 @@ pub(super) fn producers_by_depth(model: Model, fact: Fact) -> (Vec<Producer>, Ve
     let (task, roles) = (model.task, model.roles);
     let is_usable = |op: Op| {
         let is_auxiliary = || roles.variables.moved_by[op as usize] == NONE && model.job_of(op) == NONE;
-        op == NONE || !model.is_fixed(op) && (model.is_progress(fact) || !model.can_restore(fact) || is_auxiliary())
+        op == NONE
+            || !model.is_fixed(op)
+                && !roles.variables.variants.has(op)
+                && (model.is_progress(fact) || !model.can_restore(fact) || is_auxiliary())
     };
     let key = |producer: Producer| {
         let depth = awaited(model, producer).map(|need| roles.stages[need as usize].depth).max();

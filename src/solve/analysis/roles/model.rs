@@ -8,6 +8,7 @@ use super::tables::Roles;
 use super::variables::Variable;
 use crate::solve::task::timing::{Move, NEVER, Phase, Resource, Ticks, Timing, Use};
 use crate::solve::task::{Bits, COST, Expr, Fact, NONE, ObjectTables, Op, Task, Var};
+use crate::solve::tuning;
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy)]
@@ -65,6 +66,18 @@ impl<'t> Model<'t> {
         &self.roles.variables.list[lane as usize]
     }
 
+    /// The number that a value of a counter stands for.
+    #[inline]
+    pub(crate) fn count(&self, value: Fact) -> f64 {
+        self.roles.variables.place.get(value as usize).map_or(0.0, |&place| f64::from(place))
+    }
+
+    /// The highest count of a counter.
+    #[inline]
+    pub(crate) fn capacity(&self, lane: Lane) -> f64 {
+        (self.roles.variables.values[lane].len() - 1) as f64
+    }
+
     /// `None` for a comparison or a derived fact.
     #[inline]
     pub(crate) fn lane_of(&self, fact: Fact) -> Option<Lane> {
@@ -80,7 +93,8 @@ impl<'t> Model<'t> {
     pub(crate) fn kind_of(&self, lane: Lane) -> LaneKind {
         match (self.roles.variables.list.get(lane as usize), lane.checked_sub(self.number_lane(0))) {
             (Some(variable), _) if variable.has_movers => LaneKind::Route,
-            (Some(_), _) => LaneKind::Counter,
+            (Some(variable), _) if variable.counts => LaneKind::Counter,
+            (Some(_), _) => LaneKind::Mode,
             (_, None) => LaneKind::Atom,
             (_, Some(var)) if (var as usize) < self.task.init.values.len() => LaneKind::Number(var),
             _ => LaneKind::Resource,
@@ -145,6 +159,16 @@ impl<'t> Model<'t> {
             }
         }
         touches.add_times(op);
+        if self.task.conditional(op).len() > tuning::MAX_TRACKED_EFFECTS {
+            // A step that treats a whole batch names every job, and would be slow to place.
+            let is_shared = |lane: Lane| {
+                (lane as usize)
+                    .checked_sub(self.roles.variables.list.len())
+                    .is_none_or(|fact| fact >= self.task.basic_facts || !self.is_progress(fact as Fact))
+            };
+            let is_shared = |touch: &Touch| touch.is_logical() || is_shared(touch.lane);
+            touches.list.retain(|touch| is_shared(touch));
+        }
         let filter = touches.list.iter().filter(|touch| touch.kind != LaneKind::Resource);
         let filter = filter.fold(0, |filter, touch| filter | 1 << (touch.lane % 64));
         let (cost, time) = self.measure(op, &self.task.init.values);

@@ -15,8 +15,10 @@ pub(crate) const KEPT: Fact = NONE - 1;
 pub(crate) enum LaneKind {
     /// A state variable with movers, so that a step can have the value it needs.
     Route,
-    /// A state variable without movers, such as a count of free places.
+    /// A state variable whose values are the numbers from zero up, as objects.
     Counter,
+    /// Any other state variable.
+    Mode,
     Atom,
     Number(Var),
     /// Only a matter of time, such as a lock that each step takes and gives back.

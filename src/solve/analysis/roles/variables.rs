@@ -5,8 +5,9 @@
 
 use super::jobs::Job;
 use super::producers::gives;
+use crate::base::HashMap;
 use crate::solve::task::timing::{NEVER, Ticks, Timing};
-use crate::solve::task::{Bits, Fact, Lists, NONE, ObjectTables, Op, Task, Var};
+use crate::solve::task::{Bits, Fact, Lists, NONE, ObjectTables, Op, Task, Var, bits};
 use petgraph::unionfind::UnionFind;
 use smallvec::SmallVec;
 
@@ -40,6 +41,8 @@ pub(crate) struct Variable {
     pub(crate) first: Fact,
     pub(crate) last: Fact,
     pub(crate) has_movers: bool,
+    /// Whether steps add to it and take from it. The place of each value is then its number, up or down.
+    pub(crate) counts: bool,
     /// Whether its values hold locks that other variables need too, as robots hold cells.
     pub(crate) blocks: bool,
     pub(crate) fuel: Option<Fuel>,
@@ -55,6 +58,8 @@ pub(crate) struct Variables {
     pub(crate) place: Vec<u32>,
     /// By operator: the variable that it moves, or `NONE`.
     pub(crate) moved_by: Vec<u32>,
+    /// The operators that differ from an earlier one only in the count that they start from.
+    pub(crate) variants: Vec<u64>,
     /// By basic fact.
     pub(crate) into: Lists<Mover>,
     pub(crate) out_of: Lists<Mover>,
@@ -86,6 +91,7 @@ impl Variables {
             first: values.iter().copied().find(|&fact| task.init.facts.has(fact)).unwrap_or(NONE),
             last: values.iter().copied().find(|fact| task.goal.binary_search(fact).is_ok()).unwrap_or(NONE),
             has_movers: false,
+            counts: false,
             blocks: false,
             fuel: None,
             window: (NEVER, 0),
@@ -113,9 +119,51 @@ impl Variables {
         };
         let guards = guards.into_iter().zip(&list).map(|(all, it)| all.into_iter().filter(|&fact| !is_fuel(it, fact)));
         let guards = guards.collect();
-        let mut variables = Self { list, values, of, place, moved_by, into, out_of, guards, locks: Vec::new() };
+        let mut variables = Self {
+            list,
+            values,
+            of,
+            place,
+            moved_by,
+            variants: bits::from_members(task.ops, []),
+            into,
+            out_of,
+            guards,
+            locks: Vec::new(),
+        };
         variables.find_locks(task, &movers);
+        variables.find_counters(task, &trades);
         variables
+    }
+
+    /// A counter's operators come in families of variants. One family steps through all its values in turn.
+    fn find_counters(&mut self, task: &Task, trades: &[Mover]) {
+        let variable = |trade: &Mover| self.list.get(self.of[trade.to as usize] as usize);
+        let family = |trade: &Mover| {
+            let others = task.pre[trade.op].iter().filter(|&&fact| fact != trade.from);
+            let hash = others.fold(0, |hash, &fact| fxhash::hash64(&(hash, fact)));
+            (self.of[trade.to as usize], task.schema[trade.op as usize], hash)
+        };
+        let changes = trades.iter().filter(|trade| variable(trade).is_some_and(|it| !it.has_movers));
+        let mut changes = Vec::from_iter(changes.map(|trade| (family(trade), *trade)));
+        changes.sort_unstable_by_key(|(family, trade)| (*family, trade.op));
+        for all in changes.chunk_by(|one, next| one.0.0 == next.0.0) {
+            let (number, families) = (all[0].0.0, || all.chunk_by(|one, next| one.0 == next.0));
+            let values = &self.values[number];
+            let Some(steps) = families().find(|family| family.len() + 1 == values.len()) else { continue };
+            let next: HashMap<Fact, Fact> = steps.iter().map(|(_, trade)| (trade.from, trade.to)).collect();
+            let ends: crate::base::HashSet<Fact> = next.values().copied().collect();
+            let first = values.iter().copied().find(|value| !ends.contains(value));
+            let chain = std::iter::successors(first, |value| next.get(value).copied()).take(values.len());
+            let ranks: HashMap<Fact, i64> = chain.zip(0..).collect();
+            let step = |(_, trade): &(_, Mover)| ranks[&trade.to] - ranks[&trade.from];
+            let is_regular = |family: &[_]| family.iter().all(|it| step(it) == step(&family[0]));
+            if ranks.len() == values.len() && families().all(is_regular) {
+                self.list[number as usize].counts = true;
+                ranks.iter().for_each(|(&value, &rank)| self.place[value as usize] = rank as u32);
+                families().flat_map(|family| &family[1..]).for_each(|(_, trade)| self.variants.put(trade.op));
+            }
+        }
     }
 
     /// A lock is a fact that moving into a value takes, that moving out gives back, and that two variables want.
