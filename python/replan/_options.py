@@ -17,6 +17,7 @@ class _Stoppable(TypedDict, total=False):
 class SolveOptions(_Stoppable, total=False):
     optimal: bool
     anytime: bool
+    max_cost: float | None
     on_plan: Callable[[Improvement], object] | None
     on_progress: Callable[[Progress], object] | None
     memory_limit: float | None

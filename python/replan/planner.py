@@ -17,6 +17,7 @@ from ._input import (
     flag,
     judging,
     limits,
+    optional_number,
     mistyped,
     several,
     source,
@@ -82,6 +83,7 @@ class Planner(Editable):
         *,
         optimal: bool = False,
         anytime: bool = False,
+        max_cost: float | None = None,
         on_plan: Callable[[Improvement], object] | None = None,
         on_progress: Callable[[Progress], object] | None = None,
         time_limit: float | None = None,
@@ -89,6 +91,8 @@ class Planner(Editable):
         canceller: Canceller | None = None,
     ) -> Result:
         """Looks for a plan: the first found, one proved best, or the best found before a limit or a cancellation.
+
+        No plan that is worse than `max_cost` is returned.
 
         `on_plan` hears of each better plan: without `anytime`, of the only one. Callbacks run on the calling thread
         while the search goes on, and a slow one misses news that has gone stale. An exception in one ends the search
@@ -110,7 +114,8 @@ class Planner(Editable):
 
         quality = "optimal" if optimal else "anytime" if anytime else "first"
         listeners = (None if on_plan is None else hear_plan, None if on_progress is None else hear_progress)
-        answer, reused = self._native.solve(quality, limits(time_limit, memory_limit, canceller), listeners)
+        bound = optional_number("max_cost", max_cost)
+        answer, reused = self._native.solve(quality, bound, limits(time_limit, memory_limit, canceller), listeners)
         return result_of(Result, json.loads(answer), problem, reused)
 
     def validate(

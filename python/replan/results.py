@@ -25,12 +25,16 @@ class Progress:
 
 @dataclass(frozen=True, kw_only=True)
 class Improvement:
-    """A plan that is better than all before it in a solve, which had then run for `seconds`."""
+    """A plan that is better than all before it in a solve, which had then run for `seconds`.
+
+    `bound` is a cost that no plan beats, if one was proved by then.
+    """
 
     plan: Plan
     cost: float | None
     makespan: float | None
     seconds: float
+    bound: float | None = None
 
     def _repr_html_(self) -> str | None:
         return self.plan._repr_html_()
@@ -71,6 +75,7 @@ class Result:
     cost: float | None
     makespan: float | None = None
     optimal: bool
+    bound: float | None = field(default=None, repr=False)
     statistics: Statistics = field(repr=False)
     document: Document = field(repr=False)
     _plan: Plan | None = field(repr=False)

@@ -51,10 +51,10 @@ impl News {
         }
     }
 
-    fn post_plan(&self, Solution { plan, cost, makespan, .. }: &Solution) {
+    fn post_plan(&self, Solution { plan, cost, makespan, bound, .. }: &Solution) {
         if self.listeners.0.is_some() {
             let seconds = self.started.elapsed().as_secs_f64();
-            let news = json!({"steps": steps_value(plan), "cost": cost, "makespan": makespan, "seconds": seconds});
+            let news = json!({"steps": steps_value(plan), "cost": cost, "makespan": makespan, "bound": bound, "seconds": seconds});
             let mut unheard = self.unheard();
             unheard.plans.push_back(news);
             unheard.has_had_plan = true;

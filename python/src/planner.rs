@@ -128,8 +128,9 @@ impl Planner {
     }
 
     /// The document, and whether the grounding was reused.
-    fn solve(&self, py: Python<'_>, quality: &str, limits: Limits, listeners: Listeners) -> PyResult<(String, bool)> {
+    fn solve(&self, py: Python<'_>, quality: &str, max_cost: Option<f64>, limits: Limits, listeners: Listeners) -> PyResult<(String, bool)> {
         let (planner, news) = (&mut *self.0.write()?, News::new(listeners));
+        planner.options_mut().max_cost = max_cost;
         planner.options_mut().quality = match quality {
             "optimal" => Quality::Optimal,
             "anytime" => Quality::Anytime,
@@ -143,6 +144,7 @@ impl Planner {
             wire::outcome_json_within(planner.problem(), &outcome, planner.statistics(), planner.options(), budget)
         });
         planner.options_mut().quality = Quality::First;
+        planner.options_mut().max_cost = None;
         Ok((answer?.map_err(raise)?, planner.statistics().reused_grounding))
     }
 

@@ -34,6 +34,11 @@ impl<'a> Objective<'a> {
         if self.metric_weight < 0.0 { Comparator::AtLeast } else { Comparator::AtMost }
     }
 
+    /// Whether a value of the metric is worse than a bound. An undefined one is.
+    pub(crate) fn misses(&self, metric: Option<f64>, bound: f64) -> bool {
+        metric.is_none_or(|metric| Score(self.metric_weight * bound).beats(Score(self.metric_weight * metric)))
+    }
+
     /// `metric` is `None` where it is undefined, which is worse than any value.
     pub(crate) fn score(&self, plan: &Plan, metric: Option<f64>) -> Score {
         let distance = self.old.map_or(0.0, |old| old.distance(plan) as f64);

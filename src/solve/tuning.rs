@@ -30,7 +30,9 @@ pub(crate) const MAX_DURATION_TARGETS: usize = 256;
 
 // The scheduler
 
-/// Work. A turn is an eighth of the search's clock: short for quick tasks, later long enough to keep caches warm.
+/// A turn is a part of the search's clock: short for quick tasks, later long enough to keep caches warm.
+pub(crate) const TURNS_PER_CLOCK: u64 = 8;
+/// Work.
 pub(crate) const MIN_TURN: u64 = 50_000;
 pub(crate) const MAX_TURN: u64 = 10_000_000;
 /// Work over share. Each search of a line-up starts this much later than the one before.
@@ -133,12 +135,14 @@ pub(crate) const LAST_RECORD_TABLE: usize = 1 << 24;
 
 // Insertion and large-neighbourhood search (the practice models, and six more)
 
-pub(crate) const INSERTION_SHARE: u64 = 8;
-pub(crate) const ROLES_WORK: Scaled = Scaled { base: 10_000, per_entry: 40 };
+pub(crate) const INSERTION_SHARE: u64 = 4;
+pub(crate) const ROLES_WORK: Scaled = Scaled { base: 10_000, per_entry: 20 };
 /// Trials without a goal gained, over the square of the goals that are missing.
 pub(crate) const INSERTION_PATIENCE: u64 = 20_000;
-/// Goals that may fail in a first draft, beside one for every two that succeed.
-pub(crate) const TOLERATED_FAILURES: usize = 3;
+/// Work that a first draft may spend in vain, beside half of what it spends well.
+pub(crate) const TOLERATED_WASTE: Scaled = Scaled { base: 300_000, per_entry: 10 };
+/// For the beam search of one insertion.
+pub(crate) const MAX_BEAM_WORK: Scaled = Scaled { base: 5_000_000, per_entry: 200 };
 /// The width of the beam times the steps of the job.
 pub(crate) const BEAM_LABELS: usize = 32;
 pub(crate) const MIN_BEAM_WIDTH: usize = 4;
@@ -192,15 +196,16 @@ pub(crate) const FIRST_TEMPERATURES: [f64; 2] = [0.15, 1.5];
 pub(crate) const COOLING: f64 = 0.05;
 /// For a first plan.
 pub(crate) const BRIEF_TEMPERATURE: f64 = 0.2;
-/// The part of a first plan's cost that a period must save to earn another.
+/// The part of a first plan's cost that reinsertion must save to earn more trials, and the fewest that it earns.
 pub(crate) const WORTHWHILE_GAIN: f64 = 0.02;
+pub(crate) const EARNED_TRIALS: u64 = 30;
 /// The part by which a draft may be dearer than the plan of another search.
-pub(crate) const DEAR_DRAFT: f64 = 0.5;
+pub(crate) const DEAR_DRAFT: f64 = 0.25;
 /// For a first draft, and for improving a first plan by reinsertion.
 pub(crate) const MAX_INSERTION_WORK: u64 = 4_000_000_000;
 pub(crate) const MAX_REINSERTION_WORK: u64 = 700_000_000;
 /// For each step of the draft.
-pub(crate) const WORK_BETWEEN_SORTS: u64 = 4000;
+pub(crate) const WORK_BETWEEN_SORTS: u64 = 10_000;
 /// Work by which the report of a better plan waits, where the entries are its steps.
 pub(crate) const REPORT_DELAY: Scaled = Scaled { base: 10_000_000, per_entry: 100_000 };
 
@@ -236,13 +241,29 @@ pub(crate) const MIN_WINDOWS: u64 = 8;
 /// For each step of a window: some tens of evaluations.
 pub(crate) const WINDOW_STEP_WORK: Scaled = Scaled { base: 80_000, per_entry: 80 };
 pub(crate) const WORK_BETWEEN_WINDOW_OFFERS: u64 = 100_000_000;
-/// Of an anytime round, for windows. The other methods have parts of it. The optimal searches have their own shares beside these.
-pub(crate) const IMPROVER_SHARE: u64 = 32;
+/// Shares of an anytime round. The optimal searches have theirs beside these.
+pub(crate) const REINSERTION_SHARE: u64 = 32;
+pub(crate) const WINDOWS_SHARE: u64 = 32;
+pub(crate) const RETRIES_SHARE: u64 = 16;
+pub(crate) const BOUNDED_SHARE: u64 = 16;
+pub(crate) const SHORTCUTS_SHARE: u64 = 8;
+/// For a method that has made all the recent gains.
+pub(crate) const EARNED_SHARE: f64 = 400.0;
+/// What is left of the credit for earlier gains after a round.
+pub(crate) const CREDIT_AFTER_GAIN: f64 = 0.6;
+pub(crate) const CREDIT_AFTER_NO_GAIN: f64 = 0.9;
+pub(crate) const ANYTIME_DRAFTS: u32 = 2;
+pub(crate) const ANYTIME_MUTEX_WORK: u64 = 200_000_000;
+/// What one search of a method may hold, and what the proof may before it rests. Both grow with the work.
+pub(crate) const ATTEMPT_BYTES: usize = 4 << 20;
+pub(crate) const WORK_PER_ATTEMPT_BYTE: usize = 1000;
+pub(crate) const PROOF_BYTES: usize = 4 << 20;
+pub(crate) const WORK_PER_PROOF_BYTE: usize = 2000;
 /// Work. Rounds double, and the searches exchange their best plans after each.
 pub(crate) const FIRST_ANYTIME_ROUND: u64 = 40_000_000;
-pub(crate) const MAX_ANYTIME_ROUND: u64 = 640_000_000;
+pub(crate) const MAX_ANYTIME_ROUND: u64 = 320_000_000;
 /// The length of the anytime round from which A* takes part.
-pub(crate) const PROOF_DELAY: Scaled = Scaled { base: 0, per_entry: 3000 };
+pub(crate) const PROOF_DELAY: Scaled = Scaled { base: 0, per_entry: 1500 };
 
 // Optimal search (optimal suite)
 
@@ -253,8 +274,9 @@ pub(crate) const SYMMETRY_WORK: Scaled = Scaled { base: 1_000_000, per_entry: 30
 pub(crate) const MAX_SYMMETRY_WORK: u64 = 300_000_000;
 /// For visiting every state, to clear costs that may be negative.
 pub(crate) const COST_AUDIT_WORK: u64 = 200_000_000;
-/// Work. Each later round is longer by a third of the work so far.
+/// Work. Each later round is longer by the work so far over the divisor.
 pub(crate) const FIRST_OPTIMAL_ROUND: u64 = 4_000_000;
+pub(crate) const OPTIMAL_ROUND_DIVISOR: u64 = 3;
 /// Shares: of the search with the highest bound, and of each while it is behind. Patterns improve with work.
 pub(crate) const LEADING_SHARE: u64 = 7;
 pub(crate) const LM_CUT_SHARE: u64 = 1;

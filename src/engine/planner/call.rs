@@ -3,7 +3,7 @@
 use super::incumbent::Incumbent;
 use super::options::{Options, Quality};
 use super::outcome::{Outcome, Progress, Solution, Statistics};
-use super::refutation::Refutation;
+use super::refutation::{Refutation, Requirement};
 use crate::base::{Budget, Error, Meter, Stop};
 use crate::pddl::model::Problem;
 use crate::pddl::objective::Objective;
@@ -13,12 +13,15 @@ use crate::solve::ground::{Grounding, Keep};
 use crate::solve::portfolio::{Run, find_plan};
 use crate::solve::search::{Counts, Finding};
 use crate::solve::task::Task;
+use crate::solve::transform::Pruned;
 use std::time::Instant;
 
 /// Why a call ends without a plan.
 pub(crate) enum Halt {
     Refuted(Refutation),
     GaveUp(String),
+    /// The plans that were found miss the bound on cost, and nothing is proved.
+    TooDear(Requirement),
     Stopped(Stop),
     Failed(Error),
 }
@@ -28,6 +31,7 @@ impl Halt {
         match self {
             Self::Refuted(proof) => Ok(Outcome::Unsolvable(proof.to_string())),
             Self::GaveUp(reason) => Ok(Outcome::GaveUp(reason)),
+            Self::TooDear(bound) => Ok(Outcome::GaveUp(format!("no plan was found within {bound}"))),
             Self::Stopped(stop) => Ok(Outcome::Stopped(stop)),
             Self::Failed(error) => Err(error),
         }
@@ -60,6 +64,9 @@ pub(crate) struct Call<'a> {
     pub(crate) statistics: &'a mut Statistics,
     /// Holds the bytes of the grounding and the task.
     pub(crate) meter: Meter,
+    pub(super) started: Instant,
+    /// The bound of the options, in a call that obeys it.
+    pub(super) max_cost: Option<f64>,
 }
 
 impl<'a> Call<'a> {
@@ -95,7 +102,11 @@ impl<'a> Call<'a> {
         result
     }
 
-    pub(super) fn find_plan(&mut self, view: TaskView, allowance: u64) -> Result<Finding, Stop> {
+    pub(super) fn find_plan<'t>(
+        &mut self,
+        view: TaskView<'t>,
+        allowance: u64,
+    ) -> Result<(Finding, Option<Pruned<'t>>), Stop> {
         (self.statistics.facts, self.statistics.operators) = (view.task.facts, view.task.ops);
         let search = self.options.search;
         self.search(allowance, |run| find_plan(view, search, run))
@@ -109,11 +120,34 @@ impl<'a> Call<'a> {
     /// Ranks plans by the problem's metric.
     pub(super) fn incumbent(&self) -> Incumbent<'a> {
         let best = Incumbent::new(self.problem, Objective::of(self.problem), self.options.epsilon, self.budget);
-        if self.options.quality == Quality::Anytime { best.reporting_to(self.observer) } else { best }
+        let best = best.within(self.max_cost);
+        if self.options.quality == Quality::Anytime { best.reporting_to(self.observer, self.started) } else { best }
     }
 
     /// Lets out the only plan of a call.
     pub(super) fn certify(&self, plan: Plan, optimal: bool) -> Result<Solution, Halt> {
-        Ok(Solution { optimal, ..self.incumbent().sole(plan)? })
+        let solution = self.incumbent().sole(plan)?;
+        self.within_bound(if optimal { solution.proved_best() } else { solution }, optimal, None)
+    }
+
+    /// Lets a plan out unless it misses the bound on cost. `is_proved` says that then every other does too.
+    pub(super) fn within_bound(
+        &self,
+        solution: Solution,
+        is_proved: bool,
+        stop: Option<Stop>,
+    ) -> Result<Solution, Halt> {
+        let objective = Objective::of(self.problem);
+        let Some(bound) = self.max_cost.filter(|&bound| objective.misses(solution.cost, bound)) else {
+            return Ok(solution);
+        };
+        let requirement = Requirement::Cost { bound, found: solution.cost, max_distance: None };
+        Err(match stop {
+            _ if is_proved || solution.bound.is_some_and(|least| objective.misses(Some(least), bound)) => {
+                Refutation::Unmet(requirement).into()
+            }
+            Some(stop) => stop.into(),
+            None => Halt::TooDear(requirement),
+        })
     }
 }

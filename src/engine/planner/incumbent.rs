@@ -1,18 +1,25 @@
 //! The best valid plan so far. Every plan leaves through here.
 
-use super::outcome::{Progress, Solution};
+use super::outcome::{Improvement, Progress, Solution};
 use crate::base::{Budget, Error, Score};
 use crate::check::validate::{Flaw, ValidationOptions};
 use crate::pddl::model::Problem;
 use crate::pddl::objective::Objective;
 use crate::pddl::plan::Plan;
+use std::time::Instant;
 
 pub(crate) struct Incumbent<'a> {
     problem: &'a Problem,
     objective: Objective<'a>,
     options: ValidationOptions,
     budget: &'a Budget,
-    observer: &'a (dyn Fn(Progress) + Sync),
+    /// Who hears of better plans, and since when it has waited.
+    observer: Option<(&'a (dyn Fn(Progress) + Sync), Instant)>,
+    /// Nobody hears of a plan that misses this.
+    max_cost: Option<f64>,
+    /// A value of the metric that no plan beats.
+    pub(super) bound: Option<f64>,
+    pub(super) improvements: Vec<Improvement>,
     best: Option<(Score, Solution)>,
     loses_ties: bool,
 }
@@ -21,12 +28,17 @@ impl<'a> Incumbent<'a> {
     /// Plans are validated against `problem`, whatever task they were found for.
     pub(crate) fn new(problem: &'a Problem, objective: Objective<'a>, epsilon: f64, budget: &'a Budget) -> Self {
         let options = ValidationOptions::with_epsilon(epsilon);
-        Self { problem, objective, options, budget, observer: &|_| {}, best: None, loses_ties: false }
+        let (observer, max_cost, bound, improvements, best, loses_ties) = Default::default();
+        Self { problem, objective, options, budget, observer, max_cost, bound, improvements, best, loses_ties }
+    }
+
+    pub(super) fn within(self, max_cost: Option<f64>) -> Self {
+        Self { max_cost, ..self }
     }
 
     /// Tells `observer` of each new best plan.
-    pub(crate) fn reporting_to(self, observer: &'a (dyn Fn(Progress) + Sync)) -> Self {
-        Self { observer, ..self }
+    pub(crate) fn reporting_to(self, observer: &'a (dyn Fn(Progress) + Sync), started: Instant) -> Self {
+        Self { observer: Some((observer, started)), ..self }
     }
 
     /// From now on, a plan that is as good as the best takes its place, without a report.
@@ -45,8 +57,13 @@ impl<'a> Incumbent<'a> {
             let score = self.objective.score(&solution.plan, solution.cost);
             let is_better = self.score().is_none_or(|best| score.beats(best));
             let is_best = is_better || self.loses_ties && self.score().is_some_and(|best| !best.beats(score));
-            if is_better {
-                (self.observer)(Progress::Improved(&solution));
+            let is_wanted = self.max_cost.is_none_or(|most| !self.objective.misses(solution.cost, most));
+            if let Some((observer, started)) = self.observer.filter(|_| is_better && is_wanted) {
+                let improvement =
+                    Improvement { elapsed: started.elapsed(), cost: solution.cost, bound: solution.bound };
+                self.improvements.push(improvement);
+                observer(Progress::Improving(improvement));
+                observer(Progress::Improved(&solution));
             }
             if is_best {
                 self.best = Some((score, solution));
@@ -69,8 +86,17 @@ impl<'a> Incumbent<'a> {
         let verdict = self.problem.validate_with(&plan, &self.options, budget)?;
         Ok(match verdict.flaw() {
             Some(flaw) => Err((flaw.clone(), plan)),
-            None => Ok(Solution { plan, cost: verdict.cost(), makespan: verdict.makespan(), optimal: false }),
+            None => {
+                let (cost, makespan) = (verdict.cost(), verdict.makespan());
+                Ok(Solution { plan, cost, makespan, optimal: false, bound: self.bound_for(cost) })
+            }
         })
+    }
+
+    /// A bound that is past a plan's cost is so by a rounding error.
+    fn bound_for(&self, cost: Option<f64>) -> Option<f64> {
+        let weight = self.objective.metric_weight();
+        self.bound.map(|bound| cost.filter(|cost| weight * cost < weight * bound).unwrap_or(bound))
     }
 
     pub(crate) fn score(&self) -> Option<Score> {
@@ -78,7 +104,8 @@ impl<'a> Incumbent<'a> {
     }
 
     pub(crate) fn into_best(self) -> Option<Solution> {
-        self.best.map(|best| best.1)
+        let bound = self.bound_for(self.best.as_ref()?.1.cost);
+        self.best.map(|best| Solution { bound, ..best.1 })
     }
 }
 

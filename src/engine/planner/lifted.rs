@@ -13,7 +13,8 @@ use std::ops::ControlFlow;
 
 /// Grounding cannot be paused, so each side begins anew with ever more work.
 pub(super) fn ground_or_solve(call: &mut Call, cache: &mut Cache) -> Result<ControlFlow<Solution, Grounding>, Halt> {
-    let wanted = call.options.search == Search::Auto && call.options.quality != Quality::Optimal;
+    let wanted =
+        call.options.search == Search::Auto && call.options.quality != Quality::Optimal && call.max_cost.is_none();
     let mut steps = if wanted && Lifted::suits(call.problem) { tuning::FIRST_GROUNDING_STEPS } else { u64::MAX };
     loop {
         let out_of_memory = match cache.take_within(call, steps) {
@@ -64,5 +65,6 @@ pub(super) fn search(call: &mut Call, mut allowance: u64) -> Result<Solution, Ha
         }
         Err(Halt::GaveUp("the lifted search is incomplete, and has found no valid plan".into()))
     });
-    best.into_best().map_or(ended, Ok)
+    call.statistics.improvements = std::mem::take(&mut best.improvements);
+    best.into_best().map_or(ended, |best| call.within_bound(best, false, call.budget.check().err()))
 }

@@ -20,12 +20,13 @@ mod temporal;
 
 pub use crate::solve::portfolio::Search;
 pub use options::{Options, Quality};
-pub use outcome::{Outcome, Progress, Solution, Statistics};
+pub use outcome::{Improvement, Outcome, Progress, Solution, Statistics};
 #[doc(hidden)]
 pub use probe::Probe;
 pub(crate) use {call::Halt, incumbent::Incumbent, refutation::*};
 
-use crate::base::{Budget, Error};
+use crate::base::{Budget, Error, Transform};
+use crate::engine::rewrite::cost_bound::bounded;
 use crate::pddl::model::Problem;
 use crate::solve::ground::{Grounding, Keep};
 use crate::solve::portfolio::Kind;
@@ -103,7 +104,16 @@ impl Planner {
     pub fn is_navigation(&mut self, budget: &Budget) -> bool {
         let Self { problem, options, cache, .. } = self;
         let statistics = &mut Statistics::default();
-        let mut call = Call { problem, options, budget, observer: &|_| {}, statistics, meter: budget.meter() };
+        let mut call = Call {
+            problem,
+            options,
+            budget,
+            observer: &|_| {},
+            statistics,
+            meter: budget.meter(),
+            started: Instant::now(),
+            max_cost: None,
+        };
         let recognise = |grounding: &mut Grounding| {
             let compiled = grounding.sequential(problem, Keep::Relevant, budget);
             matches!(compiled, Ok(Ok(compiled)) if Map::of(grounding, &compiled).is_ok())
@@ -118,17 +128,48 @@ impl Planner {
 
     /// Like [`solve`](Self::solve), and tells `observer` how it is going, from any of the planner's threads.
     pub fn solve_observed(&mut self, budget: &Budget, observer: &(dyn Fn(Progress) + Sync)) -> Result<Outcome, Error> {
-        self.solve_or_halt(budget, observer).map(Outcome::Solved).or_else(Halt::into_outcome)
+        let result = match self.solve_within(self.options.max_cost, budget, observer) {
+            Err(Halt::TooDear(bound)) => self.solve_bounded_problem(bound, budget, observer),
+            result => result,
+        };
+        result.map(Outcome::Solved).or_else(Halt::into_outcome)
     }
 
-    /// The same, with a refutation that is not yet text.
-    pub(crate) fn solve_or_halt(
+    /// Once nothing improves a plan any further, the bound is written into the problem, where a search can prove more.
+    fn solve_bounded_problem(
         &mut self,
+        missed: Requirement,
+        budget: &Budget,
+        observer: &(dyn Fn(Progress) + Sync),
+    ) -> Result<Solution, Halt> {
+        let rewrite = self.options.max_cost.and_then(|most| bounded(&self.problem, most, self.options.epsilon));
+        let Some(rewrite) = rewrite else { return Err(Halt::TooDear(missed)) };
+        let options = Options { quality: Quality::First, ..self.options.clone() };
+        match Self::with_options(rewrite.task().clone(), options).solve_or_halt(budget) {
+            Ok(found) => self.call(budget, observer, |call, _, _| {
+                call.max_cost = call.options.max_cost;
+                call.certify(rewrite.map_back(found.plan), false)
+            }),
+            Err(Halt::Refuted(_)) if rewrite.preserves_proofs() => Err(Refutation::Unmet(missed).into()),
+            Err(Halt::Refuted(_) | Halt::GaveUp(_)) => Err(Halt::TooDear(missed)),
+            Err(halt) => Err(halt),
+        }
+    }
+
+    /// Solves without the bound on cost, and with a refutation that is not yet text.
+    pub(crate) fn solve_or_halt(&mut self, budget: &Budget) -> Result<Solution, Halt> {
+        self.solve_within(None, budget, &|_| {})
+    }
+
+    fn solve_within(
+        &mut self,
+        max_cost: Option<f64>,
         budget: &Budget,
         observer: &(dyn Fn(Progress) + Sync),
     ) -> Result<Solution, Halt> {
         self.options.check(&self.problem)?;
         self.call(budget, observer, |call, cache, navigator| {
+            call.max_cost = max_cost;
             let (kind, is_optimal) = (call.options.search.kind(), call.options.quality == Quality::Optimal);
             if matches!(kind, Kind::Lifted) && !is_optimal {
                 return lifted::search(call, u64::MAX);
@@ -139,8 +180,7 @@ impl Planner {
             };
             match kind {
                 Kind::Navigation => navigation::solve(call, grounding, navigator),
-                Kind::OptimalPortfolio | Kind::Optimal { .. } => sequential::solve_optimally(call, grounding),
-                _ if is_optimal => sequential::solve_optimally(call, grounding),
+                _ if is_optimal || call.options.search.is_optimal() => sequential::solve_optimally(call, grounding),
                 _ if call.problem.is_temporal() => temporal::solve(call, grounding),
                 _ => sequential::solve(call, grounding),
             }
@@ -158,7 +198,8 @@ impl Planner {
         self.statistics = Statistics::default();
         self.earlier.settle();
         let Self { problem, options, cache, navigator, statistics, .. } = self;
-        let mut call = Call { problem, options, budget, observer, statistics, meter: budget.meter() };
+        let mut call =
+            Call { problem, options, budget, observer, statistics, meter: budget.meter(), started, max_cost: None };
         let result = work(&mut call, cache, navigator);
         statistics.search_time = started.elapsed().saturating_sub(statistics.grounding_time);
         result

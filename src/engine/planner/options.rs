@@ -4,13 +4,13 @@ use crate::base::{Error, bail};
 use crate::check::validate::DEFAULT_EPSILON;
 use crate::pddl::model::Problem;
 use crate::solve::ground::Lifted;
-use crate::solve::portfolio::{Kind, Search};
+use crate::solve::portfolio::Search;
 
 /// How good a plan must be.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Quality {
-    /// The first plan found, tidied.
+    /// The first plan found, after a short effort to make it cheaper.
     #[default]
     First,
     /// The best plan found before the budget ends, or a plan proved best.
@@ -33,15 +33,20 @@ pub struct Options {
     pub seed: u64,
     /// The time between events that interfere, in a temporal plan. The default is 0.001.
     pub epsilon: f64,
+    /// The worst cost that a solve may return: the highest, or the lowest if the metric is maximised.
+    /// A repair has [its own](crate::repair::RepairOptions::max_cost).
+    pub max_cost: Option<f64>,
 }
 
 impl Options {
     /// Refuses at once what no later stage could do.
     pub(crate) fn check(&self, problem: &Problem) -> Result<(), Error> {
         let Self { search, quality, epsilon, .. } = *self;
-        let is_optimal = matches!(search.kind(), Kind::OptimalPortfolio | Kind::Optimal { .. });
+        let is_optimal = search.is_optimal();
         if !(epsilon > 0.0 && epsilon.is_finite()) {
             bail!(InvalidValue, "epsilon must be a number above 0, not {epsilon}");
+        } else if let Some(bound) = self.max_cost.filter(|bound| !bound.is_finite()) {
+            bail!(InvalidValue, "the bound on cost must be finite, but it is {bound}");
         } else if is_optimal && quality == Quality::Anytime {
             bail!(InvalidValue, "the search `{search}` has no plan until it has the best, so it cannot run anytime");
         } else if is_optimal && problem.is_temporal() {
@@ -58,6 +63,13 @@ impl Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { search: Search::default(), quality: Quality::default(), threads: 1, seed: 0, epsilon: DEFAULT_EPSILON }
+        Self {
+            search: Search::default(),
+            quality: Quality::default(),
+            threads: 1,
+            seed: 0,
+            epsilon: DEFAULT_EPSILON,
+            max_cost: None,
+        }
     }
 }

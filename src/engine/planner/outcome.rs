@@ -16,6 +16,26 @@ pub struct Solution {
     pub makespan: Option<f64>,
     /// Whether it is proved that no plan is better.
     pub optimal: bool,
+    /// A cost that no plan beats, if one is proved: a lower bound, or an upper one if the metric is maximised.
+    pub bound: Option<f64>,
+}
+
+impl Solution {
+    pub(super) fn proved_best(self) -> Self {
+        Self { optimal: true, bound: self.cost, ..self }
+    }
+}
+
+/// A plan of an anytime search that was better than all before it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Improvement {
+    /// How long the call had run.
+    pub elapsed: Duration,
+    /// As in [`Solution::cost`].
+    pub cost: Option<f64>,
+    /// As in [`Solution::bound`], at that time.
+    pub bound: Option<f64>,
 }
 
 /// The answer to a problem.
@@ -64,6 +84,8 @@ pub struct Statistics {
     pub generated: u64,
     /// The search that found the answer.
     pub search: Option<&'static str>,
+    /// The plans of an anytime search, from the first.
+    pub improvements: Vec<Improvement>,
 }
 
 /// News from a running call.
@@ -80,6 +102,8 @@ pub enum Progress<'a> {
         /// The lowest estimate of the steps that remain, if there is one yet.
         estimate: Option<u32>,
     },
+    /// The figures of the plan that `Improved` brings next.
+    Improving(Improvement),
     /// An anytime search has found a plan better than all before.
     Improved(&'a Solution),
 }

@@ -1,5 +1,6 @@
 //! Solves a problem without time.
 
+use super::anytime::First;
 use super::call::{Call, Halt};
 use super::outcome::Solution;
 use super::refutation::Refutation;
@@ -16,8 +17,11 @@ pub(super) fn solve(call: &mut Call, grounding: &mut Grounding) -> Result<Soluti
     let task = call.compile(grounding)?;
     let names = grounding.names(&task, None);
     let (view, step) = (TaskView::new(&task, None).naming(&names), |&op: &Op| names.step(op));
-    let ops = plan_of(call.find_plan(view, u64::MAX)?, "the chosen search is incomplete, and has run out of states")?;
-    let solution = call.finish(view, &ops, |ops, best| best.offer(ops.iter().map(step).collect()))?;
+    let (finding, pruned) = call.find_plan(view, u64::MAX)?;
+    let ops = plan_of(finding, "the chosen search is incomplete, and has run out of states")?;
+    let solution = call.finish(First { view, pruned, ops: &ops, bound: None }, |ops, best| {
+        best.offer(ops.iter().map(step).collect())
+    })?;
     Ok(solution.ok_or_else(|| Error::Internal("a plan was lost".into()))?)
 }
 

@@ -1,13 +1,15 @@
 //! Solves a problem with time. It splits more and more actions into a start and an end, and then spaces events
 //! in other ways, until a plan is found.
 
+use super::anytime::First;
 use super::call::{Call, Halt};
 use super::incumbent::Incumbent;
+use super::options::Quality;
 use super::outcome::Solution;
 use super::refutation::Refutation;
 use crate::base::Stop;
 use crate::check::semantics::{GroundStep, State};
-use crate::pddl::model::Problem;
+use crate::pddl::model::{Expression, Problem};
 use crate::pddl::plan::{Plan, Step};
 use crate::solve::analysis::TaskView;
 use crate::solve::ground::{Grounding, Spacing, Split};
@@ -43,6 +45,12 @@ pub(super) fn solve(call: &mut Call, grounding: &mut Grounding) -> Result<Soluti
     } else {
         (tuning::FIRST_TEMPORAL_WORK, tuning::TIGHT_GAP_DELAY)
     };
+    let is_makespan =
+        call.problem.metric.as_ref().is_none_or(|it| !it.maximize && matches!(it.expression, Expression::TotalTime));
+    let bound = match is_makespan && (call.options.quality == Quality::Anytime || call.max_cost.is_some()) {
+        true => Some(call.grounding(|problem, budget| grounding.least_makespan(problem, epsilon, budget))?),
+        false => None,
+    };
     let (mut refutable, mut lenient) = (true, None);
     while !attempts.is_empty() {
         let mut unfinished = Vec::<Attempt>::new();
@@ -60,7 +68,7 @@ pub(super) fn solve(call: &mut Call, grounding: &mut Grounding) -> Result<Soluti
                 if spacing.empty_intervals { lenient.as_mut().and_then(Option::as_mut) } else { Some(&mut *grounding) };
             let Some(chosen) = chosen else { continue };
             let share = if unfinished.is_empty() { allowance } else { allowance / tuning::TEMPORAL_GROWTH };
-            match attempt.run(call, chosen, share) {
+            match attempt.run(call, chosen, share, bound) {
                 Ok(Tried::Solved(solution)) => return Ok(solution),
                 Ok(Tried::Nothing) => {}
                 Ok(Tried::TooTight(shortest)) => {
@@ -100,7 +108,13 @@ fn violated_invariant(problem: &Problem) -> Option<String> {
 }
 
 impl Attempt {
-    fn run(self, call: &mut Call, grounding: &mut Grounding, allowance: u64) -> Result<Tried, Halt> {
+    fn run(
+        self,
+        call: &mut Call,
+        grounding: &mut Grounding,
+        allowance: u64,
+        bound: Option<f64>,
+    ) -> Result<Tried, Halt> {
         let Self { split, spacing } = self;
         let Some(temporal) =
             call.grounding(|problem, budget| grounding.temporal(problem, split, spacing, &[], budget))?
@@ -110,7 +124,7 @@ impl Attempt {
         call.meter.hold(temporal.grounding.bytes() + temporal.task.bytes())?;
         let names = temporal.grounding.names(&temporal.task, Some(&temporal.timing));
         let view = TaskView::new(&temporal.task, Some(&temporal.timing)).naming(&names);
-        let Finding::Plan(ops) = call.find_plan(view, allowance)? else { return Ok(Tried::Nothing) };
+        let (Finding::Plan(ops), pruned) = call.find_plan(view, allowance)? else { return Ok(Tried::Nothing) };
         let problem = call.problem;
         let offer = |ops: &[Op], best: &mut Incumbent| match scheduled(temporal.grounding, view, ops) {
             Some(plan) if spacing.is_safe_for(shortest_time(problem, &plan)) => best.offer(plan),
@@ -118,7 +132,7 @@ impl Attempt {
             Some(plan) => Ok(best.try_offer(plan)?.unwrap_or(false)),
             None => Ok(false),
         };
-        if let Some(solution) = call.finish(view, &ops, offer)? {
+        if let Some(solution) = call.finish(First { view, pruned, ops: &ops, bound }, offer)? {
             return Ok(Tried::Solved(solution));
         }
         call.budget.check()?;

@@ -117,7 +117,7 @@ impl<'a> Job<'a> {
     /// Searches from scratch.
     pub(super) fn solve(self, planner: &mut Planner, quality: Quality) -> Attempt {
         planner.options_mut().quality = quality;
-        let attempt = self.call(planner, |planner| planner.solve_or_halt(self.budget, &|_| {}));
+        let attempt = self.call(planner, |planner| planner.solve_or_halt(self.budget));
         planner.options_mut().quality = self.planning.quality;
         attempt
     }

@@ -102,8 +102,7 @@ impl RepairOptions {
 
     /// Says how a plan misses the bound on cost, if it does.
     pub(super) fn overspend(&self, problem: &Problem, solution: &Solution) -> Option<String> {
-        let score = |cost| Objective::of(problem).score(&solution.plan, cost);
-        let bound = self.max_cost.filter(|&bound| score(Some(bound)).beats(score(solution.cost)))?;
+        let bound = self.max_cost.filter(|&bound| Objective::of(problem).misses(solution.cost, bound))?;
         Some(format!("the plan {}, which misses the bound of {} on cost", describe_cost(solution.cost), Decimal(bound)))
     }
 }

@@ -24,11 +24,29 @@ pub(crate) struct SolveDocument {
     pub(crate) makespan: Option<f64>,
     /// Whether it is proved that no plan is better.
     pub(crate) optimal: bool,
+    /// A cost that no plan beats, if one is proved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) bound: Option<f64>,
+    /// The plans of an anytime search, from the first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) improvements: Vec<Improvement>,
     /// The steps and their links, if there is a plan.
     #[serde(flatten)]
     pub(crate) plan: Option<LinkedSteps>,
     /// What the answer took.
     pub(crate) statistics: Effort,
+}
+
+/// A plan that was better than all before it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+pub(crate) struct Improvement {
+    /// How long the search had run.
+    pub(crate) seconds: f64,
+    /// Its cost.
+    pub(crate) cost: Option<f64>,
+    /// A cost that no plan beats, if one was proved by then.
+    pub(crate) bound: Option<f64>,
 }
 
 /// What an answer took.
@@ -132,6 +150,12 @@ impl SolveDocument {
             cost: solution.and_then(|solution| solution.cost),
             makespan: solution.and_then(|solution| solution.makespan),
             optimal: solution.is_some_and(|solution| solution.optimal),
+            bound: solution.and_then(|solution| solution.bound),
+            improvements: statistics
+                .improvements
+                .iter()
+                .map(|it| Improvement { seconds: it.elapsed.as_secs_f64(), cost: it.cost, bound: it.bound })
+                .collect(),
             plan,
             statistics: statistics.into(),
         }

@@ -78,6 +78,10 @@ impl Prices {
         if self.whole && self.scale > 1.0 { amount.round() } else { amount }
     }
 
+    pub(crate) fn cost_of_amount(&self, amount: f64) -> f64 {
+        amount / self.scale
+    }
+
     #[inline]
     pub(crate) fn amount_of_price(&self, price: Price) -> f64 {
         f64::from(price) * self.unit

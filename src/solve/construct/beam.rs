@@ -33,9 +33,10 @@ impl Beam {
         let steps = self.recipes.steps().max(1);
         self.labels.clear((tuning::BEAM_LABELS as f64 as usize / steps as usize).max(tuning::MIN_BEAM_WIDTH));
         let most = if breadth == Breadth::Any { 2 * steps } else { steps } + tuning::EXTRA_RECIPE_STEPS;
+        let deadline = draft.work() + tuning::MAX_BEAM_WORK.of(model.task.size());
         let (mut beam, mut ways) = (vec![NONE], Vec::new());
         for _ in 0..most.min(tuning::MAX_RECIPE_STEPS) {
-            for parent in beam {
+            for parent in beam.into_iter().take(if draft.work() < deadline { usize::MAX } else { 1 }) {
                 self.labels.retrace(parent);
                 let Self { gaps, recipes, labels: Labels { trail, given, .. }, .. } = self;
                 if parent != NONE {

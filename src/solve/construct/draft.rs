@@ -57,7 +57,8 @@ impl<'t> Draft<'t> {
     }
 
     pub(super) fn work(&self) -> u64 {
-        self.effort.work.get() + self.schedule.work()
+        // Both count in steps that take more than a nanosecond here, where little stays in the cache.
+        2 * (self.effort.work.get() + self.schedule.work())
     }
 
     #[inline]

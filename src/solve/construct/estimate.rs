@@ -238,7 +238,8 @@ impl Placer<'_, '_> {
                 u32::from(old.is_none() && onward.is_some() && touch.leaves != KEPT && touch.kind == LaneKind::Atom);
             return Ok(None);
         }
-        let [inward, onward, saved] = [inward, onward, way(found, gap.wanted)].map(|hop| hop.unwrap_or(Hop::STAY));
+        let (inward, onward, saved) =
+            (inward.unwrap_or(Hop::STAY), onward.unwrap_or(Hop::STAY), way(found, gap.wanted).unwrap_or(Hop::STAY));
         estimate.cost += f64::from(inward.cost) + f64::from(onward.cost) - f64::from(saved.cost);
         estimate.busy += inward.time() + onward.time() - saved.time();
         Ok(Some((inward, onward)))
@@ -350,6 +351,7 @@ impl Mark {
         self.ready[access as usize]
     }
 
+    #[inline]
     pub(super) fn at(self, position: Position) -> Self {
         Self { position, ..self }
     }

@@ -32,8 +32,9 @@ struct Trial {
     began: u64,
     /// The facts to insert, from the last.
     queue: Vec<Fact>,
-    successes: usize,
     failures: usize,
+    /// The work of the insertions that have failed, or only come nearer to an amount that jobs share.
+    wasted: u64,
 }
 
 /// What a step of the search has come to.
@@ -89,7 +90,7 @@ impl<'t> Lns<'t> {
         let stages = &model.roles.stages;
         queue.sort_by_key(|&fact| (Reverse(stages[fact as usize].deadline), stages[fact as usize].depth));
         let began = self.work();
-        self.trial = Some(Trial { checkpoint: None, threshold: 0.0, began, queue, successes: 0, failures: 0 });
+        self.trial = Some(Trial { checkpoint: None, threshold: 0.0, began, queue, failures: 0, wasted: 0 });
     }
 
     /// Goes on from a plan.
@@ -124,6 +125,11 @@ impl<'t> Lns<'t> {
         self.builder.draft.schedule.measures().cost
     }
 
+    /// Whether the accepted draft is a plan.
+    pub(crate) fn has_plan(&self) -> bool {
+        self.best.beats(Score::WORST) && self.standing.unserved.is_empty() && !self.is_building()
+    }
+
     pub(crate) fn best(&self) -> Score {
         self.best
     }
@@ -145,8 +151,10 @@ impl<'t> Lns<'t> {
         };
         self.builder.draft.effort.spend(100);
         let Some(&fact) = trial.queue.last() else { return self.conclude(&trial) };
+        let (before, model) = (self.work(), self.builder.draft.model);
         let insertion = self.builder.fulfil(fact);
-        trial.successes += usize::from(insertion == Insertion::Done);
+        let is_part = model.task.comparison(fact).is_some() && !model.is_progress(fact);
+        trial.wasted += if insertion == Insertion::Failed || is_part { self.work() - before } else { 0 };
         trial.failures += usize::from(insertion == Insertion::Failed);
         if insertion != Insertion::Done {
             trial.queue.pop();
@@ -156,7 +164,8 @@ impl<'t> Lns<'t> {
         }
         let draft = &mut self.builder.draft;
         if trial.checkpoint.is_none() {
-            if trial.failures > tuning::TOLERATED_FAILURES + trial.successes / 2 {
+            let useful = draft.work() - trial.began - trial.wasted;
+            if trial.wasted > useful / 2 + tuning::TOLERATED_WASTE.of(model.task.size()) {
                 return Outcome::Hopeless;
             }
             draft.schedule.commit();
@@ -189,7 +198,7 @@ impl<'t> Lns<'t> {
         outline.entries.iter().for_each(|entry| draft.starts[entry.step as usize] = entry.start);
         draft.edited.clear();
         ruin.choose(draft, outline, &standing.unserved).into_iter().for_each(|step| draft.remove(step));
-        let mut trial = Trial { checkpoint, threshold, began, queue: Vec::new(), successes: 0, failures: 0 };
+        let mut trial = Trial { checkpoint, threshold, began, queue: Vec::new(), failures: 0, wasted: 0 };
         if !draft.renew_legs() {
             self.reject(&trial);
             return;

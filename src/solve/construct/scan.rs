@@ -205,7 +205,8 @@ impl<'a, 't> Scan<'a, 't> {
                 (busy, legs) = (busy + inward.time() + onward.time() - saved.time(), [inward.time(), onward.time()]);
             }
             let Some(own) = touch.access else { continue };
-            let [first, last] = legs.map(|leg| if leg > 0 { Access::Write } else { own });
+            let (first, last) =
+                (if legs[0] > 0 { Access::Write } else { own }, if legs[1] > 0 { Access::Write } else { own });
             let ready = slot.mark.map_or(0, |mark| mark.ready(first)).max(gap.ready[first as usize]) + legs[0];
             let held = legs[1] + if touch.until_end { lasts } else { 0 };
             start = start.max(ready - if touch.from_end { lasts } else { 0 });

@@ -30,8 +30,9 @@ impl Best<'_> {
         }
     }
 
-    pub(super) fn restart_period(&mut self, work: u64) {
-        (self.period, self.left) = (work, work);
+    /// The bytes that one attempt may hold. They grow with the work, so that a long run can still be complete.
+    pub(super) fn room(&self) -> usize {
+        (tuning::ATTEMPT_BYTES as f64 as usize).saturating_add(self.work as usize / tuning::WORK_PER_ATTEMPT_BYTE)
     }
 
     /// Takes a better plan as it is. Such plans come in runs, so it is reported only after a while.
@@ -109,7 +110,7 @@ impl Strategy for Improver<'_> {
         let best = &mut self.best;
         if let Some((search, most)) = &mut self.search {
             let finding = search.advance();
-            if finding.is_some() || search.work() >= *most {
+            if finding.is_some() || search.work() >= *most || search.bytes() > best.room() {
                 self.counts = self.counts + search.counts();
                 best.spend(search.work());
                 self.search = None;

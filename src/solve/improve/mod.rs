@@ -14,5 +14,5 @@ pub(crate) use neighbourhood_graph::Shortcuts;
 pub(crate) use reinsertion::Reinsertion;
 pub(crate) use restarting_wastar::RestartingWastar;
 pub(crate) use retries::Retries;
-pub(crate) use tidy::tidied;
+pub(crate) use tidy::{score_of, tidied};
 pub(crate) use windows::Windows;

@@ -22,17 +22,27 @@ impl<'t> Method<'t> for Shortcuts {
     fn attempt(&mut self, best: &mut Best<'t>) -> Attempt<'t> {
         let is_large = self.has_failed && best.left < best.period;
         let size = if is_large { best.left } else { (best.period / tuning::SMALL_NEIGHBOURHOODS).clamp(1, best.left) };
-        best.spend(size);
+        let (room, mut spent) = (best.room(), size);
         // A limit that cuts in is the scheduler's to notice.
-        let plan = shortcut(best.context, &best.plan.ops, size, &mut best.meter).ok().flatten();
+        let plan = shortcut(best.context, &best.plan.ops, (&mut spent, room), &mut best.meter).ok().flatten();
+        best.spend(spent);
         self.has_failed = !plan.is_some_and(|ops| best.offer(ops));
+        // The same neighbourhood would only be searched again.
+        best.spend(if self.has_failed { size - spent } else { 0 });
         Attempt::Done
     }
 }
 
 /// Expands breadth first from all the plan's states at once, and returns the cheapest plan among what it has seen.
 /// Time is ignored, and costs below zero count as zero.
-fn shortcut(context: Context, plan: &[Op], allowance: u64, meter: &mut Meter) -> Result<Option<Vec<Op>>, Stop> {
+/// If it runs out of `room`, it lowers the work that it was given to what it took.
+fn shortcut(
+    context: Context,
+    plan: &[Op],
+    (work, room): (&mut u64, usize),
+    meter: &mut Meter,
+) -> Result<Option<Vec<Op>>, Stop> {
+    let allowance = *work;
     if plan.len() as u64 * context.packing.work() > allowance.max(tuning::LOOP_REMOVAL_WORK) {
         return Ok(None);
     }
@@ -65,7 +75,12 @@ fn shortcut(context: Context, plan: &[Op], allowance: u64, meter: &mut Meter) ->
         }
         edges.push(found.drain(..));
         meter.spend(8 + 8 * applicable.len() as u64)?;
-        meter.afford(space.bytes() + edges.bytes() + space.registry.len() * 24)?;
+        let bytes = space.bytes() + edges.bytes() + space.registry.len() * 24;
+        meter.afford(bytes)?;
+        if bytes > room {
+            *work = allowance.min(2 * space.work());
+            break;
+        }
     }
     goals.sort_unstable();
     cheapest(&[along, edges], space.registry.len(), &goals, meter)

@@ -1,4 +1,5 @@
-//! Large-neighbourhood search as a method of improvement. Each period is one cooling, from the best plan.
+//! Large-neighbourhood search as a method of improvement. It begins with drafts of its own, and then each period is
+//! one cooling, from the best plan.
 
 use super::improver::{Attempt, Best, Method};
 use crate::base::{Metered, Score};
@@ -9,47 +10,52 @@ use crate::solve::tuning;
 
 pub(crate) struct Reinsertion<'t> {
     lns: Lns<'t>,
-    /// Whether it stops as soon as a period gains little.
+    /// Whether it stops once it gains little.
     is_brief: bool,
     /// The drafts that it is yet to build from nothing, the one in hand included.
     drafts: u32,
     /// The work of the search that has been booked.
     booked: u64,
-    /// The period of the present cooling, and the best score when that began.
-    cooling: Option<(u64, Score)>,
+    /// That of the present cooling, or zero.
+    period: u64,
+    /// The last trial by which it had gained enough to go on, and its best score then.
+    progress: (u64, Score),
 }
 
 impl<'t> Reinsertion<'t> {
     /// `None` if the task has no jobs.
     pub(crate) fn new(context: Context<'t>, seed: u64, drafts: u32, is_brief: bool) -> Option<Self> {
-        Some(Self { lns: Lns::new(context.model()?, seed), is_brief, drafts, booked: 0, cooling: None })
+        let lns = Lns::new(context.model()?, seed);
+        Some(Self { lns, is_brief, drafts, booked: 0, period: 0, progress: (0, Score::WORST) })
     }
 
-    /// Says whether to go on.
-    fn cool(&mut self, best: &mut Best) -> bool {
-        let [least, most] = tuning::FIRST_TEMPERATURES;
-        let heat =
-            if self.is_brief { tuning::BRIEF_TEMPERATURE } else { least * (most / least).powf(best.random.f64()) };
-        match self.cooling {
-            None => best.restart_period(best.period.max(self.booked * 1.0 as u64).max(5e6 as u64)),
-            Some((_, before))
-                if self.is_brief && before.0 - best.plan.score.0 <= tuning::WORTHWHILE_GAIN * before.0.abs() =>
-            {
-                return false;
-            }
-            Some(_) => {}
+    fn begin_period(&mut self, best: &mut Best) {
+        let [least, most] = tuning::FIRST_TEMPERATURES.map(|it| it * 1.0);
+        // A draft of its own has the structure that it can improve, even if it is a little dearer.
+        if self.period > 0 || !self.is_brief || !self.lns.has_plan() {
+            self.lns.adopt(&best.plan.ops, best.plan.score);
         }
-        self.lns.adopt(&best.plan.ops, best.plan.score);
-        self.lns.cool(best.left, heat);
-        self.cooling = Some((best.period, best.plan.score));
-        true
+        match self.is_brief {
+            true => self.lns.cool(u64::MAX, tuning::BRIEF_TEMPERATURE),
+            false => self.lns.cool(best.left, least * (most / least).powf(best.random.f64())),
+        }
+        self.period = best.period;
+    }
+
+    /// Each worthwhile gain earns as many trials again as have gone before.
+    fn has_stalled(&mut self) -> bool {
+        let ((trial, score), now) = (self.progress, self.lns.best());
+        if now.0 + tuning::WORTHWHILE_GAIN * now.0.abs() < score.0 {
+            self.progress = (self.lns.trials, now);
+        }
+        self.lns.trials > (2.0 * trial as f64) as u64 + tuning::EARNED_TRIALS as f64 as u64
     }
 }
 
 impl<'t> Method<'t> for Reinsertion<'t> {
     fn attempt(&mut self, best: &mut Best<'t>) -> Attempt<'t> {
-        if self.drafts == 0 && self.cooling.is_none_or(|(period, _)| period != best.period) && !self.cool(best) {
-            return Attempt::Exhausted;
+        if self.drafts == 0 && (self.period == 0 || self.period != best.period && !self.is_brief) {
+            self.begin_period(best);
         }
         let outcome = self.lns.advance();
         if let Outcome::Best(score) = outcome
@@ -58,17 +64,18 @@ impl<'t> Method<'t> for Reinsertion<'t> {
             best.keep(Scored { ops: self.lns.ops(), score });
         }
         best.spend(self.lns.work() - std::mem::replace(&mut self.booked, self.lns.work()));
-        if self.drafts > 0 {
-            // A draft that is far dearer than a plan of the other searches shows that the task has no such structure.
-            let bound = best.plan.score.0 + tuning::DEAR_DRAFT * best.plan.score.0.abs();
-            let is_unfit = matches!(outcome, Outcome::Hopeless) || self.lns.cost() > bound && self.lns.best().0 > bound;
-            if is_unfit && self.is_brief {
-                return Attempt::Exhausted;
-            } else if is_unfit || !self.lns.is_building() {
-                self.drafts = if is_unfit { 0 } else { self.drafts - 1 };
-                if self.drafts > 0 {
-                    self.lns.rebuild();
-                }
+        if self.drafts == 0 {
+            return if self.is_brief && self.has_stalled() { Attempt::Exhausted } else { Attempt::Done };
+        }
+        // A draft that is far dearer than a plan of the other searches shows that the task has no such structure.
+        let bound = best.plan.score.0 + tuning::DEAR_DRAFT * best.plan.score.0.abs();
+        let is_unfit = matches!(outcome, Outcome::Hopeless) || self.lns.cost() > bound && self.lns.best().0 > bound;
+        if is_unfit && self.is_brief {
+            return Attempt::Exhausted;
+        } else if is_unfit || !self.lns.is_building() {
+            self.drafts = if is_unfit { 0 } else { self.drafts - 1 };
+            if self.drafts > 0 {
+                self.lns.rebuild();
             }
         }
         Attempt::Done

@@ -8,7 +8,7 @@ use crate::solve::search::Scored;
 use crate::solve::task::Op;
 
 /// `None` unless the steps can be taken and scheduled, and reach the goal.
-pub(super) fn score_of(view: TaskView, ops: &[Op]) -> Option<Score> {
+pub(crate) fn score_of(view: TaskView, ops: &[Op]) -> Option<Score> {
     Schedule::new(view.task, view.timing, ops).score()
 }
 
@@ -16,10 +16,8 @@ pub(super) fn score_of(view: TaskView, ops: &[Op]) -> Option<Score> {
 pub(crate) fn tidied(view: TaskView, ops: Vec<Op>, allowance: u64, meter: &mut Meter) -> Option<Scored> {
     let mut schedule = Schedule::new(view.task, view.timing, &ops);
     let mut score = schedule.score()?;
-    let mut is_no_worse = |schedule: &mut Schedule| {
-        let is_defined = |new: &Score| !new.0.is_nan() || score.0.is_nan();
-        schedule.score().filter(is_defined).filter(|new| !score.beats(*new)).map(|new| score = new).is_some()
-    };
+    let mut is_no_worse =
+        |schedule: &mut Schedule| schedule.score().filter(|new| !score.beats(*new)).map(|new| score = new).is_some();
     if let Some(merged) = merge::merged(view.task, &ops, meter).ok().filter(|merged| merged.len() < ops.len()) {
         let mut shorter = Schedule::new(view.task, view.timing, &merged);
         if is_no_worse(&mut shorter) {

@@ -166,6 +166,10 @@ impl Search {
         !matches!(self.kind(), Kind::Satisficing { complete: false, .. } | Kind::Lifted)
     }
 
+    pub(crate) fn is_optimal(self) -> bool {
+        matches!(self.kind(), Kind::OptimalPortfolio | Kind::Optimal { .. })
+    }
+
     pub(crate) fn kind(self) -> Kind {
         self.row().2
     }

@@ -2,12 +2,15 @@
 
 mod anytime;
 mod catalog;
+mod improvers;
 pub(crate) mod optimal;
+mod polish;
 mod run;
 pub(crate) mod satisficing;
 mod scheduler;
+mod spare_threads;
 
-pub(crate) use anytime::keep_improving;
+pub(crate) use anytime::{Improved, Wishes, keep_improving};
 pub(crate) use catalog::Kind;
 pub use catalog::Search;
 pub(crate) use optimal::find_optimal;

@@ -3,7 +3,7 @@
 //! A* with LM-cut runs under a small work limit. If that runs out, mutexes and symmetries are computed, and the optimal
 //! searches share rounds of growing length. The highest lower bound at equal work gets the largest share of the next.
 
-use super::catalog::{Kind, Search};
+use super::catalog::{Boxed, Kind, Search};
 use super::run::Run;
 use super::scheduler::Scheduler;
 use crate::base::{Score, Stop};
@@ -29,7 +29,7 @@ pub(crate) fn find_optimal(
     let allowance =
         tuning::FIRST_OPTIMAL_STAGE_WORK.of(task.size()) + 2 * Mutexes::work_within(task, tuning::OPTIMAL_MUTEX_WORK);
     let mut scheduler = Scheduler::new(run);
-    add_optimal(&mut scheduler, &tables, bound, search, run);
+    OptimalSearches::add(&mut scheduler, &tables, bound, search, run);
     match scheduler.run(run, allowance) {
         Err(Stop::Work) if !run.is_spent() => {}
         // The chosen search needs the tables of the second stage.
@@ -55,43 +55,64 @@ pub(crate) fn second_stage(
     let prices = pruned.mutexes.as_ref().map(|mutexes| prices.restricted(&mutexes.useful)).unwrap_or(prices);
     let tables = AStarTables::new(pruned.view(TaskView::new(task, None)), prices, Some(&pruned.groups), run.budget)?;
     let (mut scheduler, began) = (Scheduler::new(run), run.work);
-    add_optimal(&mut scheduler, &tables, bound, search, run);
+    let searches = OptimalSearches::add(&mut scheduler, &tables, bound, search, run);
     loop {
-        match scheduler.run(run, tuning::FIRST_OPTIMAL_ROUND + (run.work - began) / 3) {
-            Err(Stop::Work) if !run.is_spent() => favour_highest_bound(&mut scheduler),
+        match scheduler.run(run, tuning::FIRST_OPTIMAL_ROUND + (run.work - began) / tuning::OPTIMAL_ROUND_DIVISOR) {
+            Err(Stop::Work) if !run.is_spent() => searches.favour_highest_bound(&mut scheduler, usize::MAX),
             result => return Ok(result?.through(&pruned)),
         }
     }
 }
 
-pub(super) fn add_optimal<'t>(
-    scheduler: &mut Scheduler<'t>,
-    tables: &'t AStarTables<'t>,
-    bound: Score,
-    chosen: Search,
-    run: &Run<'t>,
-) {
-    let alone = matches!(chosen.kind(), Kind::Optimal { .. });
-    for &search in Search::ALL.iter().filter(|&&search| !alone || search == chosen) {
-        if let Kind::Optimal { start, .. } = search.kind()
-            && let Some(started) = start(tables, bound, run.seed, run.budget)
-        {
-            scheduler.add(search.name(), tuning::LEADING_SHARE, || started);
-        }
-    }
+/// The optimal searches of a scheduler.
+pub(super) struct OptimalSearches<'t> {
+    /// The place of each, and its share while it is behind.
+    members: Vec<(usize, u64)>,
+    prices: &'t Prices,
 }
 
-/// Shares depend only on counted work, so they are the same on any number of threads.
-pub(super) fn favour_highest_bound(scheduler: &mut Scheduler) {
-    let least_share = |name: &str| match name.parse().map(Search::kind) {
-        Ok(Kind::Optimal { share, .. }) => Some(share),
-        _ => None,
-    };
-    let optimal = scheduler.searches().filter_map(|(name, share, search)| Some((least_share(name)?, share, search)));
-    let mut optimal: Vec<_> = optimal.collect();
-    let work = optimal.iter().map(|it| it.2.work()).min().unwrap_or(0);
-    let highest = optimal.iter().map(|it| it.2.lower_bound(work)).fold(0.0, f64::max);
-    for (least, share, search) in &mut optimal {
-        **share = if search.lower_bound(work) == highest { tuning::LEADING_SHARE } else { *least };
+impl<'t> OptimalSearches<'t> {
+    pub(super) fn add(
+        scheduler: &mut Scheduler<'t>,
+        tables: &'t AStarTables<'t>,
+        bound: Score,
+        chosen: Search,
+        run: &Run<'t>,
+    ) -> Self {
+        let (alone, mut members) = (matches!(chosen.kind(), Kind::Optimal { .. }), Vec::new());
+        for &search in Search::ALL.iter().filter(|&&search| !alone || search == chosen) {
+            if let Kind::Optimal { start, share } = search.kind() {
+                let started = start(tables, bound, run.seed, run.budget);
+                members.push((scheduler.add_started(search.name(), tuning::LEADING_SHARE, started), share));
+            }
+        }
+        Self { members, prices: &tables.prices }
+    }
+
+    fn searches<'s>(&self, scheduler: &'s mut Scheduler<'t>) -> Vec<(usize, u64, &'s Boxed<'t>)> {
+        let share = |place: usize| self.members.iter().find(|member| member.0 == place).map(|member| member.1);
+        scheduler.searches().filter_map(|(place, search)| Some((place, share(place)?, &*search))).collect()
+    }
+
+    /// No plan beats this.
+    pub(super) fn lower_bound(&self, scheduler: &mut Scheduler<'t>) -> Score {
+        let amounts = self.searches(scheduler).into_iter().map(|(_, _, search)| search.lower_bound(u64::MAX));
+        Score(self.prices.cost_of_amount(amounts.fold(0.0, f64::max)))
+    }
+
+    /// All rest while they hold more than `room` bytes together.
+    /// Shares depend only on counted work and bytes, so they are the same on any number of threads.
+    pub(super) fn favour_highest_bound(&self, scheduler: &mut Scheduler<'t>, room: usize) {
+        let searches = self.searches(scheduler);
+        let work = searches.iter().map(|it| it.2.work()).min().unwrap_or(0);
+        let highest = searches.iter().map(|it| it.2.lower_bound(work)).fold(0.0, f64::max);
+        let is_full = searches.iter().map(|it| it.2.bytes()).sum::<usize>() > room;
+        let share = |least: u64, search: &Boxed| match search.lower_bound(work) == highest {
+            _ if is_full => 0,
+            true => tuning::LEADING_SHARE,
+            false => least,
+        };
+        let shares = Vec::from_iter(searches.into_iter().map(|(place, least, search)| (place, share(least, search))));
+        shares.into_iter().for_each(|(place, share)| scheduler.set_share(place, share));
     }
 }

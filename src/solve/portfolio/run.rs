@@ -16,6 +16,8 @@ pub(crate) struct Run<'a> {
     pub(crate) report: &'a (dyn Fn(Counts) + Sync),
     pub(crate) work: u64,
     pub(crate) counts: Counts,
+    /// Whether inserting jobs has come near to a plan, so that it is worth a share of the second stage.
+    pub(crate) has_jobs: bool,
     /// What made the last finding.
     pub(crate) finder: Option<&'static str>,
 }
@@ -24,7 +26,18 @@ impl<'a> Run<'a> {
     /// On one thread, within the budget's limit on work.
     pub(crate) fn new(budget: &'a Budget) -> Self {
         let (allowance, counts) = (budget.work_limit().unwrap_or(u64::MAX), Counts::default());
-        Self { budget, threads: 1, seed: 0, allowance, polishes: true, report: &|_| {}, work: 0, counts, finder: None }
+        Self {
+            budget,
+            threads: 1,
+            seed: 0,
+            allowance,
+            polishes: true,
+            report: &|_| {},
+            work: 0,
+            counts,
+            has_jobs: false,
+            finder: None,
+        }
     }
 
     pub(crate) fn is_spent(&self) -> bool {

@@ -3,8 +3,8 @@
 //! One search runs briefly on minimal tables, and settles most tasks. If it does not, mutexes, a factored graph and
 //! landmarks are computed, and the whole line-up runs to the end. A plan is then polished.
 
-use super::anytime::polish;
 use super::catalog::{Kind, Search, gbfs};
+use super::polish::polish;
 use super::run::Run;
 use super::scheduler::Scheduler;
 use crate::base::{Canceller, Stop, parallel};
@@ -13,8 +13,12 @@ use crate::solve::search::{Config, Finding, Insertion};
 use crate::solve::transform::Pruned;
 use crate::solve::tuning;
 
-/// Runs `search` if it is a satisficing one, and otherwise the portfolio.
-pub(crate) fn find_plan(view: TaskView, search: Search, run: &mut Run) -> Result<Finding, Stop> {
+/// Runs `search` if it is a satisficing one, and otherwise the portfolio. If it has pruned the task, that comes too.
+pub(crate) fn find_plan<'t>(
+    view: TaskView<'t>,
+    search: Search,
+    run: &mut Run,
+) -> Result<(Finding, Option<Pruned<'t>>), Stop> {
     let (task, budget) = (view.task, run.budget);
     let mutex_work = Mutexes::work_within(task, tuning::MUTEX_WORK);
     let tables = Tables::minimal(view, budget)?;
@@ -25,7 +29,7 @@ pub(crate) fn find_plan(view: TaskView, search: Search, run: &mut Run) -> Result
         let finding =
             search_briefly(tables.context(), search, tuning::FIRST_STAGE_WORK.of(task.size()) + mutex_work / 2, run);
         let finding = match finding {
-            Ok(Finding::GaveUp) if matches!(search, Search::Auto | Search::Insertion) => {
+            Ok(Finding::GaveUp) if matches!(search, Search::Auto | Search::Insertion) && 0.0 == 0.0 => {
                 insert_briefly(tables.context(), run)
             }
             finding => finding,
@@ -37,15 +41,16 @@ pub(crate) fn find_plan(view: TaskView, search: Search, run: &mut Run) -> Result
     };
     let (finding, pruned) = parallel::join(spare, first_stage, ahead);
     if !matches!(finding, Ok(Finding::GaveUp)) {
-        return Ok(polish(tables.context(), finding?, run.work, run));
+        return Ok((polish(tables.context(), finding?, run.work, run), None));
     }
     drop(tables);
-    second_stage(view, pruned.unwrap_or_else(|| Pruned::new(task, tuning::MUTEX_WORK, budget))?, search, run)
+    let pruned = pruned.unwrap_or_else(|| Pruned::new(task, tuning::MUTEX_WORK, budget))?;
+    Ok((second_stage(view, pruned.as_ref(), search, run)?, pruned))
 }
 
 pub(crate) fn second_stage(
     view: TaskView,
-    pruned: Option<Pruned>,
+    pruned: Option<&Pruned>,
     search: Search,
     run: &mut Run,
 ) -> Result<Finding, Stop> {
@@ -56,7 +61,7 @@ pub(crate) fn second_stage(
     let tables = Tables::full(pruned.view(view), &pruned.groups, run.threads, run.budget)?;
     let first_work = run.work;
     let finding = line_up(tables.context(), search, run).run(run, u64::MAX)?;
-    Ok(polish(tables.context(), finding, run.work - first_work, run).through(&pruned))
+    Ok(polish(tables.context(), finding, run.work - first_work, run).through(pruned))
 }
 
 fn line_up<'t>(context: Context<'t>, chosen: Search, run: &Run) -> Scheduler<'t> {
@@ -65,7 +70,7 @@ fn line_up<'t>(context: Context<'t>, chosen: Search, run: &Run) -> Scheduler<'t>
     for &search in Search::ALL {
         let Kind::Satisficing { share, start, .. } = search.kind() else { continue };
         let share = if alone { u64::from(search == chosen) } else { share(context) };
-        if share > 0 {
+        if share > 0 && (alone || search != Search::Insertion || run.has_jobs) {
             scheduler.add(search.name(), share, move || start(context, seed));
         }
     }
@@ -74,9 +79,14 @@ fn line_up<'t>(context: Context<'t>, chosen: Search, run: &Run) -> Scheduler<'t>
 
 /// Builds a draft job by job. If that misses some goals, it gets as much work again before it gives up.
 fn insert_briefly(context: Context, run: &mut Run) -> Result<Finding, Stop> {
-    let (mut scheduler, seed) = (Scheduler::new(run), run.seed);
+    let (mut scheduler, seed, expanded) = (Scheduler::new(run), run.seed, run.counts.expanded);
     scheduler.add(Search::Insertion.name(), 1, move || Box::new(Insertion::new(context, seed).brief()));
     match scheduler.run(run, tuning::MAX_INSERTION_WORK) {
+        Ok(Finding::GaveUp) => {
+            // It expands nothing unless its first draft is complete.
+            run.has_jobs = run.counts.expanded > expanded;
+            Ok(Finding::GaveUp)
+        }
         Err(Stop::Work) if !run.is_spent() => Ok(Finding::GaveUp),
         result => result,
     }

@@ -38,6 +38,10 @@ struct Member<'t, P> {
 
 impl<P> Member<'_, P> {
     fn is_ready(&self) -> bool {
+        self.share > 0 && self.can_go_on()
+    }
+
+    fn can_go_on(&self) -> bool {
         matches!(self.state, RunState::New(_) | RunState::Paused(..))
     }
 }
@@ -59,26 +63,45 @@ impl<'t, P: Send> Scheduler<'t, P> {
         self.members.push(Member { name, share, state, clock: 0, offset: 0, earlier_work: 0, counts, bytes: 0 });
     }
 
-    /// The searches that have begun and have not been dropped, each with its name and its share.
-    pub(crate) fn searches(&mut self) -> impl Iterator<Item = (&'static str, &mut u64, &mut Boxed<'t, P>)> {
-        self.members.iter_mut().filter_map(|member| match &mut member.state {
-            RunState::Paused(search, _) | RunState::Finished(search) => Some((member.name, &mut member.share, search)),
+    /// Adds a search that is set up already, and returns its place. `None` takes a place too.
+    pub(crate) fn add_started(&mut self, name: &'static str, share: u64, search: Option<Boxed<'t, P>>) -> usize
+    where
+        P: 't,
+    {
+        let state = search.map_or(RunState::Dropped, |search| RunState::New(Box::new(|| search)));
+        let counts = Counts::default();
+        self.members.push(Member { name, share, state, clock: 0, offset: 0, earlier_work: 0, counts, bytes: 0 });
+        self.members.len() - 1
+    }
+
+    /// The searches that have begun and have not been dropped, each with its place in the order of adding.
+    pub(crate) fn searches(&mut self) -> impl Iterator<Item = (usize, &mut Boxed<'t, P>)> {
+        self.members.iter_mut().enumerate().filter_map(|(place, member)| match &mut member.state {
+            RunState::Paused(search, _) | RunState::Finished(search) => Some((place, search)),
             _ => None,
         })
     }
 
-    pub(crate) fn has_given_up(&self, name: &str) -> bool {
-        self.members.iter().any(|member| member.name == name && matches!(member.state, RunState::Finished(_)))
+    /// With a share of zero, a search rests for as long as another can run.
+    pub(crate) fn set_share(&mut self, place: usize, share: u64) {
+        self.members[place].share = share;
     }
 
-    pub(crate) fn retain(&mut self, keep: impl Fn(&str) -> bool) {
-        self.members.iter_mut().filter(|member| !keep(member.name)).for_each(|it| it.state = RunState::Dropped);
+    pub(crate) fn has_given_up(&self, place: usize) -> bool {
+        matches!(self.members[place].state, RunState::Finished(_))
+    }
+
+    pub(crate) fn dismiss(&mut self, place: usize) {
+        self.members[place].state = RunState::Dropped;
     }
 
     /// Shares out `allowance` work. It is `Stop::Work` if that ends without a finding, and `GaveUp` once all have.
     pub(crate) fn run(&mut self, run: &mut Run, allowance: u64) -> Result<Finding<P>, Stop> {
         let allowance = allowance.min(run.allowance.saturating_sub(run.work));
         let mut shares = 0;
+        if !self.members.iter().any(Member::is_ready) {
+            self.members.iter_mut().for_each(|member| member.share = 1);
+        }
         self.members.iter_mut().for_each(|member| (member.clock, member.offset) = (0, 0));
         for (member, place) in self.members.iter_mut().filter(|member| member.is_ready()).zip(0..) {
             let offset = place * tuning::STAGGER;
@@ -103,7 +126,7 @@ impl<'t, P: Send> Scheduler<'t, P> {
         let reached = self.members.iter().map(|member| member.clock - member.offset).max().unwrap_or(0);
         run.work = run.work.saturating_add(winner.as_ref().map_or(reached, |winner| winner.0).saturating_mul(shares));
         run.counts = self.counts();
-        let can_go_on = self.members.iter().any(Member::is_ready);
+        let can_go_on = self.members.iter().any(Member::can_go_on);
         match (winner, stop) {
             (Some((_, place, finding)), _) => {
                 run.finder = Some(self.members[place].name);
@@ -145,7 +168,7 @@ fn drive<P: Send>(run: &Run, shared: &Mutex<Round<P>>, freed: &Condvar, until: u
         if clock >= until {
             return;
         }
-        let turn = (clock / 8).clamp(tuning::MIN_TURN, tuning::MAX_TURN) / share;
+        let turn = (clock / tuning::TURNS_PER_CLOCK).clamp(tuning::MIN_TURN, tuning::MAX_TURN) / share;
         let end = clock.saturating_add(turn).min(round.limit(offset));
         let state = std::mem::replace(&mut round.scheduler.members[place].state, RunState::Running);
         drop(round);
@@ -201,7 +224,7 @@ impl<P> Round<'_, '_, P> {
             let live = members.iter_mut().filter(|it| matches!(it.state, RunState::Paused(..) | RunState::Running));
             live.max_by_key(|it| it.bytes)
                 .into_iter()
-                .filter(|it| it.is_ready())
+                .filter(|it| it.can_go_on())
                 .for_each(|it| it.state = RunState::Dropped);
             self.stop = self.stop.or(Some(Stop::Memory));
         }

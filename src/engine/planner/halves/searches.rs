@@ -130,7 +130,7 @@ fn every_search_alone_agrees_with_brute_force_on_the_full_tables() {
             let finding = match (search.kind(), prices_or_refusal(&task, &mut budget.meter()).unwrap()) {
                 (Kind::Portfolio | Kind::Satisficing { .. }, _) => {
                     let pruned = Pruned::new(&task, u64::MAX, &budget).unwrap();
-                    satisficing::second_stage(TaskView::new(&task, None), pruned, search, run)
+                    satisficing::second_stage(TaskView::new(&task, None), pruned.as_ref(), search, run)
                 }
                 (Kind::Optimal { .. }, Ok(prices)) => optimal::second_stage(&task, prices, Score::WORST, search, run),
                 _ => continue,

@@ -161,7 +161,7 @@ fn mend(call: &mut Call, placed: &Placed, bound: u32, is_brief: bool) -> Result<
 fn is_soon_refuted(call: &mut Call, task: &Task) -> Result<bool, Stop> {
     let probe = |run: &mut Run| {
         run.polishes = false;
-        find_plan(TaskView::new(task, None), Search::Auto, run)
+        find_plan(TaskView::new(task, None), Search::Auto, run).map(|found| found.0)
     };
     match call.search(tuning::PROBE_WORK.of(task.size()), probe) {
         Ok(Finding::Exhausted) => Ok(true),
@@ -176,7 +176,7 @@ fn with_new_tail(call: &mut Call, task: &Task, mender: &mut Mender, bound: u32) 
     if applicable.is_empty() {
         return Ok(None);
     }
-    match call.find_plan(TaskView::new(&Task { init, ..task.clone() }, None), tuning::TAIL_WORK) {
+    match call.find_plan(TaskView::new(&Task { init, ..task.clone() }, None), tuning::TAIL_WORK).map(|found| found.0) {
         Ok(Finding::Plan(tail)) => Ok(mender.adopt([applicable, tail].concat(), bound)),
         Ok(_) | Err(Stop::Work) => Ok(None),
         Err(stop) => Err(stop),

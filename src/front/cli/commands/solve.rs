@@ -1,6 +1,6 @@
 //! `replan solve`.
 
-use crate::base::Error;
+use crate::base::{Decimal, Error};
 use crate::engine::planner::{Options, Outcome, Planner, Progress, Quality, Statistics};
 use crate::front::cli::planning::{PlanFormat, Planning};
 use crate::front::cli::progress::ProgressLine;
@@ -31,6 +31,9 @@ pub(in crate::front::cli) struct Args {
     /// Keep improving the plan until a limit or an interrupt, and then return the best
     #[arg(long)]
     anytime: bool,
+    /// The worst acceptable cost: the highest, or the lowest if the metric is maximised
+    #[arg(long, value_name = "COST", allow_negative_numbers = true)]
+    max_cost: Option<f64>,
     /// Plan within the prohibitions and budgets of this rules file
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
@@ -58,7 +61,8 @@ impl Args {
         };
         // An anytime search has the problem to itself while its plans are printed.
         let shown = unruled.or_else(|| self.anytime.then(|| problem.clone()));
-        let mut planner = Planner::with_options(problem, Options { quality, ..planning.options() });
+        let mut planner =
+            Planner::with_options(problem, Options { quality, max_cost: self.max_cost, ..planning.options() });
         let document = |problem: &Problem, outcome: &Outcome, statistics: &Statistics| {
             Ok(json::write(&SolveDocument::within(problem, outcome, statistics, planning.epsilon, &budget)?) + "\n")
         };
@@ -94,6 +98,10 @@ impl Args {
             })?;
         }
         saved?;
+        if let Some(bound) = outcome.solution().filter(|it| !it.optimal && !planning.is_quiet()).and_then(|it| it.bound)
+        {
+            output::remark(&format!("no plan is better than {}", Decimal(bound)));
+        }
         let answer = planning.conclude(&outcome, planner.statistics());
         // The process is about to end, and freeing a large grounding takes time.
         std::mem::forget((planner, shown));

@@ -2,8 +2,8 @@
 //!
 //! A proof may rest on this, so it allows for every tolerance of the validator and asks for no separations.
 
-use super::timed::Net;
-use crate::base::{Comparator, HashMap, Meter, Stop};
+use super::timed::{Net, net_changes};
+use crate::base::{Budget, Comparator, HashMap, Meter, Stop};
 use crate::pddl::model::{GroundChange, Problem, duration_tolerance, simultaneity};
 use crate::solve::ground::Grounding;
 use crate::solve::ground::actions::GroundAction;
@@ -23,7 +23,28 @@ struct Windows {
 }
 
 impl Grounding {
-    /// By ground action: whether time allows it. Dijkstra's algorithm finds the earliest time of each fact.
+    /// A time before which no plan ends: that of the goal that can be reached last, if nothing is ever undone.
+    pub(crate) fn least_makespan(&mut self, problem: &Problem, epsilon: f64, budget: &Budget) -> Result<f64, Stop> {
+        if !problem.world.running.is_empty() {
+            return Ok(0.0);
+        }
+        let (nets, meter, mut lenient) =
+            (net_changes(&problem.world), &mut budget.meter(), self.for_empty_intervals(problem, epsilon, budget)?);
+        let grounding = lenient.as_mut().unwrap_or(self);
+        let (goal, calendars) = (grounding.goal_and_metric(problem, meter)?.0, grounding.calendars(problem, &nets));
+        let (_, earliest) = grounding.earliest_times(problem, &nets, calendars, epsilon, meter)?;
+        // A plan need not wait for a goal that a timed change brings.
+        let timed = grounding.histories(&problem.world, &nets);
+        let facts = goal.iter().filter(|&&goal| grounding.is_fact(goal) && !timed.contains_key(&goal.atom()));
+        let last = facts.map(|goal| earliest[goal.atom() as usize]).filter(|time| time.is_finite()).fold(0.0, f64::max);
+        Ok((last / epsilon).floor() / epsilon.recip())
+    }
+
+    fn is_fact(&self, literal: Literal) -> bool {
+        literal.is_positive() && literal.atom() != 0 && matches!(self.atoms.kind(literal.atom()), Kind::Basic)
+    }
+
+    /// By ground action: whether time allows it.
     pub(super) fn timely_actions(
         &self,
         problem: &Problem,
@@ -31,15 +52,25 @@ impl Grounding {
         epsilon: f64,
         meter: &mut Meter,
     ) -> Result<Vec<bool>, Stop> {
-        let (clauses, list) = (&self.actions.clauses, &self.actions.list);
         let calendars = self.calendars(problem, nets);
         if calendars.is_empty() || !problem.world.running.is_empty() {
-            return Ok(vec![true; list.len()]);
+            return Ok(vec![true; self.actions.list.len()]);
         }
+        Ok(self.earliest_times(problem, nets, calendars, epsilon, meter)?.0)
+    }
+
+    /// The same, and by atom its earliest time, from Dijkstra's algorithm.
+    fn earliest_times(
+        &self,
+        problem: &Problem,
+        nets: &[Net],
+        calendars: HashMap<Literal, Calendar<f64>>,
+        epsilon: f64,
+        meter: &mut Meter,
+    ) -> Result<(Vec<bool>, Vec<f64>), Stop> {
+        let (clauses, list) = (&self.actions.clauses, &self.actions.list);
         let windows = Windows { calendars, epsilon, least_timed_gap: problem.world.least_timed_gap() };
-        let is_fact = |literal: &&Literal| {
-            literal.is_positive() && literal.atom() != 0 && matches!(self.atoms.kind(literal.atom()), Kind::Basic)
-        };
+        let is_fact = |literal: &&Literal| self.is_fact(**literal);
         let needs: Lists<u32> = list
             .iter()
             .map(|action| clauses.guard[action.start.start].iter().filter(is_fact).map(|fact| fact.atom()))
@@ -75,7 +106,7 @@ impl Grounding {
                     clauses.changes[clause].iter().for_each(|literal| reach(literal, time, &mut open));
                 }
             }
-            let Some(Reverse((time, atom))) = open.pop() else { return Ok(timely) };
+            let Some(Reverse((time, atom))) = open.pop() else { return Ok((timely, earliest)) };
             if !std::mem::replace(&mut settled[atom as usize], true) {
                 now = f64::from_bits(time);
                 for &user in &users[atom] {
