@@ -141,8 +141,8 @@ pub(crate) const ROLES_WORK: Scaled = Scaled { base: 10_000, per_entry: 20 };
 pub(crate) const INSERTION_PATIENCE: u64 = 20_000;
 /// Work that a first draft may spend in vain, beside half of what it spends well.
 pub(crate) const TOLERATED_WASTE: Scaled = Scaled { base: 300_000, per_entry: 10 };
-/// For the beam search of one insertion.
-pub(crate) const MAX_BEAM_WORK: Scaled = Scaled { base: 5_000_000, per_entry: 200 };
+/// For the beam search of one insertion. It then follows one candidate, and at four times as much it ends.
+pub(crate) const MAX_BEAM_WORK: Scaled = Scaled { base: 2_000_000, per_entry: 30 };
 /// The width of the beam times the steps of the job.
 pub(crate) const BEAM_LABELS: usize = 32;
 pub(crate) const MIN_BEAM_WIDTH: usize = 4;
@@ -153,7 +153,7 @@ pub(crate) const MAX_MEASURED_CANDIDATES: usize = 3;
 /// Steps beyond the fewest that a job takes.
 pub(crate) const EXTRA_RECIPE_STEPS: u32 = 6;
 pub(crate) const MAX_RECIPE_STEPS: u32 = 200;
-pub(crate) const MAX_RECIPE_WAYS: usize = 20_000;
+pub(crate) const MAX_RECIPE_WAYS: usize = 8000;
 pub(crate) const MAX_DETOUR_WAYS: usize = 100;
 /// Conditional effects of one operator.
 pub(crate) const MAX_TRACKED_EFFECTS: usize = 8;
@@ -178,6 +178,7 @@ pub(crate) const OVERSTAY_WEIGHT: f64 = 2.0;
 pub(crate) const RUIN_SIZES: [usize; 3] = [2, 5, 12];
 /// What is left of a kind of removal's record after each use.
 pub(crate) const RUIN_MEMORY: f64 = 0.99;
+pub(crate) const MAX_COMPARED_ESCAPES: usize = 60;
 pub(crate) const WORST_RIVALS: usize = 16;
 /// Each trial draws its weights from zero up to these, with a bias to the low end. All are parts of the price of time.
 pub(crate) const LEAST_BUSY_WEIGHT: f64 = 0.05;
@@ -187,10 +188,15 @@ pub(crate) const DELAY_WEIGHT: f64 = 0.3;
 pub(crate) const PATH_WEIGHT: f64 = 0.5;
 /// The part of the makespan that a trial aims to save.
 pub(crate) const AIM_RANGE: f64 = 0.1;
+/// The part of its cost that an escape counts extra, and the part that an auxiliary step counts less.
+pub(crate) const ESCAPE_SURCHARGE: f64 = 3.0;
+pub(crate) const SET_UP_DISCOUNT: f64 = 1.0;
+/// Of a candidate, in steps.
+pub(crate) const NOISE: f64 = 1.5;
 /// The chance of passing over a gap.
 pub(crate) const BLINK: f64 = 0.15;
 /// Of the smooth measure of time, beside the makespan.
-pub(crate) const SPREAD_WEIGHT: f64 = 1.0;
+pub(crate) const SPREAD_WEIGHT: f64 = 2.0;
 /// The range of first temperatures, as parts of the cost of one service, and the last temperature over the first.
 pub(crate) const FIRST_TEMPERATURES: [f64; 2] = [0.15, 1.5];
 pub(crate) const COOLING: f64 = 0.05;
@@ -199,6 +205,10 @@ pub(crate) const BRIEF_TEMPERATURE: f64 = 0.2;
 /// The part of a first plan's cost that reinsertion must save to earn more trials, and the fewest that it earns.
 pub(crate) const WORTHWHILE_GAIN: f64 = 0.02;
 pub(crate) const EARNED_TRIALS: u64 = 30;
+/// The most work for those trials, where the entries are the work of the draft.
+pub(crate) const TRIAL_WORK: Scaled = Scaled { base: 20_000_000, per_entry: 10 };
+/// Trials in which a draft may still come to meet all goals, before another plan takes its place.
+pub(crate) const COMPLETING_TRIALS: u64 = 200;
 /// The part by which a draft may be dearer than the plan of another search.
 pub(crate) const DEAR_DRAFT: f64 = 0.25;
 /// For a first draft, and for improving a first plan by reinsertion.
@@ -221,6 +231,9 @@ pub(crate) const POLISH_WORK: Scaled = Scaled { base: 0, per_entry: 100 };
 pub(crate) const MAX_POLISH_WORK: u64 = 60_000_000;
 /// Added for a temporal plan, whose first schedule is often far from tight.
 pub(crate) const TEMPORAL_POLISH_WORK: u64 = 1_500_000;
+/// For weighted A* on a numeric task whose steps all cost the same. Shortcuts then get less by the divisor.
+pub(crate) const NUMERIC_POLISH_WORK: u64 = 600_000;
+pub(crate) const NUMERIC_SHORTCUT_DIVISOR: u64 = 16;
 /// Always allowed for storing a plan's own states, which removes its loops.
 pub(crate) const LOOP_REMOVAL_WORK: u64 = 1_000_000;
 /// In one period of work.
@@ -243,20 +256,28 @@ pub(crate) const WINDOW_STEP_WORK: Scaled = Scaled { base: 80_000, per_entry: 80
 pub(crate) const WORK_BETWEEN_WINDOW_OFFERS: u64 = 100_000_000;
 /// Shares of an anytime round. The optimal searches have theirs beside these.
 pub(crate) const REINSERTION_SHARE: u64 = 32;
+/// Beside that, where a draft of its own was about as good as the first plan.
+pub(crate) const FITTING_SHARE: u64 = 128;
 pub(crate) const WINDOWS_SHARE: u64 = 32;
 pub(crate) const RETRIES_SHARE: u64 = 16;
 pub(crate) const BOUNDED_SHARE: u64 = 16;
-pub(crate) const SHORTCUTS_SHARE: u64 = 8;
+pub(crate) const SHORTCUTS_SHARE: u64 = 16;
+pub(crate) const ALTERNATIVES_SHARE: u64 = 32;
 /// For a method that has made all the recent gains.
 pub(crate) const EARNED_SHARE: f64 = 400.0;
 /// What is left of the credit for earlier gains after a round.
 pub(crate) const CREDIT_AFTER_GAIN: f64 = 0.6;
-pub(crate) const CREDIT_AFTER_NO_GAIN: f64 = 0.9;
+pub(crate) const CREDIT_AFTER_NO_GAIN: f64 = 0.95;
 pub(crate) const ANYTIME_DRAFTS: u32 = 2;
 pub(crate) const ANYTIME_MUTEX_WORK: u64 = 200_000_000;
 /// What one search of a method may hold, and what the proof may before it rests. Both grow with the work.
 pub(crate) const ATTEMPT_BYTES: usize = 4 << 20;
 pub(crate) const WORK_PER_ATTEMPT_BYTE: usize = 1000;
+/// The least work for a first plan from another search, and its room as a multiple of the usual.
+pub(crate) const ALTERNATIVE_WORK: u64 = 700_000_000;
+pub(crate) const ALTERNATIVE_ROOM: usize = 5;
+/// For setting up a search.
+pub(crate) const ATTEMPT_WORK: Scaled = Scaled { base: 1000, per_entry: 1 };
 pub(crate) const PROOF_BYTES: usize = 4 << 20;
 pub(crate) const WORK_PER_PROOF_BYTE: usize = 2000;
 /// Work. Rounds double, and the searches exchange their best plans after each.

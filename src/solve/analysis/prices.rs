@@ -29,7 +29,7 @@ pub(crate) struct Prices {
 /// By operator: a cost that it never goes below, in any reachable state.
 pub(crate) fn least_costs(task: &Task, meter: &mut Meter) -> Result<Vec<f64>, Stop> {
     let mut least = task.cost.clone();
-    if has_varying_costs(task) {
+    if task.has_varying_costs() {
         let intervals = Intervals::find(task, meter)?;
         for (effect, updates) in task.updates.iter() {
             for update in updates.iter().filter(|update| update.var == COST) {
@@ -41,10 +41,6 @@ pub(crate) fn least_costs(task: &Task, meter: &mut Meter) -> Result<Vec<f64>, St
         }
     }
     Ok(least)
-}
-
-fn has_varying_costs(task: &Task) -> bool {
-    task.updates.items().iter().any(|update| update.var == COST)
 }
 
 impl Prices {
@@ -64,7 +60,7 @@ impl Prices {
         };
         let unit = finest * (median / finest / MAX_MEDIAN).log2().ceil().max(0.0).exp2();
         let of = least.iter().map(|cost| (scaled(cost) / unit).min(MAX_PRICE) as Price).collect();
-        Self { of, unit, scale, whole: exact.is_some() && !has_varying_costs(task) }
+        Self { of, unit, scale, whole: exact.is_some() && !task.has_varying_costs() }
     }
 
     /// The prices for a task that has only these operators.

@@ -100,32 +100,10 @@ impl<'t> Tables<'t> {
         threads: usize,
         budget: &Budget,
     ) -> Result<Self, Stop> {
-        Self::factored((view, groups), true, threads, budget)
-    }
-
-    /// The same for the methods of improvement, which count no landmarks.
-    pub(crate) fn without_landmarks(
-        view: TaskView<'t>,
-        groups: &'t [Vec<Fact>],
-        threads: usize,
-        budget: &Budget,
-    ) -> Result<Self, Stop> {
-        Self::factored((view, groups), false, threads, budget)
-    }
-
-    fn factored(
-        (view, groups): (TaskView<'t>, &'t [Vec<Fact>]),
-        has_landmarks: bool,
-        threads: usize,
-        budget: &Budget,
-    ) -> Result<Self, Stop> {
         let (TaskView { task, timing, mutexes, .. }, mut meter) = (view, budget.meter());
         let for_heuristics = || {
             let graph = RelaxedGraph::new(task, true, &mut meter)?;
-            Ok::<_, Stop>((
-                has_landmarks.then(|| Landmarks::find(task, &graph, mutexes, &mut meter)).transpose()?,
-                graph,
-            ))
+            Ok::<_, Stop>((Some(Landmarks::find(task, &graph, mutexes, &mut meter)?), graph))
         };
         let for_states = || (Successors::new(task).branched(task), Packing::new(task, groups));
         let apart = threads > 1 && tuning::TABLE_WORK * task.size() > tuning::MIN_THREAD_WORK;

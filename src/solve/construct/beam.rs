@@ -29,14 +29,18 @@ impl Beam {
 
     fn search_with<'t>(&mut self, draft: &mut Draft<'t>, query: Query<'_, 't>, breadth: Breadth) -> Vec<u32> {
         let (Query { model, outline, target, .. }, gaps) = (query, &mut self.gaps);
+        let began = draft.work();
         self.recipes.find(draft, target.fact, breadth, |draft, fact| gaps.holds(fact, target.position, outline, draft));
         let steps = self.recipes.steps().max(1);
         self.labels.clear((tuning::BEAM_LABELS as f64 as usize / steps as usize).max(tuning::MIN_BEAM_WIDTH));
         let most = if breadth == Breadth::Any { 2 * steps } else { steps } + tuning::EXTRA_RECIPE_STEPS;
-        let deadline = draft.work() + tuning::MAX_BEAM_WORK.of(model.task.size());
         let (mut beam, mut ways) = (vec![NONE], Vec::new());
         for _ in 0..most.min(tuning::MAX_RECIPE_STEPS) {
-            for parent in beam.into_iter().take(if draft.work() < deadline { usize::MAX } else { 1 }) {
+            let width = match (draft.work() - began) / tuning::MAX_BEAM_WORK.of(model.task.size()) {
+                0 => usize::MAX,
+                overrun => usize::from(overrun < 4),
+            };
+            for parent in beam.into_iter().take(width) {
                 self.labels.retrace(parent);
                 let Self { gaps, recipes, labels: Labels { trail, given, .. }, .. } = self;
                 if parent != NONE {

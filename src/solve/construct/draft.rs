@@ -139,7 +139,7 @@ impl<'t> Draft<'t> {
     }
 
     /// The way between two values of a variable. Nothing is needed to reach `NONE`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn hop(&self, from: Fact, to: Fact) -> Hop {
         if to == NONE || from == to {
             return Hop::STAY;

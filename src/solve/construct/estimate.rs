@@ -29,6 +29,8 @@ pub(super) struct Estimate {
     pub(super) restoration: f64,
     /// The atoms that it gives to later steps that lack them.
     pub(super) gifts: u32,
+    /// What this trial's weights add to its value, for or against its operators.
+    pub(super) bias: f64,
 }
 
 /// What a candidate has taken from a later step.

@@ -102,6 +102,16 @@ impl Labels {
         if value > self.cutoff(is_complete, is_safe) {
             return NONE;
         }
+        // Interchangeable resources would fill the beam with one candidate.
+        let is_twin = |other: &u32| {
+            let other = &all[*other as usize].0;
+            !is_complete && (other.parent, other.gives, other.position) == (label.parent, label.gives, label.position)
+        };
+        match self.partial.iter().position(is_twin) {
+            Some(at) if all[self.partial[at] as usize].0.value <= value && !is_safe => return NONE,
+            Some(at) if all[self.partial[at] as usize].0.value > value => _ = self.partial.remove(at),
+            _ => {}
+        }
         let value_of = |label: u32| all.get(label as usize).map_or(value, |label| label.0.value);
         if is_safe && self.safe.is_none_or(|safe| value <= value_of(safe)) {
             self.safe = Some(number);

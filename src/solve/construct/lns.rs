@@ -21,6 +21,7 @@ struct Standing {
     cost: f64,
     /// The cost and a smooth measure of time, which tells the drafts of equal makespan apart.
     energy: f64,
+    services: usize,
 }
 
 /// An attempt at a better draft.
@@ -125,9 +126,8 @@ impl<'t> Lns<'t> {
         self.builder.draft.schedule.measures().cost
     }
 
-    /// Whether the accepted draft is a plan.
-    pub(crate) fn has_plan(&self) -> bool {
-        self.best.beats(Score::WORST) && self.standing.unserved.is_empty() && !self.is_building()
+    pub(crate) fn services(&self) -> usize {
+        self.standing.services
     }
 
     pub(crate) fn best(&self) -> Score {
@@ -192,8 +192,7 @@ impl<'t> Lns<'t> {
         let Self { builder, outline, standing, ruin, .. } = self;
         let (checkpoint, draft) = (Some(builder.draft.checkpoint()), &mut builder.draft);
         let progress = ((began - from) as f64 / (until - from).max(1) as f64).min(1.0);
-        let services = outline.entries.iter().filter(|entry| entry.shape.job != NONE).count().max(1);
-        let temperature = heat * tuning::COOLING.powf(progress) * standing.cost.abs() / services as f64;
+        let temperature = heat * tuning::COOLING.powf(progress) * standing.cost.abs() / standing.services.max(1) as f64;
         let threshold = -temperature * (1.0 - draft.random.f64()).ln();
         outline.entries.iter().for_each(|entry| draft.starts[entry.step as usize] = entry.start);
         draft.edited.clear();
@@ -291,8 +290,14 @@ impl<'t> Lns<'t> {
         }
         let mut unserved = Vec::from_iter(builder.flaws.iter().flat_map(|&check| schedule.conditions(check)).copied());
         unserved.sort_unstable();
-        let spread = if price > 0.0 { builder.outline.spread() } else { 0.0 };
-        Some(Standing { unserved, cost: measures.cost, energy: measures.cost + tuning::SPREAD_WEIGHT * price * spread })
+        let spread =
+            if builder.draft.model.timing.is_some() { builder.outline.spread() } else { builder.draft.busy as f64 };
+        Some(Standing {
+            unserved,
+            services: builder.outline.entries.iter().filter(|entry| entry.shape.job != NONE).count(),
+            cost: measures.cost,
+            energy: measures.cost + tuning::SPREAD_WEIGHT * price * spread,
+        })
     }
 
     /// Makes the present draft the accepted one.
@@ -301,7 +306,7 @@ impl<'t> Lns<'t> {
         if sorts && builder.draft.model.timing.is_some() {
             builder.draft.sort_by_time();
         }
-        let unfit = Standing { unserved: Vec::new(), cost: f64::INFINITY, energy: f64::INFINITY };
+        let unfit = Standing { unserved: Vec::new(), cost: f64::INFINITY, energy: f64::INFINITY, services: 0 };
         self.standing = self.assess().unwrap_or(unfit);
         self.builder.draft.schedule.commit();
         std::mem::swap(&mut self.outline, &mut self.builder.outline);

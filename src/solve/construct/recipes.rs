@@ -38,6 +38,8 @@ pub(super) struct Way {
     /// Whether the target holds after it.
     pub(super) is_last: bool,
     pub(super) rest: Rest,
+    /// Whether the next step needs its result only for a conditional effect.
+    pub(super) feeds_batch: bool,
     needs: Range<u32>,
     missing: u32,
     missing_at_first: u32,
@@ -94,7 +96,17 @@ impl Recipes {
                     }
                     let (needs, rest) = (begin..self.needs.len() as u32, Rest::default());
                     let (is_last, missing, missing_at_first) = (next == 0, 0, 0);
-                    self.ways.push(Way { producer, op, gives: fact, is_last, rest, needs, missing, missing_at_first });
+                    self.ways.push(Way {
+                        producer,
+                        op,
+                        gives: fact,
+                        is_last,
+                        rest,
+                        feeds_batch: false,
+                        needs,
+                        missing,
+                        missing_at_first,
+                    });
                 }
                 draft.effort.spend(20 * model.producers(fact).count() as u64);
             }
@@ -120,7 +132,9 @@ impl Recipes {
         for at in self.wants[want].ways.clone() {
             let way = &mut self.ways[at as usize];
             let (mut before, mut next) = (later, consumer);
-            way.rest = later;
+            let guards =
+                |op: Op| draft.model.task.conditional(op).any(|it| draft.model.task.pre[it].contains(&way.gives));
+            (way.rest, way.feeds_batch) = (later, consumer != NONE && guards(consumer));
             if way.op != NONE {
                 let shape = draft.effort.shape(draft.model, way.op);
                 let stops = shape.touches.iter().filter(|touch| touch.kind == LaneKind::Route && consumer != NONE);

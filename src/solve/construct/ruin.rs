@@ -110,9 +110,44 @@ impl<'o> Chooser<'_, '_, 'o> {
         let rivals = Vec::from_iter((0..self.random.usize(2..=tuning::WORST_RIVALS)).map(|_| self.any()));
         let badness = |at: Position| {
             let Entry { shape, start, tail, .. } = self.entry(at);
-            shape.cost - price * (makespan - start - tail) as f64
+            shape.cost + self.detour(at) - price * (makespan - start - tail) as f64
         };
         rivals.into_iter().max_by(|&one, &other| badness(one).total_cmp(&badness(other))).unwrap_or(0)
+    }
+
+    /// The cost of the legs that a step adds.
+    fn detour(&self, at: Position) -> f64 {
+        let stops = self.entry(at).shape.touches.iter().filter(|touch| touch.kind == LaneKind::Route);
+        let detour = |touch: &Touch| {
+            let (visits, variable) = (self.outline.visits(touch.lane), self.draft.model.variable(touch.lane));
+            let stop = |place: usize| self.entry(*visits.get(place)?).shape.touch(touch.lane);
+            let place = visits.partition_point(|&other| other < at);
+            let from = stop(place.wrapping_sub(1)).map_or(variable.first, |it| it.value_after(it.needs));
+            let to = stop(place + 1).map_or(variable.last, |it| it.needs);
+            let cost = |from: Fact, to: Fact| f64::from(self.draft.hop(from, to).cost);
+            cost(from, touch.needs) + cost(touch.value_after(from), to) - cost(from, to)
+        };
+        stops.map(detour).filter(|cost| cost.is_finite()).sum()
+    }
+
+    /// Takes the escapes of the jobs that could be served nearest to where an operator is.
+    fn escapes_near(&mut self, op: Op, count: usize) {
+        let model = self.draft.model;
+        let Some(here) = model.shape(op).touches.iter().find(|touch| touch.kind == LaneKind::Route) else { return };
+        let mut escapes = Vec::from_iter(self.services.iter().copied().filter(|&at| self.entry(at).shape.is_escape));
+        self.random.shuffle(&mut escapes);
+        escapes.truncate(tuning::MAX_COMPARED_ESCAPES);
+        let mut distances = Vec::new();
+        for at in escapes {
+            let results = &model.task.add[self.draft.schedule.op(self.entry(at).step)];
+            let others = results.iter().flat_map(|&fact| model.producers(fact)).map(|it| op_of(model.task, it));
+            let mut shapes = others.filter(|&op| op != NONE).map(|op| self.draft.effort.shape(model, op));
+            let there = shapes.find_map(|shape| shape.touch(here.lane)).map(|touch| touch.needs);
+            distances.extend(there.map(|there| (self.draft.hop(there, here.needs).price(model.roles), at)));
+            self.draft.effort.spend(100);
+        }
+        distances.sort_by(|one, other| one.0.total_cmp(&other.0));
+        self.chosen.extend(distances.iter().take(count).map(|it| it.1));
     }
 
     fn around_step(&mut self, seed: Position, size: usize) {
@@ -146,7 +181,13 @@ impl<'o> Chooser<'_, '_, 'o> {
             };
             let (time, most) = (time.unwrap_or(self.random.i64(0..=self.outline.makespan)), size - self.chosen.len());
             let length = self.random.usize(1..=most);
-            self.string_near(op, time, length);
+            let before = self.chosen.len();
+            if self.random.bool() {
+                self.escapes_near(op, length);
+            }
+            if self.chosen.len() == before {
+                self.string_near(op, time, length);
+            }
         }
     }
 

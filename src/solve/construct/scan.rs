@@ -4,7 +4,7 @@ use super::draft::Draft;
 use super::estimate::{Debt, Estimate, Mark, Misfit, Placer, Slot};
 use super::gaps::{Gap, Gaps};
 use super::labels::{Label, Labels};
-use super::outline::{Outline, Position};
+use super::outline::{Entry, Outline, Position};
 use super::recipes::{Way, awaited};
 use super::weights::Weights;
 use crate::solve::analysis::roles::producers::op_of;
@@ -57,6 +57,7 @@ pub(super) struct Scan<'a, 't> {
     /// What a conditional effect gives is not in the operator's shape. These are the gaps of its lane.
     given: Option<Range<u32>>,
     restorable: SmallVec<[(Fact, f64); 4]>,
+    batches: Vec<(Position, &'a Entry<'t>)>,
 }
 
 impl<'a, 't> Scan<'a, 't> {
@@ -82,8 +83,21 @@ impl<'a, 't> Scan<'a, 't> {
         let restorable = facts.filter_map(|fact| Some((fact, restoration(draft, outline, gaps, fact)?))).collect();
         let given = model.lane_of(way.gives).filter(|_| way.producer != way.op).map(|it| gaps.of(it, outline, draft));
         let (before, last) = (labels.get(parent).map_or(Estimate::default(), |it| it.estimate), target.position);
-        let mut scan =
-            Self { query, way, shape, parent, before, scratch, first: 0, last, soft_debts: 0, given, restorable };
+        let mut scan = Self {
+            query,
+            way,
+            shape,
+            parent,
+            before,
+            scratch,
+            first: 0,
+            last,
+            soft_debts: 0,
+            given,
+            restorable,
+            batches: Vec::new(),
+        };
+        scan.before.bias += query.weights.bias(model, shape, draft.random.f64());
         scan.follow_trail(&labels.trail)?;
         scan.skip_useless_gaps(&gaps.list)?;
         Some(scan)
@@ -136,10 +150,14 @@ impl<'a, 't> Scan<'a, 't> {
     /// Offers a label for each gap that the operator fits.
     pub(super) fn run(mut self, draft: &mut Draft<'t>, gaps: &[Gap], labels: &mut Labels) {
         let (Query { model, outline, weights, target }, is_last) = (self.query, self.way.is_last);
+        if self.way.feeds_batch {
+            self.find_batches(draft);
+        }
         if self.given.is_some() {
             self.join_present_steps(draft, gaps, labels);
         }
-        let has_bound = model.is_progress(target.fact) && model.task.comparison(target.fact).is_none();
+        let has_bound =
+            self.batches.is_empty() && model.is_progress(target.fact) && model.task.comparison(target.fact).is_none();
         let (mut previous, touches) = (NONE, self.shape.touches.len() as u64);
         while self.first <= self.last {
             let (first, (last, is_final)) = (self.first, self.advance(gaps));
@@ -190,7 +208,8 @@ impl<'a, 't> Scan<'a, 't> {
     fn bound(&self, draft: &Draft, gaps: &[Gap]) -> f64 {
         let (Query { model, weights, .. }, shape, rest) = (self.query, self.shape, self.way.rest);
         let Some(lasts) = Some(shape.time).filter(|_| !shape.varies) else { return f64::NEG_INFINITY };
-        let (mut cost, mut busy) = (self.before.cost + shape.cost + rest.cost, self.before.busy + lasts + rest.time);
+        let (mut cost, mut busy) =
+            (self.before.cost + self.before.restoration + shape.cost + rest.cost, self.before.busy + lasts + rest.time);
         let (mut start, mut tail, mut latest) = (0, lasts, NEVER);
         for (touch, slot) in shape.touches.iter().zip(&self.scratch.slots) {
             let (gap, mut legs) = (&gaps[slot.gap as usize], [0; 2]);
@@ -216,7 +235,8 @@ impl<'a, 't> Scan<'a, 't> {
         if start > latest {
             return f64::INFINITY;
         }
-        let estimate = Estimate { end: start + lasts, path: self.before.path.max(start + tail), ..self.before };
+        let timed = Estimate { end: start + lasts, path: self.before.path.max(start + tail), ..self.before };
+        let estimate = if model.timing.is_some() { timed } else { self.before };
         weights.measurable(model, cost, busy, estimate.path.max(estimate.end + rest.time))
             + weights.preference(model, &estimate)
     }
@@ -250,8 +270,13 @@ impl<'a, 't> Scan<'a, 't> {
         let mut shortages = estimate.shortages + self.soft_debts + debts;
         let tail: Ticks =
             outline.entries.get(target.position as usize).filter(|_| !way.is_last).map_or(0, |it| it.tail);
-        let path = estimate.path.max(estimate.end + way.rest.time + tail);
-        let (cost, busy) = (estimate.cost + estimate.restoration + way.rest.cost, estimate.busy + way.rest.time);
+        let (mut rest, mut end) = (way.rest, estimate.end);
+        if let Some(batch) = self.batch_after(position) {
+            (rest.cost, rest.time) = (rest.cost - batch.shape.cost, (rest.time - batch.shape.time).max(0));
+            end = end.max(batch.start) + batch.end - batch.start;
+        }
+        let path = estimate.path.max(end + rest.time + tail);
+        let (cost, busy) = (estimate.cost + estimate.restoration + rest.cost, estimate.busy + rest.time);
         let mut value = weights.measurable(model, cost, busy, path) + f64::from(shortages) * weights.shortage;
         if way.is_last && model.task.comparison(target.fact).is_some() {
             (value, shortages) = ((value.max(0.0) + 1e-3 * model.roles.step_price) * self.repeats(gaps)?, 0);
@@ -265,6 +290,26 @@ impl<'a, 't> Scan<'a, 't> {
         let (parent, op, gives, preference) = (self.parent, way.op, way.gives, weights.preference(model, &estimate));
         let value = value + preference;
         Some(Label { parent, op, gives, position, is_present: false, estimate, value, preference, shortages })
+    }
+
+    /// The step of the draft that the job could join next, which saves it one of its own.
+    fn batch_after(&self, position: Position) -> Option<&'a Entry<'t>> {
+        let due = |mark: &Mark| if let Debt::Until(due) = mark.debt { Some(due) } else { None };
+        let is_open = |&&(at, _): &&(Position, _)| self.scratch.marks.iter().filter_map(due).all(|due| at < due);
+        self.batches.iter().find(|batch| batch.0 >= position).filter(is_open).map(|batch| batch.1)
+    }
+
+    /// The steps with a conditional effect that the operator's result would set off, in the same settings.
+    fn find_batches(&mut self, draft: &Draft) {
+        let (task, stops) = (draft.model.task, self.shape.touches.iter().filter(|it| it.kind == LaneKind::Route));
+        let suits = |entry: &Entry| {
+            let effects = task.conditional(draft.schedule.op(entry.step));
+            !effects.is_empty()
+                && stops.clone().all(|stop| entry.shape.touch(stop.lane).is_some_and(|it| it.needs == stop.needs))
+                && { effects }.any(|effect| task.pre[effect].contains(&self.way.gives))
+        };
+        self.batches = (0..).zip(&self.query.outline.entries).filter(|(_, entry)| suits(entry)).collect();
+        draft.effort.spend(3 * self.query.outline.entries.len() as u64 + 100 * self.batches.len() as u64);
     }
 
     /// How many such steps the target's number lacks. A surplus counts for less. `None` if the step does not help.

@@ -4,7 +4,7 @@
 //! suits every task, and so each trial draws its own.
 
 use super::estimate::Estimate;
-use crate::solve::analysis::roles::Model;
+use crate::solve::analysis::roles::{Model, Shape};
 use crate::solve::task::timing::Ticks;
 use crate::solve::tuning;
 
@@ -17,6 +17,10 @@ pub(super) struct Weights {
     end: f64,
     delay: f64,
     path: f64,
+    /// A job that opens a route bears its whole cost, and would always rather escape. These two lean the other way.
+    escape: f64,
+    set_up: f64,
+    noise: f64,
     /// The chance of passing over a gap.
     pub(super) blink: f32,
     /// What an auxiliary step is expected to add.
@@ -29,6 +33,8 @@ impl Weights {
         let blinks = random.is_some();
         let mut draw = |most: f64| most * random.as_mut().map_or(0.5, |random| random.f64()).powi(2);
         self.aim = (makespan as f64 * (1.0 - draw(tuning::AIM_RANGE))) as Ticks;
+        (self.escape, self.set_up) = (draw(tuning::ESCAPE_SURCHARGE), draw(tuning::SET_UP_DISCOUNT));
+        self.noise = if blinks { draw(tuning::NOISE) } else { 0.0 };
         self.busy = tuning::LEAST_BUSY_WEIGHT + draw(tuning::BUSY_WEIGHT);
         (self.end, self.delay) = (draw(tuning::END_WEIGHT), draw(tuning::DELAY_WEIGHT));
         (self.path, self.blink) = (draw(tuning::PATH_WEIGHT), if blinks { draw(tuning::BLINK) as f32 } else { 0.0 });
@@ -45,7 +51,13 @@ impl Weights {
     /// The rest of it.
     #[inline]
     pub(super) fn preference(&self, model: Model, estimate: &Estimate) -> f64 {
-        let Estimate { end, delay, path, .. } = *estimate;
-        model.roles.time_price * (self.end * end as f64 + self.delay * delay as f64 + self.path * path as f64)
+        let Estimate { end, delay, path, bias, restoration, .. } = *estimate;
+        let times = self.end * end as f64 + self.delay * delay as f64 + self.path * path as f64;
+        model.roles.time_price * times + bias - self.set_up * restoration
+    }
+
+    /// For an operator, given a random number below one.
+    pub(super) fn bias(&self, model: Model, shape: &Shape, random: f64) -> f64 {
+        self.noise * random * model.roles.step_price + if shape.is_escape { self.escape * shape.cost } else { 0.0 }
     }
 }

@@ -3,7 +3,7 @@
 use super::tidy::tidied;
 use crate::base::{Budget, Meter, Metered};
 use crate::solve::analysis::Context;
-use crate::solve::search::{Counts, Finding, LazyGbfs, Scored, Strategy};
+use crate::solve::search::{Counts, Finding, Scored, Strategy};
 use crate::solve::task::Op;
 use crate::solve::tuning;
 
@@ -59,7 +59,7 @@ impl Best<'_> {
 
 pub(crate) enum Attempt<'t> {
     /// A search, and the work that it may do.
-    Search(Box<LazyGbfs<'t>>, u64),
+    Search(Box<dyn Strategy + 't>, u64),
     /// The method has done its own work.
     Done,
     /// Nothing is left to try.
@@ -68,6 +68,15 @@ pub(crate) enum Attempt<'t> {
 
 pub(crate) trait Method<'t>: Send {
     fn attempt(&mut self, best: &mut Best<'t>) -> Attempt<'t>;
+
+    /// The bytes that one of its searches may hold.
+    fn room(&self, usual: usize) -> usize {
+        usual
+    }
+
+    fn suits_the_task(&self) -> bool {
+        false
+    }
 
     /// What it holds between attempts.
     fn bytes(&self) -> usize {
@@ -85,7 +94,7 @@ pub(crate) trait Method<'t>: Send {
 pub(crate) struct Improver<'t> {
     method: Box<dyn Method<'t> + 't>,
     best: Best<'t>,
-    search: Option<(Box<LazyGbfs<'t>>, u64)>,
+    search: Option<(Box<dyn Strategy + 't>, u64)>,
     counts: Counts,
 }
 
@@ -110,9 +119,9 @@ impl Strategy for Improver<'_> {
         let best = &mut self.best;
         if let Some((search, most)) = &mut self.search {
             let finding = search.advance();
-            if finding.is_some() || search.work() >= *most || search.bytes() > best.room() {
+            if finding.is_some() || search.work() >= *most || search.bytes() > self.method.room(best.room()) {
                 self.counts = self.counts + search.counts();
-                best.spend(search.work());
+                best.spend(search.work() + tuning::ATTEMPT_WORK.of(best.context.view.task.size()));
                 self.search = None;
                 self.method.conclude(best, finding);
             }
@@ -123,7 +132,7 @@ impl Strategy for Improver<'_> {
             best.left = best.period;
         }
         match self.method.attempt(best) {
-            Attempt::Search(search, most) => self.search = Some((search, most.min(best.left))),
+            Attempt::Search(search, most) => self.search = Some((search, most)),
             Attempt::Done => {}
             Attempt::Exhausted => return Some(Finding::GaveUp),
         }
@@ -140,6 +149,10 @@ impl Strategy for Improver<'_> {
 
     fn best(&self) -> Option<&Scored> {
         Some(&self.best.plan)
+    }
+
+    fn suits_the_task(&self) -> bool {
+        self.method.suits_the_task()
     }
 
     fn learn(&mut self, best: &Scored) {

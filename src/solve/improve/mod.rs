@@ -1,5 +1,6 @@
 //! Makes a plan cheaper. Each method is a file, and an [`Improver`] runs one as a search.
 
+mod alternatives;
 mod improver;
 mod merge;
 mod neighbourhood_graph;
@@ -9,6 +10,7 @@ mod retries;
 mod tidy;
 mod windows;
 
+pub(crate) use alternatives::Alternatives;
 pub(crate) use improver::{Improver, Method};
 pub(crate) use neighbourhood_graph::Shortcuts;
 pub(crate) use reinsertion::Reinsertion;

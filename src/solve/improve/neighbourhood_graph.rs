@@ -8,42 +8,50 @@ use crate::solve::task::{Lists, NONE, Op};
 use crate::solve::tuning;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
 /// By node: a successor, the operator that leads there, and its cost.
 type Edges = Lists<(NodeId, Op, f32)>;
 
 /// A small neighbourhood is tried again for as long as it helps, and then one that takes the rest of the period.
+/// Once that no longer fits in memory, stretches of the plan take turns, since each can then be searched deeper.
 #[derive(Default)]
 pub(crate) struct Shortcuts {
     has_failed: bool,
+    is_full: bool,
 }
 
 impl<'t> Method<'t> for Shortcuts {
     fn attempt(&mut self, best: &mut Best<'t>) -> Attempt<'t> {
-        let is_large = self.has_failed && best.left < best.period;
-        let size = if is_large { best.left } else { (best.period / tuning::SMALL_NEIGHBOURHOODS).clamp(1, best.left) };
-        let (room, mut spent) = (best.room(), size);
+        let is_large = self.is_full || self.has_failed && best.left < best.period;
+        let work = if is_large { best.left } else { (best.period / tuning::SMALL_NEIGHBOURHOODS).clamp(1, best.left) };
+        let steps = best.plan.ops.len();
+        let length =
+            if self.is_full { (steps >> best.random.u32(..=steps.max(4).ilog2() - 1)).max(2) } else { steps + 1 };
+        let first = if self.is_full { best.random.usize(..=steps.saturating_sub(length)) } else { 0 };
+        let mut extent = Extent { steps: first..first + length, work, room: best.room() };
         // A limit that cuts in is the scheduler's to notice.
-        let plan = shortcut(best.context, &best.plan.ops, (&mut spent, room), &mut best.meter).ok().flatten();
-        best.spend(spent);
+        let plan = shortcut(best.context, &best.plan.ops, &mut extent, &mut best.meter).ok().flatten();
+        self.is_full |= extent.work < work;
+        best.spend(extent.work.max(1));
         self.has_failed = !plan.is_some_and(|ops| best.offer(ops));
-        // The same neighbourhood would only be searched again.
-        best.spend(if self.has_failed { size - spent } else { 0 });
         Attempt::Done
     }
 }
 
-/// Expands breadth first from all the plan's states at once, and returns the cheapest plan among what it has seen.
+/// How far a neighbourhood reaches.
+struct Extent {
+    /// It grows from the states before these steps.
+    steps: Range<usize>,
+    /// If the room runs out first, this is lowered to the work that was done.
+    work: u64,
+    room: usize,
+}
+
+/// Expands breadth first from many of the plan's states at once, and returns the cheapest plan among what it has seen.
 /// Time is ignored, and costs below zero count as zero.
-/// If it runs out of `room`, it lowers the work that it was given to what it took.
-fn shortcut(
-    context: Context,
-    plan: &[Op],
-    (work, room): (&mut u64, usize),
-    meter: &mut Meter,
-) -> Result<Option<Vec<Op>>, Stop> {
-    let allowance = *work;
-    if plan.len() as u64 * context.packing.work() > allowance.max(tuning::LOOP_REMOVAL_WORK) {
+fn shortcut(context: Context, plan: &[Op], extent: &mut Extent, meter: &mut Meter) -> Result<Option<Vec<Op>>, Stop> {
+    if plan.len() as u64 * context.packing.work() > extent.work.max(tuning::LOOP_REMOVAL_WORK) {
         return Ok(None);
     }
     let mut space = Space::new(Context { view: TaskView { timing: None, ..context.view }, ..context });
@@ -58,13 +66,16 @@ fn shortcut(
         at = next;
     }
     goals.push(at);
-    let along = Edges::grouped(space.registry.len(), along.iter().copied());
+    let (along, own) = (Edges::grouped(space.registry.len(), along.iter().copied()), space.registry.len());
     let (mut edges, mut applicable, mut found) = (Edges::default(), Vec::new(), Vec::new());
-    while edges.len() < space.registry.len() && space.work() * 2 < allowance {
+    let room = extent.room + space.bytes();
+    while edges.len() < space.registry.len() && space.work() * 2 < extent.work {
         let node = edges.len() as NodeId;
-        space.visit(node);
         applicable.clear();
-        space.applicable(&mut applicable);
+        if edges.len() >= own || extent.steps.contains(&edges.len()) {
+            space.visit(node);
+            space.applicable(&mut applicable);
+        }
         for &op in &applicable {
             if let Some(cost) = space.step(op) {
                 let next = space.register();
@@ -78,8 +89,7 @@ fn shortcut(
         let bytes = space.bytes() + edges.bytes() + space.registry.len() * 24;
         meter.afford(bytes)?;
         if bytes > room {
-            *work = allowance.min(2 * space.work());
-            break;
+            extent.work = extent.work.min(2 * space.work());
         }
     }
     goals.sort_unstable();

@@ -29,7 +29,7 @@ impl<'t> Method<'t> for Retries {
         let part = if self.runs <= 2 { tuning::FIRST_RETRY_PART } else { tuning::LATER_RETRY_PART };
         Attempt::Search(
             Box::new(LazyGbfs::new(best.context, config, best.random.u64(..))),
-            (best.period as f64 * part) as u64,
+            best.left.min((best.period as f64 * part) as u64),
         )
     }
 }

@@ -42,7 +42,7 @@ impl<'t> Method<'t> for Windows {
         self.end = window.steps.end;
         best.spend(300 * plan.ops.len() as u64);
         let enough = window.steps.len() as u64 * tuning::WINDOW_STEP_WORK.of(task.size());
-        Attempt::Search(Box::new(search), enough.min(best.period / tuning::MIN_WINDOWS))
+        Attempt::Search(Box::new(search), enough.min(best.period / tuning::MIN_WINDOWS).min(best.left.max(1)))
     }
 
     fn conclude(&mut self, best: &mut Best, finding: Option<Finding>) {

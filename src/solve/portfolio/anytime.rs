@@ -3,7 +3,7 @@
 
 use super::catalog::Search;
 use super::improvers::{
-    BOUNDED, LOOKAHEAD_RETRIES, REINSERTION, RETRIES, Row, SHORTCUTS, WINDOWS, exchange, improvers,
+    ALTERNATIVES, BOUNDED, LOOKAHEAD_RETRIES, REINSERTION, RETRIES, Row, SHORTCUTS, WINDOWS, exchange, improvers,
 };
 use super::optimal::OptimalSearches;
 use super::run::Run;
@@ -19,7 +19,7 @@ use crate::solve::transform::Pruned;
 use crate::solve::tuning;
 use std::cell::OnceCell;
 
-const METHODS: [Row; 6] = [REINSERTION, BOUNDED, SHORTCUTS, RETRIES, LOOKAHEAD_RETRIES, WINDOWS];
+const METHODS: [Row; 7] = [REINSERTION, BOUNDED, SHORTCUTS, RETRIES, LOOKAHEAD_RETRIES, WINDOWS, ALTERNATIVES];
 const REINSERTION_PLACE: usize = 0;
 const BOUNDED_PLACE: usize = 1;
 
@@ -56,7 +56,7 @@ pub(crate) fn keep_improving<'t>(
         pruned.map_or_else(|| Pruned::new(whole.task, tuning::ANYTIME_MUTEX_WORK, budget), |it| Ok(Some(it)))?;
     let Some(pruned) = pruned else { return Ok(unchanged) };
     let (view, astar_tables) = (pruned.view(whole), OnceCell::new());
-    let tables = Tables::without_landmarks(view, &pruned.groups, run.threads, budget)?;
+    let tables = Tables::full(view, &pruned.groups, run.threads, budget)?;
     let tidy = |ops| tidied(view, ops, tuning::ANYTIME_TIDYING_WORK, &mut budget.meter());
     let Some(mut best) = pruned.map_forward(plan).and_then(tidy) else { return Ok(unchanged) };
     let (report, began) = (wishes.found, run.work);
@@ -118,8 +118,9 @@ struct Credits([f64; METHODS.len()]);
 impl Credits {
     /// Sets the shares of the next round. `before` is the best score before the last one.
     fn reward(&mut self, scheduler: &mut Scheduler, before: Score) {
-        let mut gains = [0.0; METHODS.len()];
-        for (place, search) in scheduler.searches() {
+        let (mut gains, mut shares) = ([0.0; METHODS.len()], METHODS.map(|method| method.share));
+        for (place, search) in scheduler.searches().take_while(|search| search.0 < METHODS.len()) {
+            shares[place] += if search.suits_the_task() { tuning::FITTING_SHARE } else { 0 };
             let better = search.best().filter(|plan| plan.score.beats(before));
             better.into_iter().for_each(|plan| gains[place] = (before.0 - plan.score.0).min(f64::MAX / 8.0));
         }
@@ -127,7 +128,7 @@ impl Credits {
         let kept = if total > 0.0 { tuning::CREDIT_AFTER_GAIN } else { tuning::CREDIT_AFTER_NO_GAIN };
         for (place, (credit, gain)) in self.0.iter_mut().zip(gains).enumerate() {
             *credit = kept * *credit + if gain > 0.0 { (1.0 - kept) * gain / total } else { 0.0 };
-            scheduler.set_share(place, METHODS[place].share + (*credit * tuning::EARNED_SHARE) as u64);
+            scheduler.set_share(place, shares[place] + (*credit * tuning::EARNED_SHARE) as u64);
         }
     }
 

@@ -1,9 +1,12 @@
 //! The methods of improvement, as searches of a scheduler.
 
+use super::catalog::{Kind, Search};
 use super::run::Run;
 use super::scheduler::Scheduler;
 use crate::solve::analysis::Context;
-use crate::solve::improve::{Improver, Method, Reinsertion, RestartingWastar, Retries, Shortcuts, Windows};
+use crate::solve::improve::{
+    Alternatives, Improver, Method, Reinsertion, RestartingWastar, Retries, Shortcuts, Windows,
+};
 use crate::solve::search::Scored;
 use crate::solve::tuning;
 
@@ -32,6 +35,18 @@ pub(super) const BOUNDED: Row = Row {
 };
 pub(super) const WINDOWS: Row =
     Row { name: "windows", share: tuning::WINDOWS_SHARE, start: |_, _| Some(Box::new(Windows::default())) };
+pub(super) const ALTERNATIVES: Row = Row {
+    name: "alternatives",
+    share: tuning::ALTERNATIVES_SHARE,
+    start: |context, _| {
+        let searches = [Search::Greedy, Search::Width, Search::Agenda, Search::Records, Search::Distance];
+        let starts = searches.into_iter().filter_map(|search| match search.kind() {
+            Kind::Satisficing { share, start, .. } if share(context) > 0 => Some(start),
+            _ => None,
+        });
+        Some(Box::new(Alternatives::new(starts.collect())))
+    },
+};
 
 /// Improvers that all start from `best`, and whose first periods add up to `allowance`. Each has the place of its row.
 pub(super) fn improvers<'t>(

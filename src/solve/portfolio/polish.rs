@@ -1,9 +1,7 @@
 //! Spends on a first plan about as much again as finding it took, and more for as long as that pays well.
 
 use super::catalog::Search;
-use super::improvers::{
-    BOUNDED, LOOKAHEAD_RETRIES, REINSERTION, RETRIES, Row, SHORTCUTS, WINDOWS, exchange, improvers,
-};
+use super::improvers::{BOUNDED, LOOKAHEAD_RETRIES, REINSERTION, RETRIES, Row, SHORTCUTS, exchange, improvers};
 use super::run::Run;
 use crate::solve::analysis::{Context, TaskView};
 use crate::solve::improve::{Reinsertion, Retries, tidied};
@@ -32,29 +30,35 @@ pub(super) fn polish(context: Context, finding: Finding, work: u64, run: &Run) -
     let Some(best) = tidied(context.view, ops.clone(), tuning::FIRST_TIDYING_WORK + work / 2, &mut meter) else {
         return finding;
     };
+    let can_pay = task.final_cost.is_some() || task.cost.iter().any(|cost| *cost < 0.0) || task.has_varying_costs();
+    if best.score.0 <= 0.0 && !can_pay {
+        return Finding::Plan(best.ops);
+    }
     let allowance = (work / 2 + tuning::POLISH_WORK.of(task.size())).min(tuning::MAX_POLISH_WORK);
     let allowance = allowance + if timing.is_some() { tuning::TEMPORAL_POLISH_WORK } else { 0 };
     let (mut polisher, has_costs) = (Polisher { context, run, best }, task.cost.iter().any(|it| *it != task.cost[0]));
-    let is_priced = timing.is_some()
-        || has_costs
-        || task.updates.items().iter().any(|update| update.var == crate::solve::task::COST);
+    let is_priced = timing.is_some() || has_costs || task.has_varying_costs();
     let is_inserted = run.finder == Some(Search::Insertion.name());
     if is_priced {
         // On a small task the retries leave work over, and a systematic search makes better use of it.
         let (unused, _) = polisher.spend(&FEW_RETRIES, 2 * allowance, 2 * allowance);
         polisher.spend(&[BOUNDED], unused, unused);
     } else if task.is_numeric() {
-        let allowance = allowance + 0.0 as u64;
-        polisher.spend(&FEW_RETRIES, allowance * 0.0 as u64, allowance * 0.0 as u64);
-        polisher.spend(&[BOUNDED], allowance * 0.0 as u64, allowance * 0.0 as u64);
-        polisher.spend(&[WINDOWS], allowance * 0.0 as u64, allowance * 0.0 as u64);
+        // A relaxed plan repeats the first effect that helps, where another would do in fewer steps.
+        polisher.spend(&[BOUNDED], tuning::NUMERIC_POLISH_WORK, tuning::NUMERIC_POLISH_WORK);
     }
     // Without prices, nobody has said that a shorter plan is worth a wait.
     let row = if is_inserted { BRIEF_REINSERTION } else { DRAFT_AND_REINSERTION };
-    if is_priced && 0.0 == 0.0 && polisher.spend(&[row], allowance, tuning::MAX_REINSERTION_WORK).1 {
+    if is_priced
+        && task.has_several_goals()
+        && 0.0 == 0.0
+        && polisher.spend(&[row], allowance, tuning::MAX_REINSERTION_WORK).1
+    {
         let best = polisher.best;
         return Finding::Plan(tidied(context.view, best.ops.clone(), allowance, &mut meter).unwrap_or(best).ops);
     }
+    let allowance =
+        if task.is_numeric() && !is_priced { allowance / tuning::NUMERIC_SHORTCUT_DIVISOR } else { allowance };
     polisher.spend(&[SHORTCUTS], allowance / 2, allowance / 2);
     Finding::Plan(polisher.best.ops)
 }

@@ -29,7 +29,10 @@ pub(crate) fn find_plan<'t>(
         let finding =
             search_briefly(tables.context(), search, tuning::FIRST_STAGE_WORK.of(task.size()) + mutex_work / 2, run);
         let finding = match finding {
-            Ok(Finding::GaveUp) if matches!(search, Search::Auto | Search::Insertion) && 0.0 == 0.0 => {
+            Ok(Finding::GaveUp)
+                if (search == Search::Insertion || search == Search::Auto && task.has_several_goals())
+                    && 0.0 == 0.0 =>
+            {
                 insert_briefly(tables.context(), run)
             }
             finding => finding,

@@ -123,8 +123,10 @@ impl<'t, P: Send> Scheduler<'t, P> {
             }
         }
         let Round { winner, stop, halted, .. } = round.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let reached = self.members.iter().map(|member| member.clock - member.offset).max().unwrap_or(0);
-        run.work = run.work.saturating_add(winner.as_ref().map_or(reached, |winner| winner.0).saturating_mul(shares));
+        // How far the losers have got depends on the threads, so they count as having kept pace with the winner.
+        let spent = self.members.iter().map(|member| (member.clock - member.offset).saturating_mul(member.share));
+        let spent = winner.as_ref().map_or(spent.fold(0, u64::saturating_add), |it| it.0.saturating_mul(shares));
+        run.work = run.work.saturating_add(spent);
         run.counts = self.counts();
         let can_go_on = self.members.iter().any(Member::can_go_on);
         match (winner, stop) {

@@ -72,6 +72,11 @@ pub(crate) trait Strategy<P = Vec<Op>>: Metered + Send {
         None
     }
 
+    /// Whether it has reason to expect gains that may take long to come.
+    fn suits_the_task(&self) -> bool {
+        false
+    }
+
     /// Hears of the best plan that any search has found, as a bound or as a plan to start from.
     fn learn(&mut self, _best: &Scored) {}
 

@@ -125,6 +125,16 @@ impl Task {
         self.invariants.iter().any(|(running, needed)| state.facts.has(*running) && !state.facts.has_all(needed))
     }
 
+    /// Whether the cost of some step depends on the state.
+    pub(crate) fn has_varying_costs(&self) -> bool {
+        self.updates.items().iter().any(|update| update.var == COST)
+    }
+
+    /// Whether two or more goals are yet to be reached.
+    pub(crate) fn has_several_goals(&self) -> bool {
+        self.goal.iter().filter(|&&goal| !self.init.facts.has(goal)).nth(1).is_some()
+    }
+
     /// The number of table entries, as a measure of what one pass over the task costs.
     pub(crate) fn size(&self) -> u64 {
         let lists = self.pre.items().len() + self.add.items().len() + self.updates.items().len();

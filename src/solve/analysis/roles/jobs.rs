@@ -35,6 +35,12 @@ pub(super) fn owners(task: &Task, objects: &dyn ObjectTables, producers: &Lists<
     labels.share_conflicts(&is_milestone);
     labels.outvote();
     labels.share_conflicts(&is_milestone);
+    for fact in (0..task.comparisons.len()).map(|index| task.comparison_fact(index)) {
+        // An amount that only one job asks for is still an amount of something shared.
+        if labels.variables_of(fact).any(|variable| labels.of_node[variable as usize] == NONE) {
+            labels.of_node[fact as usize] = NONE;
+        }
+    }
     labels.of_node.into_iter().map(|job| if job == UNSEEN { NONE } else { job }).collect()
 }
 

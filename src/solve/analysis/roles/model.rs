@@ -118,13 +118,14 @@ impl<'t> Model<'t> {
     }
 
     /// The cost of an operator without the price of its time, and that time. Conditional effects are left out.
+    /// In a task without time each step takes one tick, so that fewer steps win a tie.
     #[inline]
     pub(crate) fn measure(&self, op: Op, values: &[f64]) -> (f64, Ticks) {
         let (task, origin) = (self.task, self.task.origin[op as usize] as usize);
         let costs = task.updates[op].iter().filter(|update| update.var == COST);
         let varying: f64 = costs.map(|update| task.exprs[update.expr as usize].value(values)).sum();
         let cost = task.cost[op as usize] + if varying.is_finite() { varying } else { 0.0 };
-        let Some(timing) = self.timing else { return (cost, 0) };
+        let Some(timing) = self.timing else { return (cost, 1) };
         let time = timing.length(timing.moves[origin], values).shortest.clamp(0, NEVER >> 16);
         (cost - timing.time_weight * timing.charged_time[origin], time)
     }
@@ -183,8 +184,29 @@ impl<'t> Model<'t> {
         let stands_alone = self.task.add[op].iter().chain(&self.task.del[op]).all(is_own)
             && self.task.updates[op].iter().all(|update| update.var == COST)
             && self.task.effects() == self.task.ops;
+        let is_private = |touch: &Touch| match touch.kind {
+            LaneKind::Atom => {
+                [touch.needs, touch.leaves].iter().any(|&it| (it as usize) < self.task.facts && self.is_progress(it))
+            }
+            LaneKind::Resource => touch.access != Some(Access::Write),
+            _ => false,
+        };
+        let is_escape = job != NONE && cost > 0.0 && touches.list.iter().all(is_private);
         let (touches, event) = (touches.list, self.event(op));
-        Shape { touches, moves, job, is_auxiliary, stands_alone, filter, cost, time, event, is_numeric, varies }
+        Shape {
+            touches,
+            moves,
+            job,
+            is_auxiliary,
+            stands_alone,
+            is_escape,
+            filter,
+            cost,
+            time,
+            event,
+            is_numeric,
+            varies,
+        }
     }
 }
 

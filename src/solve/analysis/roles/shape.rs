@@ -92,6 +92,8 @@ pub(crate) struct Shape {
     pub(crate) is_auxiliary: bool,
     /// Whether it changes nothing shared but variables with movers, so that no other step of its job must go with it.
     pub(crate) stands_alone: bool,
+    /// Whether it is a service that takes nothing shared, as turning an order down does.
+    pub(crate) is_escape: bool,
     /// One bit for each state variable or atom that it uses, modulo 64.
     pub(super) filter: u64,
     /// Without the price of its time. Both are as in the initial state.

@@ -126,7 +126,7 @@ fn implied(task: &Task, producers: &Lists<Producer>, variables: &Variables, rest
 fn prices(task: &Task, timing: Option<&Timing>) -> (f64, f64) {
     let mean = |of: &dyn Fn(usize) -> f64| (0..task.ops).map(of).sum::<f64>() / task.ops.max(1) as f64;
     let step_price = Some(mean(&|op| task.cost[op].abs())).filter(|&price| price > 0.0).unwrap_or(1.0);
-    let Some(timing) = timing else { return (0.0, step_price) };
+    let Some(timing) = timing else { return (1e-2 * step_price, step_price) };
     let time = mean(&|op| timing.charged_time[task.origin[op] as usize]).max(timing.clock.tick());
     let per_unit = if timing.time_weight > 0.0 { timing.time_weight } else { 1e-3 * step_price / time };
     (per_unit * timing.clock.tick(), step_price)
