@@ -137,8 +137,8 @@ pub(crate) const LAST_RECORD_TABLE: usize = 1 << 24;
 
 pub(crate) const INSERTION_SHARE: u64 = 4;
 pub(crate) const ROLES_WORK: Scaled = Scaled { base: 10_000, per_entry: 20 };
-/// Trials without a goal gained, over the square of the goals that are missing.
-pub(crate) const INSERTION_PATIENCE: u64 = 20_000;
+/// Trials without a goal gained, times the goals that are missing.
+pub(crate) const INSERTION_PATIENCE: u64 = 10_000;
 /// Work that a first draft may spend in vain, beside half of what it spends well.
 pub(crate) const TOLERATED_WASTE: Scaled = Scaled { base: 300_000, per_entry: 10 };
 /// For the beam search of one insertion. It then follows one candidate, and at four times as much it ends.
@@ -163,6 +163,9 @@ pub(crate) const SAMPLED_WAYS: usize = 48;
 pub(crate) const MAX_RESTORERS: usize = 8;
 /// The part of each error in the price of a shortage that is learnt.
 pub(crate) const SHORTAGE_LEARNING: f64 = 0.1;
+/// Times that price: where time is short, and after candidates have failed.
+pub(crate) const TIGHT_SHORTAGE_FACTOR: f64 = 3.0;
+pub(crate) const CAUTIOUS_SHORTAGE_FACTOR: f64 = 30.0;
 /// Auxiliary steps and evictions after one edit.
 pub(crate) const MAX_MENDS: usize = 12;
 /// For each leg that an edit leaves stale.
@@ -179,6 +182,9 @@ pub(crate) const RUIN_SIZES: [usize; 3] = [2, 5, 12];
 /// What is left of a kind of removal's record after each use.
 pub(crate) const RUIN_MEMORY: f64 = 0.99;
 pub(crate) const MAX_COMPARED_ESCAPES: usize = 60;
+/// Goals from the pool that one trial tries, and operators among which the one nearest to the draft is chosen.
+pub(crate) const RETRIED_GOALS: usize = 3;
+pub(crate) const WAY_RIVALS: usize = 8;
 pub(crate) const WORST_RIVALS: usize = 16;
 /// Each trial draws its weights from zero up to these, with a bias to the low end. All are parts of the price of time.
 pub(crate) const LEAST_BUSY_WEIGHT: f64 = 0.05;
@@ -201,10 +207,11 @@ pub(crate) const SPREAD_WEIGHT: f64 = 2.0;
 pub(crate) const FIRST_TEMPERATURES: [f64; 2] = [0.15, 1.5];
 pub(crate) const COOLING: f64 = 0.05;
 /// For a first plan.
-pub(crate) const BRIEF_TEMPERATURE: f64 = 0.2;
+pub(crate) const BRIEF_TEMPERATURE: f64 = 0.1;
 /// The part of a first plan's cost that reinsertion must save to earn more trials, and the fewest that it earns.
 pub(crate) const WORTHWHILE_GAIN: f64 = 0.02;
-pub(crate) const EARNED_TRIALS: u64 = 30;
+pub(crate) const EARNED_TRIALS: u64 = 20;
+pub(crate) const EARNED_TRIALS_PER_SERVICE: f64 = 0.5;
 /// The most work for those trials, where the entries are the work of the draft.
 pub(crate) const TRIAL_WORK: Scaled = Scaled { base: 20_000_000, per_entry: 10 };
 /// Trials in which a draft may still come to meet all goals, before another plan takes its place.
@@ -212,10 +219,10 @@ pub(crate) const COMPLETING_TRIALS: u64 = 200;
 /// The part by which a draft may be dearer than the plan of another search.
 pub(crate) const DEAR_DRAFT: f64 = 0.25;
 /// For a first draft, and for improving a first plan by reinsertion.
-pub(crate) const MAX_INSERTION_WORK: u64 = 4_000_000_000;
+pub(crate) const MAX_INSERTION_WORK: u64 = 20_000_000_000;
 pub(crate) const MAX_REINSERTION_WORK: u64 = 700_000_000;
-/// For each step of the draft.
-pub(crate) const WORK_BETWEEN_SORTS: u64 = 10_000;
+/// For each step of the draft, between two justifications: while they gain, and while they do not.
+pub(crate) const JUSTIFICATION_WORK: [u64; 2] = [1500, 24_000];
 /// Work by which the report of a better plan waits, where the entries are its steps.
 pub(crate) const REPORT_DELAY: Scaled = Scaled { base: 10_000_000, per_entry: 100_000 };
 

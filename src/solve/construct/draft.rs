@@ -1,6 +1,6 @@
 //! A plan under construction. Its stops are placed by the caller, who then has the legs between them renewed.
 
-use crate::solve::analysis::roles::{Access, Hop, Lane, LaneKind, Model, Shape};
+use crate::solve::analysis::roles::{Hop, Lane, LaneKind, Model, Shape};
 use crate::solve::schedule::{END, Edit, START, Schedule, StepId};
 use crate::solve::task::timing::Ticks;
 use crate::solve::task::{Bits, Fact, NONE, Op, bits};
@@ -147,32 +147,6 @@ impl<'t> Draft<'t> {
             return Hop::IMPOSSIBLE;
         }
         self.effort.routes(self.model, to)[self.model.roles.variables.place[from as usize] as usize]
-    }
-
-    /// Puts the sequence in order of time, as far as the steps that interfere allow. No time changes.
-    ///
-    /// A step can only be inserted between others that are in this order in the sequence.
-    pub(super) fn sort_by_time(&mut self) {
-        let before = self.schedule.measures();
-        let (old, mut keyed, mut floors) = (self.schedule.ops(), Vec::new(), Vec::<[Ticks; 3]>::new());
-        for step in self.schedule.steps() {
-            let (touches, [start, end]) = (&self.shape(step).touches, self.schedule.span(step));
-            let uses = || touches.iter().filter_map(|touch| Some((touch.lane as usize, touch.access?)));
-            floors.resize(uses().map(|it| it.0 + 1).fold(floors.len(), usize::max), [0; 3]);
-            let own = start + ((end - start) as f64 * self.random.f64() * self.random.f64()) as Ticks;
-            let key = uses().map(|(lane, access)| floors[lane][access as usize]).fold(own, Ticks::max);
-            for (lane, access) in uses() {
-                let later = Access::ALL.into_iter().filter(|other| !other.commutes_with(access));
-                later.for_each(|other| floors[lane][other as usize] = floors[lane][other as usize].max(key));
-            }
-            keyed.push((key, self.schedule.op(step)));
-        }
-        keyed.sort_by_key(|step| step.0);
-        self.reset(&Vec::from_iter(keyed.into_iter().map(|step| step.1)));
-        let after = self.schedule.measures();
-        if (after.makespan, after.timely, after.feasible) != (before.makespan, before.timely, before.feasible) {
-            self.reset(&old);
-        }
     }
 }
 

@@ -6,7 +6,7 @@ use super::draft::Draft;
 use super::gaps::{Gap, occupy};
 use super::outline::Position;
 use crate::solve::analysis::roles::{Access, Hop, KEPT, Lane, LaneKind, Shape, Touch};
-use crate::solve::task::timing::Ticks;
+use crate::solve::task::timing::{NEVER, Ticks};
 use crate::solve::task::{Fact, NONE, Op, Var};
 use smallvec::SmallVec;
 
@@ -20,6 +20,8 @@ pub(super) struct Estimate {
     pub(super) path: Ticks,
     /// The longest delay to another step.
     pub(super) delay: Ticks,
+    /// The least time to spare before a later step misses its window.
+    pub(super) slack: Option<Ticks>,
     /// Those of the last step.
     pub(super) start: Ticks,
     pub(super) end: Ticks,
@@ -328,6 +330,7 @@ impl Placer<'_, '_> {
             if free > gap.later.due[access as usize] {
                 return Err(Misfit::Here);
             }
+            estimate.slack = Some(estimate.slack.unwrap_or(NEVER).min(gap.later.due[access as usize] - free));
             estimate.path = estimate.path.max(free + gap.later.tail[access as usize]);
             mark.delay = if access == Access::Write { (free - gap.next_use).max(0) } else { 0 };
             estimate.delay = estimate.delay.max(mark.delay);

@@ -1,9 +1,9 @@
 //! What a new step would find in each gap between the steps of a lane.
 
 use super::draft::Draft;
-use super::outline::{Entry, Later, Outline, Position};
+use super::outline::{Entry, Later, LaterUnits, Outline, Position};
 use crate::solve::analysis::roles::{Access, KEPT, Lane, LaneKind, Touch};
-use crate::solve::task::timing::{NEVER, Ticks};
+use crate::solve::task::timing::{Loan, NEVER, Ticks, Units};
 use crate::solve::task::{Fact, NONE, Var};
 use std::ops::Range;
 
@@ -42,12 +42,15 @@ pub(super) struct Gaps {
     pub(super) list: Vec<Gap>,
     ranges: Vec<Range<u32>>,
     known: Vec<Lane>,
+    /// Those of pools, by lane and amount.
+    loans: Vec<(Lane, f64, Range<u32>)>,
     values: Vec<f64>,
 }
 
 impl Gaps {
     pub(super) fn clear(&mut self) {
         self.list.clear();
+        self.loans.clear();
         self.known.drain(..).for_each(|lane| self.ranges[lane as usize] = 0..0);
     }
 
@@ -58,6 +61,31 @@ impl Gaps {
             self.add(lane, outline, draft);
         }
         self.ranges[lane as usize].clone()
+    }
+
+    /// The gaps of a pool's lane, with the times that hold for so many of its units.
+    pub(super) fn of_pool(&mut self, (lane, loan): (Lane, Loan), outline: &Outline, draft: &Draft) -> Range<u32> {
+        let (plain, first) = (self.of(lane, outline, draft), self.list.len());
+        let known = self.loans.iter().find(|it| (it.0, it.1) == (lane, loan.amount)).map(|it| it.2.clone());
+        let (Some(timing), None) = (draft.model.timing, &known) else { return known.unwrap_or(plain) };
+        self.list.extend_from_within(plain.start as usize..plain.end as usize);
+        let (pool, gaps) = (timing.pools[loan.pool as usize], &mut self.list[first..]);
+        let next_of =
+            |gap: &Gap| outline.entries.get(gap.until as usize).and_then(|it| Some((it, it.shape.loan(lane)?.amount)));
+        let (mut units, mut later) = (Units::new(pool, 0), LaterUnits::new(pool));
+        for gap in gaps.iter_mut() {
+            (gap.ready, gap.next_use) = ([units.free_by(loan.amount, |it| it); 3], NEVER);
+            if let Some((entry, amount)) = next_of(gap) {
+                units.pass((amount, entry.end + timing.clock.separation), entry.start, |it| it, drop);
+            }
+        }
+        for gap in gaps.iter_mut().rev() {
+            next_of(gap).into_iter().for_each(|(entry, amount)| later.include(entry, amount));
+            gap.later = later.after(loan.amount);
+        }
+        draft.effort.spend(200 * gaps.len() as u64);
+        self.loans.push((lane, loan.amount, first as u32..self.list.len() as u32));
+        first as u32..self.list.len() as u32
     }
 
     /// Whether the draft leaves an atom true at a position. A derived fact is left to its rules.

@@ -49,7 +49,21 @@ impl<'t> Builder<'t> {
 
     /// Makes a pending fact true for the first step or goal that lacks it.
     pub(super) fn fulfil(&mut self, fact: Fact) -> Insertion {
-        let Some(step) = self.first_lacking(fact) else { return Insertion::Needless };
+        let (insertion, was_short) = self.try_candidates(fact);
+        if insertion != Insertion::Failed || !was_short {
+            return insertion;
+        }
+        // The auxiliary steps did not fit, so the ways that need none get their turn.
+        let usual = self.weights.shortage;
+        self.weights.shortage = tuning::CAUTIOUS_SHORTAGE_FACTOR * (usual + self.draft.model.roles.step_price);
+        let (insertion, _) = self.try_candidates(fact);
+        self.weights.shortage = usual;
+        insertion
+    }
+
+    /// Also says whether any of them counted on an auxiliary step.
+    fn try_candidates(&mut self, fact: Fact) -> (Insertion, bool) {
+        let Some(step) = self.first_lacking(fact) else { return (Insertion::Needless, false) };
         let (deficit, aim) = (self.deficit(step, fact), self.weights.aim);
         self.weights.aim = aim.max(self.draft.schedule.measures().makespan);
         let (candidates, before) = (self.candidates(step, fact), self.measured());
@@ -78,19 +92,19 @@ impl<'t> Builder<'t> {
         }
         self.weights.aim = aim;
         match best {
-            Some((_, at, _)) if at == standing => return Insertion::Done,
+            Some((_, at, _)) if at == standing => return (Insertion::Done, false),
             Some((_, at, random)) => {
                 self.draft.undo(checkpoint);
                 self.draft.random = random;
                 self.apply(&candidates[at]);
                 if self.mend() {
-                    return Insertion::Done;
+                    return (Insertion::Done, false);
                 }
             }
             None => {}
         }
         self.draft.undo(checkpoint);
-        Insertion::Failed
+        (Insertion::Failed, candidates.iter().any(|candidate| candidate.shortages > 0))
     }
 
     fn measured(&mut self) -> f64 {

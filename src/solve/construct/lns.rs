@@ -59,7 +59,8 @@ pub(crate) struct Lns<'t> {
     best: Score,
     /// The first and the last work of the present cooling, and its first temperature.
     cooling: (u64, u64, f64),
-    sorted_at: u64,
+    /// The work at the last justification, and the work for each step before the next.
+    justified: (u64, u64),
     pub(crate) trials: u64,
 }
 
@@ -68,8 +69,18 @@ impl<'t> Lns<'t> {
     pub(crate) fn new(model: Model<'t>, seed: u64) -> Self {
         let (builder, (outline, standing, absences)) = (Builder::new(Draft::new(model, &[], seed)), Default::default());
         let (ruin, best, cooling) = (Ruin::new(), Score::WORST, (0, 0, 0.0));
-        let mut lns =
-            Self { builder, outline, standing, trial: None, ruin, absences, best, cooling, sorted_at: 0, trials: 0 };
+        let mut lns = Self {
+            builder,
+            outline,
+            standing,
+            trial: None,
+            ruin,
+            absences,
+            best,
+            cooling,
+            justified: (0, tuning::JUSTIFICATION_WORK[0]),
+            trials: 0,
+        };
         lns.builder.draft.effort.spend(tuning::ROLES_WORK.of(model.task.size()));
         lns.rebuild();
         lns
@@ -171,9 +182,9 @@ impl<'t> Lns<'t> {
             draft.schedule.commit();
             draft.edited.clear();
             if insertion == Insertion::Done {
-                self.sort_if_due();
+                self.justify_if_due();
             }
-        } else if trial.failures > self.standing.unserved.len()
+        } else if trial.failures > self.standing.unserved.len().min(tuning::RETRIED_GOALS)
             || self.standing.unserved.is_empty() && !trial.queue.is_empty() && insertion == Insertion::Done && {
                 let cost = draft.schedule.measures().cost;
                 cost > self.standing.cost + trial.threshold + 0.02 * (self.standing.energy - self.standing.cost)
@@ -196,7 +207,11 @@ impl<'t> Lns<'t> {
         let threshold = -temperature * (1.0 - draft.random.f64()).ln();
         outline.entries.iter().for_each(|entry| draft.starts[entry.step as usize] = entry.start);
         draft.edited.clear();
-        ruin.choose(draft, outline, &standing.unserved).into_iter().for_each(|step| draft.remove(step));
+        // The first of them is the one to make room for.
+        let mut left_out = standing.unserved.clone();
+        draft.random.shuffle(&mut left_out);
+        let tried: Vec<Fact> = left_out.drain(..left_out.len().min(tuning::RETRIED_GOALS)).collect();
+        ruin.choose(draft, outline, tried.first().copied()).into_iter().for_each(|step| draft.remove(step));
         let mut trial = Trial { checkpoint, threshold, began, queue: Vec::new(), failures: 0, wasted: 0 };
         if !draft.renew_legs() {
             self.reject(&trial);
@@ -208,7 +223,8 @@ impl<'t> Lns<'t> {
             return;
         }
         self.builder.prune_auxiliaries();
-        self.order(&mut trial.queue);
+        trial.queue.retain(|fact| !left_out.contains(fact));
+        self.order(&mut trial.queue, tried.first());
         self.trial = Some(trial);
     }
 
@@ -229,7 +245,7 @@ impl<'t> Lns<'t> {
     }
 
     /// The queue is taken from its end.
-    fn order(&mut self, queue: &mut [Fact]) {
+    fn order(&mut self, queue: &mut [Fact], first: Option<&Fact>) {
         let (stages, random) = (&self.builder.draft.model.roles.stages, &mut self.builder.draft.random);
         random.shuffle(queue);
         match random.u8(..4) {
@@ -239,7 +255,7 @@ impl<'t> Lns<'t> {
             _ => {}
         }
         if random.u8(..4) > 0 {
-            queue.sort_by_key(|fact| self.standing.unserved.contains(fact));
+            queue.sort_by_key(|fact| Some(fact) == first);
         }
     }
 
@@ -264,10 +280,10 @@ impl<'t> Lns<'t> {
         std::mem::swap(&mut self.outline, &mut self.builder.outline);
         self.standing = new;
         self.count_absences();
-        if self.sort_if_due() {
+        if self.justify_if_due() {
             self.settle(false);
         }
-        if !is_best {
+        if !(self.standing.unserved.is_empty() && Score(self.standing.cost).beats(self.best)) {
             return Outcome::Nothing;
         }
         self.best = Score(self.standing.cost);
@@ -301,10 +317,10 @@ impl<'t> Lns<'t> {
     }
 
     /// Makes the present draft the accepted one.
-    fn settle(&mut self, sorts: bool) {
+    fn settle(&mut self, justifies: bool) {
         let builder = &mut self.builder;
-        if sorts && builder.draft.model.timing.is_some() {
-            builder.draft.sort_by_time();
+        if justifies && builder.draft.model.timing.is_some() {
+            builder.draft.justify();
         }
         let unfit = Standing { unserved: Vec::new(), cost: f64::INFINITY, energy: f64::INFINITY, services: 0 };
         self.standing = self.assess().unwrap_or(unfit);
@@ -312,14 +328,15 @@ impl<'t> Lns<'t> {
         std::mem::swap(&mut self.outline, &mut self.builder.outline);
     }
 
-    /// Sorting schedules the whole draft anew, so it may take only a part of the work.
-    fn sort_if_due(&mut self) -> bool {
-        let (work, draft) = (self.work(), &mut self.builder.draft);
+    /// Justifying schedules the whole draft anew, so it takes a part of the work that grows with its use.
+    fn justify_if_due(&mut self) -> bool {
+        let (work, draft, (last, interval)) = (self.work(), &mut self.builder.draft, self.justified);
         let steps = self.builder.outline.entries.len().max(self.outline.entries.len()) as u64;
-        let is_due = draft.model.timing.is_some() && work - self.sorted_at > tuning::WORK_BETWEEN_SORTS * steps;
+        let is_due = draft.model.timing.is_some() && work - last > interval * steps;
         if is_due {
-            draft.sort_by_time();
-            self.sorted_at = draft.work();
+            let ([least, most], before) = (tuning::JUSTIFICATION_WORK, draft.schedule.measures().makespan);
+            let gains = draft.justify() && draft.schedule.measures().makespan < before;
+            self.justified = (draft.work(), if gains { interval / 4 } else { interval * 3 / 2 }.clamp(least, most));
         }
         is_due
     }

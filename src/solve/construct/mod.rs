@@ -9,6 +9,7 @@ mod draft;
 mod estimate;
 mod gaps;
 mod insertion;
+mod justification;
 mod labels;
 mod legs;
 mod lns;

@@ -6,7 +6,7 @@
 use super::draft::Draft;
 use crate::solve::analysis::roles::{Access, KEPT, Lane, LaneKind, Shape};
 use crate::solve::schedule::{START, StepId};
-use crate::solve::task::timing::{NEVER, Phase, Ticks};
+use crate::solve::task::timing::{NEVER, Phase, Pool, Ticks, Units};
 
 /// A place in the sequence: that of a step, or the one right before it.
 pub(super) type Position = u32;
@@ -43,6 +43,30 @@ impl Later {
             (*due, *tail) =
                 ((entry.latest + offset - separation).min(*due), (entry.tail - offset + separation).max(*tail));
         }
+    }
+}
+
+/// The same for the units of a pool.
+pub(super) struct LaterUnits {
+    /// Negated, so that in both the lower is the easier to meet.
+    due: Units<Ticks>,
+    tail: Units<Ticks>,
+}
+
+impl LaterUnits {
+    pub(super) fn new(pool: Pool) -> Self {
+        Self { due: Units::new(pool, -NEVER), tail: Units::new(pool, 0) }
+    }
+
+    /// For a step that takes the units that are needed last.
+    pub(super) fn after(&mut self, amount: f64) -> Later {
+        Later { due: [-self.due.free_by(amount, |it| it); 3], tail: [self.tail.free_by(amount, |it| it); 3] }
+    }
+
+    pub(super) fn include(&mut self, entry: &Entry, amount: f64) {
+        let lasts = entry.end - entry.start;
+        self.due.pass((amount, -entry.latest), -entry.latest - lasts, |it| it, drop);
+        self.tail.pass((amount, entry.tail), entry.tail - lasts, |it| it, drop);
     }
 }
 
@@ -96,7 +120,11 @@ impl<'t> Outline<'t> {
 
     fn find_tails(&mut self, draft: &Draft) {
         let Some(timing) = draft.model.timing else { return };
+        let mut pools = Vec::from_iter(timing.pools.iter().copied().map(LaterUnits::new));
         for entry in self.entries.iter_mut().rev() {
+            for (lane, loan) in &entry.shape.loans {
+                self.later[*lane as usize] = pools[loan.pool as usize].after(loan.amount);
+            }
             let (lasts, shape) = (entry.end - entry.start, entry.shape);
             let uses = || shape.touches.iter().filter_map(|touch| Some((touch, touch.access?)));
             let (mut latest, mut tail) = (NEVER, lasts);
@@ -114,6 +142,7 @@ impl<'t> Outline<'t> {
                 event => event.and_then(|event| timing.last_fit(event.subject, latest.min(NEVER / 2), lasts)),
             };
             (entry.latest, entry.tail) = (latest.unwrap_or(0).max(entry.start), tail);
+            shape.loans.iter().for_each(|(_, loan)| pools[loan.pool as usize].include(entry, loan.amount));
             for (touch, access) in uses() {
                 let offset = if touch.from_end { lasts } else { 0 };
                 self.later[touch.lane as usize].include(entry, access, offset, timing.clock.separation);

@@ -61,16 +61,16 @@ impl Ruin {
         (KINDS[self.arm % KINDS.len()], random.usize(size.div_ceil(2)..=size))
     }
 
-    /// The services to remove. `unserved` are the goals that the draft misses.
-    pub(super) fn choose(&mut self, draft: &mut Draft, outline: &Outline, unserved: &[Fact]) -> Vec<StepId> {
+    /// The services to remove. `unserved` is a goal that the draft misses.
+    pub(super) fn choose(&mut self, draft: &mut Draft, outline: &Outline, unserved: Option<Fact>) -> Vec<StepId> {
         let (kind, size) = self.draw(&mut draft.random);
         let services = (0..outline.end()).filter(|&at| outline.entries[at as usize].shape.job != NONE);
         let (services, mut random) = (Vec::from_iter(services), draft.random.fork());
         draft.effort.spend(15 * outline.entries.len() as u64);
         let mut chooser = Chooser { draft, outline, services: &services, random: &mut random, chosen: Vec::new() };
-        match (kind, chooser.random.choice(unserved)) {
+        match (kind, unserved) {
             _ if services.is_empty() => {}
-            (Kind::Related | Kind::Worst | Kind::Lane, Some(&goal)) => chooser.around(goal, None, size),
+            (Kind::Related | Kind::Worst | Kind::Lane, Some(goal)) => chooser.around(goal, None, size),
             (Kind::Related | Kind::Worst, _) => {
                 let seed = if let Kind::Worst = kind { chooser.worst() } else { chooser.any() };
                 chooser.chosen.push(seed);
@@ -85,6 +85,13 @@ impl Ruin {
         }
         chooser.widened()
     }
+}
+
+/// The services of a lane, and one of them.
+struct Site {
+    visits: Vec<Position>,
+    nearest: usize,
+    distance: f64,
 }
 
 struct Chooser<'a, 't, 'o> {
@@ -153,8 +160,8 @@ impl<'o> Chooser<'_, '_, 'o> {
     fn around_step(&mut self, seed: Position, size: usize) {
         let (model, op) = (self.draft.model, self.draft.schedule.op(self.entry(seed).step));
         let mut results = model.task.add[op].iter().copied().filter(|&fact| model.is_progress(fact));
-        let own = self.random.usize(..=size / 2);
-        self.string_near(op, self.entry(seed).start, own);
+        let (own, site) = (self.random.usize(..=size / 2), self.site(op, self.entry(seed).start));
+        self.take_string(site, own);
         let is_goal = |fact: &Fact| model.task.goal.binary_search(fact).is_ok();
         if let Some(fact) = results.clone().find(is_goal).or_else(|| results.next()) {
             self.around(fact, Some(self.entry(seed).start), size);
@@ -167,28 +174,36 @@ impl<'o> Chooser<'_, '_, 'o> {
             if self.chosen.len() >= size {
                 break;
             }
-            let Some(op) = self.some_way(fact) else { continue };
-            let shape = self.draft.effort.shape(self.draft.model, op);
-            let time = match self.draft.model.timing.zip(shape.event) {
-                Some((timing, event))
-                    if let (first, last) = timing.window(event, shape.time)
-                        && last < NEVER =>
-                {
-                    let from = self.random.i64(first..=last.max(first));
-                    timing.first_fit(event.subject, from, shape.time).or(timing.first_fit(event.subject, 0, shape.time))
-                }
-                _ => time,
+            let (rivals, before) = (self.random.usize(1..=tuning::WAY_RIVALS), self.chosen.len());
+            let sites = (0..rivals).filter_map(|_| {
+                let op = self.some_way(fact)?;
+                let time = self.some_time(op, fact, time);
+                Some((op, self.site(op, time)))
+            });
+            let distance = |site: &Option<Site>| site.as_ref().map_or(f64::INFINITY, |site| site.distance);
+            let Some((op, site)) = sites.min_by(|one, other| distance(&one.1).total_cmp(&distance(&other.1))) else {
+                continue;
             };
-            let (time, most) = (time.unwrap_or(self.random.i64(0..=self.outline.makespan)), size - self.chosen.len());
-            let length = self.random.usize(1..=most);
-            let before = self.chosen.len();
+            let length = self.random.usize(1..=size - before);
             if self.random.bool() {
                 self.escapes_near(op, length);
             }
             if self.chosen.len() == before {
-                self.string_near(op, time, length);
+                self.take_string(site, length);
             }
         }
+    }
+
+    /// A time in one of an operator's windows. If it has none, `usual`, or any before the fact is due.
+    fn some_time(&mut self, op: Op, fact: Fact, usual: Option<Ticks>) -> Ticks {
+        let (model, shape) = (self.draft.model, self.draft.effort.shape(self.draft.model, op));
+        let in_window = model.timing.zip(shape.event).and_then(|(timing, event)| {
+            let (first, last) = Some(timing.window(event, shape.time)).filter(|window| window.1 < NEVER)?;
+            let fit = |from: Ticks| timing.first_fit(event.subject, from, shape.time);
+            fit(self.random.i64(first..=last.max(first))).or(fit(0))
+        });
+        let last = model.roles.stages[fact as usize].deadline.clamp(0, self.outline.makespan);
+        in_window.or(usual).unwrap_or_else(|| self.random.i64(0..=last))
     }
 
     /// A random operator from the recipes of a fact.
@@ -226,8 +241,9 @@ impl<'o> Chooser<'_, '_, 'o> {
         Some((touch, visits.filter(|&at| self.entry(at).shape.job != NONE).collect()))
     }
 
-    fn string_near(&mut self, op: Op, time: Ticks, length: usize) {
-        let Some((touch, visits)) = self.some_lane(op).filter(|lane| length > 0 && !lane.1.is_empty()) else { return };
+    /// The service in one of an operator's lanes that is nearest to it, in place and in time.
+    fn site(&mut self, op: Op, time: Ticks) -> Option<Site> {
+        let (touch, visits) = self.some_lane(op)?;
         let roles = self.draft.model.roles;
         let urgency = if touch.kind == LaneKind::Route { self.random.f64().powi(2) } else { 1.0 };
         let mut distance = |at: Position| {
@@ -238,9 +254,15 @@ impl<'o> Chooser<'_, '_, 'o> {
             (away + apart + 1e-9 * roles.step_price) * (1.0 + 0.3 * self.random.f64())
         };
         let distances = visits.iter().map(|&at| distance(at)).enumerate();
-        let nearest = distances.min_by(|one, other| one.1.total_cmp(&other.1)).map_or(0, |it| it.0);
-        let first = nearest.saturating_sub(self.random.usize(..length));
-        self.chosen.extend(visits[first..].iter().take(length));
+        let (nearest, distance) = distances.min_by(|one, other| one.1.total_cmp(&other.1))?;
+        Some(Site { visits, nearest, distance })
+    }
+
+    fn take_string(&mut self, site: Option<Site>, length: usize) {
+        if let Some(Site { visits, nearest, .. }) = site.filter(|_| length > 0) {
+            let first = nearest.saturating_sub(self.random.usize(..length));
+            self.chosen.extend(visits[first..].iter().take(length));
+        }
     }
 
     fn lane(&mut self, size: usize) {

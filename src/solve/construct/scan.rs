@@ -72,7 +72,10 @@ impl<'a, 't> Scan<'a, 't> {
         draft.effort.spend(60 + shape.touches.len() as u64 * (25 + labels.trail.len() as u64));
         scratch.values.resize(model.task.init.values.len(), 0.0);
         scratch.lanes.clear();
-        scratch.lanes.extend(shape.touches.iter().map(|touch| gaps.of(touch.lane, outline, draft)));
+        scratch.lanes.extend(shape.touches.iter().map(|touch| match shape.loan(touch.lane) {
+            Some(loan) => gaps.of_pool((touch.lane, loan), outline, draft),
+            None => gaps.of(touch.lane, outline, draft),
+        }));
         let mark_in = |lane| labels.trail.iter().find(|mark| mark.lane == lane).copied();
         scratch.slots.clear();
         scratch.slots.extend(shape.touches.iter().map(|touch| Slot { gap: 0, mark: mark_in(touch.lane) }));
@@ -277,7 +280,10 @@ impl<'a, 't> Scan<'a, 't> {
         }
         let path = estimate.path.max(end + rest.time + tail);
         let (cost, busy) = (estimate.cost + estimate.restoration + rest.cost, estimate.busy + rest.time);
-        let mut value = weights.measurable(model, cost, busy, path) + f64::from(shortages) * weights.shortage;
+        // An auxiliary step takes time too, which the deadlines may not leave.
+        let is_tight = estimate.slack.is_some_and(|slack| model.roles.time_price * (slack as f64) < weights.shortage);
+        let shortage = weights.shortage * if is_tight { tuning::TIGHT_SHORTAGE_FACTOR } else { 1.0 };
+        let mut value = weights.measurable(model, cost, busy, path) + f64::from(shortages) * shortage;
         if way.is_last && model.task.comparison(target.fact).is_some() {
             (value, shortages) = ((value.max(0.0) + 1e-3 * model.roles.step_price) * self.repeats(gaps)?, 0);
         } else if !model.is_progress(target.fact) {

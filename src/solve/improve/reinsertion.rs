@@ -66,7 +66,7 @@ impl<'t> Reinsertion<'t> {
             || self.lns.trials
                 > (2.0 * trial as f64) as u64
                     + tuning::EARNED_TRIALS as f64 as u64
-                    + (0.0 * self.lns.services() as f64) as u64
+                    + (tuning::EARNED_TRIALS_PER_SERVICE * self.lns.services() as f64) as u64
     }
 }
 

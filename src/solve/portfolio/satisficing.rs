@@ -80,7 +80,7 @@ fn line_up<'t>(context: Context<'t>, chosen: Search, run: &Run) -> Scheduler<'t>
     scheduler
 }
 
-/// Builds a draft job by job. If that misses some goals, it gets as much work again before it gives up.
+/// Builds a draft job by job. If that misses some goals, it goes on only while it gains them quickly.
 fn insert_briefly(context: Context, run: &mut Run) -> Result<Finding, Stop> {
     let (mut scheduler, seed, expanded) = (Scheduler::new(run), run.seed, run.counts.expanded);
     scheduler.add(Search::Insertion.name(), 1, move || Box::new(Insertion::new(context, seed).brief()));

@@ -8,7 +8,7 @@ use super::rules::{Point, Run, all_windows, margins};
 use super::underway::{Role, Underway};
 use super::upcoming::Upcoming;
 use crate::solve::task::NONE;
-use crate::solve::task::timing::{Footprint, Length, Move, Phase, Resource, Ticks, Timing, Use, merge_uses};
+use crate::solve::task::timing::{Footprint, Length, Move, Phase, Resource, Ticks, Timing, Units, Use, merge_uses};
 
 #[derive(Clone, Copy, Debug)]
 struct Usage {
@@ -24,6 +24,7 @@ const UNUSED: Usage = Usage { run: Run { kind: Use::Exclusive, opened: NONE, clo
 pub(crate) struct Mark {
     network: network::Mark,
     runs: u32,
+    pools: u32,
     activities: u32,
     underway: u32,
 }
@@ -35,6 +36,9 @@ pub(crate) struct Timeline<'t> {
     network: Network<'t>,
     runs: Vec<Usage>,
     old_runs: Vec<(Resource, Usage)>,
+    /// By pool: its units, each with the end of the step that had it last.
+    pools: Vec<Units<Point>>,
+    old_pools: Vec<(u32, Units<Point>)>,
     upcoming: Upcoming,
     /// The start and the end of each action.
     activities: Vec<[Point; 2]>,
@@ -45,7 +49,9 @@ impl<'t> Timeline<'t> {
     pub(crate) fn new(timing: &'t Timing<'t>) -> Self {
         let (network, runs, old_runs, activities, underway) = Default::default();
         let ((upcoming, first), separation) = (Upcoming::new(timing), timing.clock.separation);
-        let mut timeline = Self { timing, separation, network, runs, old_runs, upcoming, activities, underway };
+        let (pools, old_pools) = (timing.pools.iter().map(|&pool| Units::new(pool, NONE)).collect(), Vec::new());
+        let mut timeline =
+            Self { timing, separation, network, runs, old_runs, pools, old_pools, upcoming, activities, underway };
         first.into_iter().for_each(|(resource, next)| timeline.usage(resource).next_timed = next);
         let now = timeline.network.fixed(0);
         for (place, &(action, time)) in (0..).zip(&timing.running) {
@@ -70,6 +76,24 @@ impl<'t> Timeline<'t> {
     }
 
     fn begin(&mut self, action: u32, phase: Phase, length: Length) -> bool {
+        self.place(action, phase, length) && (self.pools.is_empty() || self.borrow(action))
+    }
+
+    /// Lets the last action wait for the units that it takes from each pool.
+    fn borrow(&mut self, action: u32) -> bool {
+        let Some(&[start, end]) = self.activities.last() else { return true };
+        self.timing.loans(action).iter().all(|loan| {
+            let (units, mut holders) = (&mut self.pools[loan.pool as usize], smallvec::SmallVec::<[Point; 8]>::new());
+            self.old_pools.push((loan.pool, units.clone()));
+            let (network, separation) = (&mut self.network, self.separation);
+            let free_at = |holder: Point| if holder == NONE { 0 } else { network.time(holder) + separation };
+            units.pass((loan.amount, end), network.time(start), free_at, |holder| holders.push(holder));
+            network.work += 60;
+            holders.into_iter().all(|holder| holder == NONE || network.order(holder, start, separation))
+        })
+    }
+
+    fn place(&mut self, action: u32, phase: Phase, length: Length) -> bool {
         let (footprint, horizon) = (self.timing.footprint(action), self.timing.clock.horizon);
         let start = self.network.planned(horizon);
         let end = if phase == Phase::Instant { start } else { self.network.planned(horizon) };
@@ -241,13 +265,22 @@ impl<'t> Timeline<'t> {
 
     pub(crate) fn mark(&self) -> Mark {
         let (runs, activities) = (self.old_runs.len() as u32, self.activities.len() as u32);
-        Mark { network: self.network.mark(), runs, activities, underway: self.underway.mark() }
+        Mark {
+            network: self.network.mark(),
+            runs,
+            pools: self.old_pools.len() as u32,
+            activities,
+            underway: self.underway.mark(),
+        }
     }
 
     pub(crate) fn roll_back(&mut self, mark: Mark) {
         self.network.roll_back(mark.network);
         self.underway.roll_back(mark.underway);
         self.activities.truncate(mark.activities as usize);
+        for (pool, units) in self.old_pools.drain(mark.pools as usize..).rev() {
+            self.pools[pool as usize] = units;
+        }
         for (resource, run) in self.old_runs.drain(mark.runs as usize..).rev() {
             self.runs[resource as usize] = run;
         }

@@ -3,7 +3,7 @@
 //! An instant, or a whole action that lasts a separation or more, waits only for steps before it in the sequence. So
 //! changes are propagated forwards through the lists of each resource's users, as far as they move anything. Other
 //! steps, running actions and timed changes that are not calendars can also constrain earlier steps. With any of
-//! those, a [`Timeline`] is rolled back to the first change and replayed.
+//! those, or with pools, a [`Timeline`] is rolled back to the first change and replayed.
 
 use super::order::{END, Order, Queue, StepId, put};
 use super::rules::{Run, Scheduled, all_windows, margins};
@@ -95,7 +95,9 @@ impl<'t> Times<'t> {
             epoch: 0,
             late: 0,
             makespan: Total::new(steps, Ticks::max),
-            irregular: timing.running.len() + usize::from(timing.timed.iter().any(|timed| !timed.1.is_empty())),
+            irregular: timing.running.len()
+                + timing.pools.len()
+                + usize::from(timing.timed.iter().any(|timed| !timed.1.is_empty())),
             was_replayed: false,
             timeline: None,
             replayed: Vec::new(),

@@ -9,22 +9,23 @@ use crate::solve::tuning;
 pub(crate) struct Insertion<'t> {
     /// `None` if the task has no jobs.
     lns: Option<Lns<'t>>,
-    /// The fewest goals that a draft has missed, and the trial that it came from.
-    record: (usize, u64),
-    /// If it is to give up early, the work by which the first draft was complete.
-    drafted_by: Option<u64>,
+    is_brief: bool,
+    /// The work by which the first draft was complete.
+    drafted_by: u64,
+    /// The fewest goals that a draft has missed, and the trial and the work that it took.
+    record: (usize, u64, u64),
 }
 
 impl<'t> Insertion<'t> {
     pub(crate) fn new(context: Context<'t>, seed: u64) -> Self {
         let mut lns = context.model().map(|model| Lns::new(model, seed));
         lns.iter_mut().for_each(|lns| lns.cool(u64::MAX, 1.0));
-        Self { lns, record: (usize::MAX, 0), drafted_by: None }
+        Self { lns, is_brief: false, drafted_by: 0, record: (usize::MAX, 0, 0) }
     }
 
-    /// Lets it go on for only as long again as the first draft takes.
+    /// Lets it give up once it has gained no goal for as long as the first draft took.
     pub(crate) fn brief(self) -> Self {
-        Self { drafted_by: Some(0), ..self }
+        Self { is_brief: true, ..self }
     }
 }
 
@@ -34,19 +35,21 @@ impl Strategy for Insertion<'_> {
         match lns.advance() {
             Outcome::Best(_) => return Some(Finding::Plan(lns.ops())),
             Outcome::Hopeless => return Some(Finding::GaveUp),
-            Outcome::Nothing if !lns.is_building() && lns.unserved() < self.record.0 => {
-                self.record = (lns.unserved(), lns.trials);
-            }
+            Outcome::Nothing if lns.is_building() => return None,
             Outcome::Nothing => {}
         }
-        match &mut self.drafted_by {
-            Some(work) if lns.trials == 0 => *work = lns.work(),
-            Some(work) if lns.work() > 2 * *work => return Some(Finding::GaveUp),
-            _ => {}
+        if lns.trials == 0 {
+            self.drafted_by = lns.work();
+        }
+        if lns.unserved() < self.record.0 {
+            self.record = (lns.unserved(), lns.trials, lns.work());
         }
         // The nearer it has come, the longer it goes on.
-        let patience = tuning::INSERTION_PATIENCE / (self.record.0 as u64).saturating_pow(2).max(1);
-        (!lns.is_building() && lns.trials > 2 * self.record.1 + patience.max(50)).then_some(Finding::GaveUp)
+        let (missed, trial, work) = self.record;
+        let patience = (tuning::INSERTION_PATIENCE / missed.max(1) as u64).max(tuning::EARNED_TRIALS);
+        let has_stalled =
+            if self.is_brief { lns.work() > work + self.drafted_by } else { lns.trials > 2 * trial + patience };
+        (has_stalled && lns.trials > 0).then_some(Finding::GaveUp)
     }
 
     fn counts(&self) -> Counts {

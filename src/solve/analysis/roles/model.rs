@@ -170,11 +170,22 @@ impl<'t> Model<'t> {
             let is_shared = |touch: &Touch| touch.is_logical() || is_shared(touch.lane);
             touches.list.retain(|touch| is_shared(touch));
         }
+        let timed = self.timing.zip(self.event(op).filter(|event| event.phase == Phase::Whole));
+        let loans = timed.iter().flat_map(|(timing, event)| {
+            timing
+                .loans(event.subject)
+                .iter()
+                .map(|&loan| (self.number_lane(timing.pools[loan.pool as usize].var), loan))
+        });
+        let loans: Box<[_]> = loans.collect();
+        for &(lane, _) in &loans {
+            let touch = touches.on(lane);
+            (touch.access, touch.from_end, touch.until_end) = (Some(Access::Write), false, true);
+        }
         let filter = touches.list.iter().filter(|touch| touch.kind != LaneKind::Resource);
         let filter = filter.fold(0, |filter, touch| filter | 1 << (touch.lane % 64));
         let (cost, time) = self.measure(op, &self.task.init.values);
         let is_numeric = touches.list.iter().any(|touch| matches!(touch.kind, LaneKind::Number(_)));
-        let timed = self.timing.zip(self.event(op).filter(|event| event.phase == Phase::Whole));
         let varies = timed.is_some_and(|(timing, event)| !timing.durations[event.duration as usize].is_constant())
             || self.task.updates[op].iter().any(|update| update.var == COST);
         let job = if self.is_fixed(op) { NONE } else { self.job_of(op) };
@@ -182,7 +193,9 @@ impl<'t> Model<'t> {
         let is_own =
             |&fact: &Fact| self.is_progress(fact) || self.kind_of(self.roles.lanes[fact as usize]) == LaneKind::Route;
         let stands_alone = self.task.add[op].iter().chain(&self.task.del[op]).all(is_own)
-            && self.task.updates[op].iter().all(|update| update.var == COST)
+            && self.task.updates[op]
+                .iter()
+                .all(|it| it.var == COST || loans.iter().any(|loan| loan.0 == self.number_lane(it.var)))
             && self.task.effects() == self.task.ops;
         let is_private = |touch: &Touch| match touch.kind {
             LaneKind::Atom => {
@@ -204,6 +217,7 @@ impl<'t> Model<'t> {
             cost,
             time,
             event,
+            loans,
             is_numeric,
             varies,
         }

@@ -1,7 +1,7 @@
 //! What one operator does to each lane that it uses.
 
 use super::jobs::Job;
-use crate::solve::task::timing::{Move, Ticks, Use};
+use crate::solve::task::timing::{Loan, Move, Ticks, Use};
 use crate::solve::task::{Fact, NONE, Var};
 use smallvec::SmallVec;
 
@@ -100,6 +100,8 @@ pub(crate) struct Shape {
     pub(crate) cost: f64,
     pub(crate) time: Ticks,
     pub(crate) event: Option<Move>,
+    /// What it borrows, each with the lane of its pool.
+    pub(crate) loans: Box<[(Lane, Loan)]>,
     /// Whether it reads or changes numbers.
     pub(crate) is_numeric: bool,
     /// Whether its cost or its duration depends on the state.
@@ -107,6 +109,11 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
+    #[inline]
+    pub(crate) fn loan(&self, lane: Lane) -> Option<Loan> {
+        self.loans.iter().find(|loan| loan.0 == lane).map(|loan| loan.1)
+    }
+
     #[inline]
     pub(crate) fn touch(&self, lane: Lane) -> Option<&Touch> {
         if self.filter >> (lane % 64) & 1 == 0 { None } else { self.touches.iter().find(|touch| touch.lane == lane) }

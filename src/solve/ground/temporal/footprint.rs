@@ -3,13 +3,13 @@
 
 use super::rewrite::for_each_part;
 use super::timed::Net;
-use crate::base::{HashSet, IndexSet};
+use crate::base::{HashMap, HashSet, IndexSet};
 use crate::pddl::model::{
     Change, Condition, Event, Expression, GroundAtom, GroundChange, Model, ObjectId, Objects, Predicate, Problem, Term,
     Update, Variable, each_fluent, each_leaf,
 };
 use crate::solve::ground::Grounding;
-use crate::solve::ground::atoms::Literal;
+use crate::solve::ground::atoms::{Literal, Quantity};
 use crate::solve::task::timing::{Footprint, Mentions, Resource, Use, merge_uses};
 use std::sync::{Mutex, PoisonError};
 
@@ -30,6 +30,8 @@ pub(super) struct Footprints<'g> {
     resources: Mutex<IndexSet<(Symbol, Objects)>>,
     /// By predicate: whether a quantified condition orders a step only by the atoms that it depends on. May be empty.
     narrowed: Vec<bool>,
+    /// The resources of pools, each with the bit of its function.
+    pools: HashMap<Resource, u64>,
 }
 
 /// The most tuples that one mention with several quantified variables is multiplied out to.
@@ -48,7 +50,15 @@ type Uses = Vec<(Resource, Use)>;
 impl<'g> Footprints<'g> {
     pub(super) fn new(grounding: &'g Grounding, problem: &Problem, gates: Vec<bool>) -> Self {
         let (inputs, lumped) = (axiom_inputs(&grounding.data.model), lumped_symbols(problem));
-        Self { grounding, inputs, gates, lumped, resources: Mutex::default(), narrowed: Vec::new() }
+        Self {
+            grounding,
+            inputs,
+            gates,
+            lumped,
+            resources: Mutex::default(),
+            narrowed: Vec::new(),
+            pools: HashMap::default(),
+        }
     }
 
     /// `(forall (?u) (imply (before ?u ?j) (done ?u)))` mentions every `done`, and so would order all the steps of its
@@ -64,6 +74,19 @@ impl<'g> Footprints<'g> {
             }
         }
         if problem.world.running.is_empty() { Self { narrowed, ..self } } else { self }
+    }
+
+    /// Leaves these fluents to the schedule's pools. Their events only need to be apart.
+    pub(super) fn without<'q>(mut self, fluents: impl Iterator<Item = &'q Quantity>) -> Self {
+        for quantity in fluents {
+            if let Quantity::Fluent(fluent) = quantity {
+                let (symbol, resources) = (Symbol::Function(fluent.function.index()), self.resources.get_mut());
+                let resource =
+                    resources.unwrap_or_else(PoisonError::into_inner).insert_full((symbol, fluent.args.clone()));
+                self.pools.insert(resource.0 as Resource, bit(symbol));
+            }
+        }
+        self
     }
 
     fn is_narrowed(&self, symbol: Symbol, terms: &[Term], instance: &Instance) -> bool {
@@ -113,6 +136,15 @@ impl<'g> Footprints<'g> {
                     self.condition(&effect.guard_over_all, &instance, uses);
                 }
                 footprint.watchful |= !effect.guard_over_all.is_trivial();
+            }
+        }
+        if !self.pools.is_empty() {
+            footprint.held.retain(|used| !self.pools.contains_key(&used.0));
+            for (uses, mentions) in [&mut footprint.start, &mut footprint.end].into_iter().zip(&mut footprint.mentions)
+            {
+                let read = uses.iter().filter(|used| used.1 == Use::Read).filter_map(|used| self.pools.get(&used.0));
+                mentions.read = read.fold(mentions.read, |all, bit| all | bit);
+                uses.retain(|used| !self.pools.contains_key(&used.0));
             }
         }
         merge_uses(&mut footprint.start, Use::Exclusive);
@@ -243,7 +275,10 @@ impl<'g> Footprints<'g> {
 }
 
 fn bit(symbol: Symbol) -> u64 {
-    if let Symbol::Predicate(at) = symbol { 1 << (at % 64) } else { 0 }
+    match symbol {
+        Symbol::Predicate(at) => 1 << (at % 64),
+        Symbol::Function(at) => 1 << (63 - at % 64),
+    }
 }
 
 /// The symbols that are mentioned somewhere with too many tuples to list.

@@ -7,6 +7,7 @@ mod durations;
 mod ending;
 mod footprint;
 mod operators;
+mod pools;
 mod refute;
 mod rewrite;
 mod spacing;
@@ -85,8 +86,9 @@ impl Grounding {
         let built = self.operators(material, split, spacing, &mut meter)?;
 
         let footprints = Footprints::new(self, problem, predicates);
-        let footprints =
-            if split == Split::Fewest && !spacing.tight { footprints.narrowed(problem) } else { footprints };
+        // The later compilations keep to the text, in case the separations that this needs do not fit.
+        let overlaps = split == Split::Fewest && !spacing.tight;
+        let footprints = if overlaps { footprints.narrowed(problem) } else { footprints };
         let mut timed = Vec::new();
         for (instant, moment) in instants.zip(&moments) {
             meter.spend(16)?;
@@ -116,9 +118,17 @@ impl Grounding {
             .durations
             .iter()
             .map(|bounds| Duration { at_least: translate(&bounds.at_least), at_most: translate(&bounds.at_most) });
+        let durations: Vec<Duration> = durations.collect();
+        let (pools, loans) = match overlaps && problem.world.running.is_empty() {
+            true => pools::find(&task, &built.moves, &durations, self.actions.list.len()),
+            false => Default::default(),
+        };
+        let places = numbering.var_of.iter().zip(&self.atoms.quantities);
+        let is_pool = |place: u32| pools.binary_search_by_key(&place, |pool| pool.var).is_ok();
+        let footprints = footprints.without(places.filter(|it| is_pool(*it.0)).map(|it| it.1));
         let resource = |&fact: &u32| self.fact_of(Literal(fact).atom()).map_or(NONE, |fact| footprints.of_fact(fact));
         let timing = Timing {
-            durations: durations.collect(),
+            durations,
             moves: built.moves,
             charged_time: built.list.iter().map(|operator| operator.time).collect(),
             resources: task.fact_origin[..task.basic_facts].iter().map(resource).collect(),
@@ -126,6 +136,8 @@ impl Grounding {
             running: built.running.iter().map(|&(action, ends_at)| (action, clock.ticks(ends_at))).collect(),
             gates: by_action,
             calendars,
+            pools,
+            loans,
             clock,
             allows_zero: spacing.tight,
             time_weight: numbering.time_weight,

@@ -2,9 +2,11 @@
 
 mod calendar;
 mod clock;
+mod pool;
 
 pub(crate) use calendar::Calendar;
 pub(crate) use clock::{Clock, NEVER, Ticks};
+pub(crate) use pool::{Loan, Pool, Units};
 
 use super::{Expr, Lists};
 use std::sync::OnceLock;
@@ -61,10 +63,10 @@ pub(crate) struct Footprint {
     pub(crate) mentions: [Mentions; 2],
 }
 
-/// Predicates as bits, modulo 64. An event that mentions one must not coincide with an event that writes it.
+/// Predicates and functions as bits, modulo 64. An event that mentions one must not coincide with an event that writes it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Mentions {
-    /// Those with atoms that a condition names, but that are not among its uses since it does not depend on them.
+    /// Those that its conditions name but that are not among its uses: pools, and atoms that it does not depend on.
     pub(crate) read: u64,
     pub(crate) written: u64,
 }
@@ -142,6 +144,10 @@ pub(crate) struct Timing<'g> {
     /// By ground action. Empty if there are no calendars.
     pub(crate) gates: Lists<Gate>,
     pub(crate) calendars: Vec<Calendar<Ticks>>,
+    /// They are in no footprint.
+    pub(crate) pools: Vec<Pool>,
+    /// By ground action. Empty if there are no pools.
+    pub(crate) loans: Lists<Loan>,
     pub(crate) clock: Clock,
     /// Whether computed durations may be zero, which leaves no gap between a start and an end that interfere.
     pub(crate) allows_zero: bool,
@@ -161,6 +167,11 @@ impl Timing<'_> {
     #[inline]
     pub(crate) fn gates(&self, action: u32) -> &[Gate] {
         if self.calendars.is_empty() { &[] } else { &self.gates[action] }
+    }
+
+    #[inline]
+    pub(crate) fn loans(&self, action: u32) -> &[Loan] {
+        if self.pools.is_empty() { &[] } else { &self.loans[action] }
     }
 
     /// The first and the last start that the gates allow a step that `lasts` so long, gaps between windows aside.
