@@ -137,6 +137,10 @@ pub(crate) const LAST_RECORD_TABLE: usize = 1 << 24;
 
 pub(crate) const INSERTION_SHARE: u64 = 4;
 pub(crate) const ROLES_WORK: Scaled = Scaled { base: 10_000, per_entry: 20 };
+/// For a goal that does not fit into a first draft.
+pub(crate) const TRIALS_PER_FAILURE: u32 = 40;
+/// As when an amount is reached in many steps.
+pub(crate) const MAX_INSERTIONS_PER_FACT: u32 = 200;
 /// Trials without a goal gained, times the goals that are missing.
 pub(crate) const INSERTION_PATIENCE: u64 = 10_000;
 /// Work that a first draft may spend in vain, beside half of what it spends well.
@@ -203,6 +207,8 @@ pub(crate) const NOISE: f64 = 1.5;
 pub(crate) const BLINK: f64 = 0.15;
 /// Of the smooth measure of time, beside the makespan.
 pub(crate) const SPREAD_WEIGHT: f64 = 2.0;
+/// The part of that measure by which it may make up for a higher cost.
+pub(crate) const SPREAD_ALLOWANCE: f64 = 0.02;
 /// The range of first temperatures, as parts of the cost of one service, and the last temperature over the first.
 pub(crate) const FIRST_TEMPERATURES: [f64; 2] = [0.15, 1.5];
 pub(crate) const COOLING: f64 = 0.05;

@@ -26,9 +26,8 @@ pub(super) struct Draft<'t> {
 }
 
 impl<'t> Draft<'t> {
-    /// The operators need not be a plan.
-    pub(super) fn new(model: Model<'t>, ops: &[Op], seed: u64) -> Self {
-        let mut draft = Self {
+    pub(super) fn new(model: Model<'t>, seed: u64) -> Self {
+        Self {
             model,
             schedule: Schedule::new(model.task, model.timing, &[]),
             starts: Vec::new(),
@@ -37,20 +36,15 @@ impl<'t> Draft<'t> {
             edited: Vec::new(),
             random: fastrand::Rng::with_seed(seed),
             effort: Effort::new(model),
-        };
-        draft.reset(ops);
-        draft
+        }
     }
 
+    /// The operators need not be a plan.
     pub(super) fn reset(&mut self, ops: &[Op]) {
         self.effort.spend(self.schedule.work() + 100 * ops.len() as u64 + self.model.task.facts as u64);
         self.schedule = Schedule::new(self.model.task, self.model.timing, ops);
         self.busy = ops.iter().map(|&op| self.effort.shape(self.model, op).time).sum();
         self.stale.clear();
-        self.note_starts();
-    }
-
-    pub(super) fn note_starts(&mut self) {
         self.schedule.measures();
         let Self { schedule, starts, .. } = self;
         schedule.steps().for_each(|step| put(starts, step, schedule.span(step)[0]));

@@ -16,6 +16,8 @@ pub(super) struct Builder<'t> {
     pub(super) draft: Draft<'t>,
     /// The facts whose lack is known and will be seen to later.
     pub(super) pending: Vec<u64>,
+    /// Those of them that are goals, and whose turn has not come yet.
+    pub(super) postponed: Vec<u64>,
     pub(super) weights: Weights,
     pub(super) outline: Outline<'t>,
     pub(super) flaws: Vec<StepId>,
@@ -44,7 +46,7 @@ impl<'t> Builder<'t> {
         let mut weights = Weights::default();
         weights.shortage = draft.model.roles.step_price;
         let (pending, (outline, flaws, beam)) = (bits::from_members(draft.model.task.facts, []), Default::default());
-        Self { draft, pending, weights, outline, flaws, beam }
+        Self { draft, postponed: pending.clone(), pending, weights, outline, flaws, beam }
     }
 
     /// Makes a pending fact true for the first step or goal that lacks it.
@@ -127,7 +129,7 @@ impl<'t> Builder<'t> {
     }
 
     /// Zero unless the fact is a comparison.
-    fn deficit(&self, step: StepId, fact: Fact) -> f64 {
+    pub(super) fn deficit(&self, step: StepId, fact: Fact) -> f64 {
         let task = self.draft.model.task;
         let Some(linear) = task.comparison(fact).and_then(|comparison| comparison.expr.as_linear()) else { return 0.0 };
         -self.draft.schedule.numbers(step).fold(linear.constant, |sum, (var, it)| sum + linear.weight(var) * it[0])

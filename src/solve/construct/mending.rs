@@ -11,7 +11,7 @@ impl Builder<'_> {
     /// Renews the legs and mends the flaws from the first on, other than the pending ones.
     /// After a `false` the edits must be undone.
     pub(super) fn mend(&mut self) -> bool {
-        let (since, mut repairs) = (self.draft.schedule.now(), 0);
+        let (since, mut repairs, mut last_flaw) = (self.draft.schedule.now(), 0, None);
         // Substitutions are not counted as repairs, since each moves on along a lane.
         for _ in 0..tuning::MAX_MENDS + 2 * self.outline.entries.len() {
             if !self.draft.renew_legs() {
@@ -22,7 +22,10 @@ impl Builder<'_> {
             if fact != NONE && op != NONE && self.substitute(step, fact) {
                 continue;
             }
-            repairs += 1;
+            // A flaw that is back unchanged would come back for ever.
+            let flaw = Some((op, fact, if fact == NONE { 0.0 } else { self.deficit(step, fact) }));
+            let is_back = std::mem::replace(&mut last_flaw, flaw) == flaw;
+            repairs += 1 + if is_back { tuning::MAX_MENDS / 2 } else { 0 };
             let is_old = || self.draft.schedule.inserted(since).all(|new| new != step);
             if op != NONE && self.draft.shape(step).is_auxiliary && is_old() {
                 // If it is needed, that shows as another flaw.

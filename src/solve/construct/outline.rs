@@ -4,7 +4,7 @@
 //! deadlines is known without scheduling it (Savelsbergh 1992; Mastrolilli and Gambardella 2000).
 
 use super::draft::Draft;
-use crate::solve::analysis::roles::{Access, KEPT, Lane, LaneKind, Shape};
+use crate::solve::analysis::roles::{Access, Lane, LaneKind, Shape};
 use crate::solve::schedule::{START, StepId};
 use crate::solve::task::timing::{NEVER, Phase, Pool, Ticks, Units};
 
@@ -38,10 +38,11 @@ impl Later {
     /// Takes in a use that begins `offset` after the start of its step.
     #[inline]
     pub(super) fn include(&mut self, entry: &Entry, access: Access, offset: Ticks, separation: Ticks) {
-        for other in Access::ALL.into_iter().filter(|other| !other.commutes_with(access)) {
-            let (due, tail) = (&mut self.due[other as usize], &mut self.tail[other as usize]);
-            (*due, *tail) =
-                ((entry.latest + offset - separation).min(*due), (entry.tail - offset + separation).max(*tail));
+        let (due, tail) = (entry.latest + offset - separation, entry.tail - offset + separation);
+        for other in Access::ALL {
+            let (interferes, other) = (!other.commutes_with(access), other as usize);
+            self.due[other] = self.due[other].min(if interferes { due } else { NEVER });
+            self.tail[other] = self.tail[other].max(if interferes { tail } else { 0 });
         }
     }
 }
@@ -89,19 +90,13 @@ impl<'t> Outline<'t> {
         let mut touches = 0;
         for (position, step) in (0..).zip(draft.schedule.steps()) {
             let (shape, [start, end]) = (draft.shape(step), draft.schedule.span(step));
-            let variable = draft.model.roles.variables.list.get(shape.moves as usize);
             touches += shape.touches.len();
             for touch in &shape.touches {
                 if touch.lane as usize >= self.visits.len() {
                     self.visits.resize(touch.lane as usize + 1, Vec::new());
                     self.later.resize(touch.lane as usize + 1, Later::NOTHING);
                 }
-                let matters = match touch.kind {
-                    LaneKind::Number(var) => variable.is_some_and(|it| it.fuel.is_none_or(|fuel| fuel.var != var)),
-                    LaneKind::Atom => touch.leaves != KEPT,
-                    _ => touch.is_logical() && touch.lane != shape.moves,
-                };
-                if variable.is_none_or(|variable| matters && !variable.blocks) {
+                if touch.is_listed {
                     let visits = &mut self.visits[touch.lane as usize];
                     self.used.extend(visits.is_empty().then_some(touch.lane));
                     visits.push(position);

@@ -4,7 +4,7 @@ use super::draft::Draft;
 use super::outline::{Entry, Outline, Position};
 use super::recipes::{awaited, producers_by_depth};
 use crate::solve::analysis::roles::producers::op_of;
-use crate::solve::analysis::roles::{LaneKind, Model, Touch};
+use crate::solve::analysis::roles::{LaneKind, Touch};
 use crate::solve::schedule::StepId;
 use crate::solve::task::timing::{NEVER, Ticks};
 use crate::solve::task::{Fact, NONE, Op};
@@ -38,7 +38,8 @@ impl Ruin {
     }
 
     /// Credits the last choice.
-    pub(super) fn learn(&mut self, gain: f64, work: u64) {
+    pub(super) fn learn(&mut self, has_gained: bool, work: u64) {
+        let gain = f64::from(has_gained);
         let (gains, works) = &mut self.records[self.arm];
         (*gains, *works) = (*gains * tuning::RUIN_MEMORY + gain, *works * tuning::RUIN_MEMORY + work as f64);
     }
@@ -225,7 +226,7 @@ impl<'o> Chooser<'_, '_, 'o> {
     fn some_lane(&mut self, op: Op) -> Option<(Touch, Vec<Position>)> {
         let (model, outline) = (self.draft.model, self.outline);
         let mut lanes = Vec::from_iter(model.shape(op).touches.iter().filter(|it| outline.visits(it.lane).len() > 1));
-        lanes.retain(|touch| is_contended(model, touch));
+        lanes.retain(|touch| model.is_contended(touch));
         // The order of the touches can differ between runs.
         lanes.sort_by_key(|touch| outline.visits(touch.lane));
         let route = lanes.iter().copied().filter(|touch| touch.kind == LaneKind::Route);
@@ -286,11 +287,4 @@ impl<'o> Chooser<'_, '_, 'o> {
         };
         self.services.iter().filter(goes).map(|&at| self.entry(at).step).collect()
     }
-}
-
-fn is_contended(model: Model, touch: &Touch) -> bool {
-    use crate::solve::analysis::roles::Access;
-    let is_own =
-        [touch.needs, touch.leaves].iter().any(|&it| (it as usize) < model.task.facts && model.is_progress(it));
-    !is_own && (touch.is_logical() || matches!(touch.kind, LaneKind::Number(_)) || touch.access == Some(Access::Write))
 }

@@ -38,7 +38,7 @@ impl Strategy for Insertion<'_> {
             Outcome::Nothing if lns.is_building() => return None,
             Outcome::Nothing => {}
         }
-        if lns.trials == 0 {
+        if self.drafted_by == 0 {
             self.drafted_by = lns.work();
         }
         if lns.unserved() < self.record.0 {

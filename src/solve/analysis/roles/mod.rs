@@ -4,6 +4,7 @@
 //! can be generated from shortest paths. The rest are *auxiliary*: they charge, clean or reset. A step that needs or
 //! sets a variable without being one of its movers is a *stop* on it.
 
+mod describe;
 mod jobs;
 mod model;
 pub(crate) mod producers;

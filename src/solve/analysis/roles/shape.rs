@@ -62,6 +62,8 @@ pub(crate) struct Touch {
     /// Whether its first and its last use come at the step's end, rather than its start.
     pub(crate) from_end: bool,
     pub(crate) until_end: bool,
+    /// Whether a new step in the lane must take it into account.
+    pub(crate) is_listed: bool,
 }
 
 impl Touch {

@@ -1,0 +1,93 @@
+//! Builds a draft from nothing, by inserting the goals in order of urgency.
+//!
+//! When one does not fit, a few trials make room for it at once, while the draft is small and has slack to spare.
+
+use super::annealing::Annealing;
+use super::insertion::Insertion;
+use super::queue::Queue;
+use crate::solve::schedule::END;
+use crate::solve::task::{Bits, NONE, Op};
+use crate::solve::tuning;
+
+pub(super) struct Drafting {
+    queue: Queue,
+    /// The work of the insertions that have met a goal, of those that have not, and of the trials.
+    useful: u64,
+    wasted: u64,
+    mending: u64,
+    /// The trials that are left for the goal that failed last.
+    trials: u32,
+}
+
+pub(super) enum Drafted {
+    NotYet,
+    /// Every goal has had its turn, and the draft is the accepted one.
+    Done,
+    /// So much fails that the task does not seem to consist of jobs.
+    Hopeless,
+}
+
+impl Drafting {
+    pub(super) fn new(annealing: &mut Annealing) -> Self {
+        let (makespan, builder) = (annealing.outline.makespan, &mut annealing.builder);
+        let (model, draft) = (builder.draft.model, &mut builder.draft);
+        draft.reset(&Vec::from_iter((0..model.task.ops as Op).filter(|&op| model.is_fixed(op))));
+        let variables = (0..).zip(&model.roles.variables.list).filter(|(_, it)| it.has_movers && it.last != NONE);
+        draft.stale.extend(variables.map(|(lane, _)| (lane, END)));
+        // A variable that cannot get to its goal yet is left with that flaw.
+        draft.renew_legs();
+        draft.stale.clear();
+        builder.postponed.fill(0);
+        builder.outline.entries.clear();
+        let queue = Queue::by_urgency(builder.note_pending(), model, &mut builder.draft.random);
+        builder.weights.draw(makespan, (makespan > 0).then_some(&mut builder.draft.random));
+        queue.facts.iter().for_each(|&goal| builder.postponed.put(goal));
+        Self { queue, useful: 0, wasted: 0, mending: 0, trials: 0 }
+    }
+
+    pub(super) fn advance(&mut self, annealing: &mut Annealing) -> Drafted {
+        let (before, model) = (annealing.builder.draft.work(), annealing.builder.draft.model);
+        if self.trials > 0 {
+            self.make_room(annealing);
+            self.mending += annealing.builder.draft.work() - before;
+            return Drafted::NotYet;
+        }
+        let builder = &mut annealing.builder;
+        let Some((goal, insertion)) = self.queue.advance(builder) else {
+            builder.prune_auxiliaries();
+            annealing.justify_if_due();
+            return if annealing.settle() { Drafted::Done } else { Drafted::Hopeless };
+        };
+        builder.postponed.discard(goal);
+        builder.draft.schedule.commit();
+        builder.draft.edited.clear();
+        // Steps towards an amount that jobs share are no job, and may go on for long.
+        let is_waste =
+            insertion == Insertion::Failed || model.task.comparison(goal).is_some() && !model.is_progress(goal);
+        *if is_waste { &mut self.wasted } else { &mut self.useful } += builder.draft.work() - before;
+        match insertion {
+            _ if self.wasted > self.useful / 2 + tuning::TOLERATED_WASTE.of(model.task.size()) => {
+                return Drafted::Hopeless;
+            }
+            Insertion::Done => _ = annealing.justify_if_due(),
+            Insertion::Failed if self.has_credit() && annealing.settle() => self.trials = tuning::TRIALS_PER_FAILURE,
+            _ => {}
+        }
+        Drafted::NotYet
+    }
+
+    fn has_credit(&self) -> bool {
+        self.mending + self.wasted < self.useful
+    }
+
+    fn make_room(&mut self, annealing: &mut Annealing) {
+        if annealing.advance().is_some() {
+            let goes_on = !annealing.standing.unserved.is_empty() && self.has_credit();
+            self.trials = if goes_on { self.trials - 1 } else { 0 };
+            if self.trials == 0 {
+                annealing.builder.note_pending();
+                annealing.builder.weights.draw(0, None);
+            }
+        }
+    }
+}
