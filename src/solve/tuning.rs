@@ -150,7 +150,7 @@ pub(crate) const MAX_BEAM_WORK: Scaled = Scaled { base: 2_000_000, per_entry: 30
 /// The width of the beam times the steps of the job.
 pub(crate) const BEAM_LABELS: usize = 32;
 pub(crate) const MIN_BEAM_WIDTH: usize = 4;
-pub(crate) const LABELS_PER_OPERATOR: usize = 3;
+pub(crate) const MIN_LABELS_PER_OPERATOR: usize = 3;
 /// Complete estimates that are kept, and how many of them may be measured.
 pub(crate) const CANDIDATES: usize = 8;
 pub(crate) const MAX_MEASURED_CANDIDATES: usize = 3;
@@ -198,10 +198,10 @@ pub(crate) const DELAY_WEIGHT: f64 = 0.3;
 pub(crate) const PATH_WEIGHT: f64 = 0.5;
 /// The part of the makespan that a trial aims to save.
 pub(crate) const AIM_RANGE: f64 = 0.1;
-/// The part of its cost that an escape counts extra, and the part that an auxiliary step counts less.
+/// The part of its cost that an escape counts extra.
 pub(crate) const ESCAPE_SURCHARGE: f64 = 3.0;
-pub(crate) const SET_UP_DISCOUNT: f64 = 1.0;
-/// Of a candidate, in steps.
+/// In steps: for a step that leaves no room for another, and the most that chance adds to one.
+pub(crate) const CROWDING: f64 = 0.01;
 pub(crate) const NOISE: f64 = 1.5;
 /// The chance of passing over a gap.
 pub(crate) const BLINK: f64 = 0.15;
@@ -212,18 +212,24 @@ pub(crate) const SPREAD_ALLOWANCE: f64 = 0.02;
 /// The range of first temperatures, as parts of the cost of one service, and the last temperature over the first.
 pub(crate) const FIRST_TEMPERATURES: [f64; 2] = [0.15, 1.5];
 pub(crate) const COOLING: f64 = 0.05;
+/// Work for the first cooling, and the growth of each later one.
+pub(crate) const FIRST_COOLING: u64 = 20_000_000;
+pub(crate) const COOLING_GROWTH: f64 = 1.4;
+/// Times the temperature, for each cooling in a row that has gained nothing. After so many, a new draft is built.
+pub(crate) const REHEATING: f64 = 2.0;
+pub(crate) const FRUITLESS_COOLINGS: i32 = 3;
 /// For a first plan.
 pub(crate) const BRIEF_TEMPERATURE: f64 = 0.1;
 /// The part of a first plan's cost that reinsertion must save to earn more trials, and the fewest that it earns.
 pub(crate) const WORTHWHILE_GAIN: f64 = 0.02;
-pub(crate) const EARNED_TRIALS: u64 = 20;
-pub(crate) const EARNED_TRIALS_PER_SERVICE: f64 = 0.5;
+/// The entries are pairs of services.
+pub(crate) const EARNED_TRIALS: Scaled = Scaled { base: 25, per_entry: 1 };
 /// The most work for those trials, where the entries are the work of the draft.
 pub(crate) const TRIAL_WORK: Scaled = Scaled { base: 20_000_000, per_entry: 10 };
-/// Trials in which a draft may still come to meet all goals, before another plan takes its place.
-pub(crate) const COMPLETING_TRIALS: u64 = 200;
 /// The part by which a draft may be dearer than the plan of another search.
 pub(crate) const DEAR_DRAFT: f64 = 0.25;
+/// The same against a plan that has been improved already.
+pub(crate) const DEAR_ANYTIME_DRAFT: f64 = 1.0;
 /// For a first draft, and for improving a first plan by reinsertion.
 pub(crate) const MAX_INSERTION_WORK: u64 = 20_000_000_000;
 pub(crate) const MAX_REINSERTION_WORK: u64 = 700_000_000;
@@ -281,7 +287,6 @@ pub(crate) const EARNED_SHARE: f64 = 400.0;
 /// What is left of the credit for earlier gains after a round.
 pub(crate) const CREDIT_AFTER_GAIN: f64 = 0.6;
 pub(crate) const CREDIT_AFTER_NO_GAIN: f64 = 0.95;
-pub(crate) const ANYTIME_DRAFTS: u32 = 2;
 pub(crate) const ANYTIME_MUTEX_WORK: u64 = 200_000_000;
 /// What one search of a method may hold, and what the proof may before it rests. Both grow with the work.
 pub(crate) const ATTEMPT_BYTES: usize = 4 << 20;

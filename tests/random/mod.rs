@@ -7,6 +7,7 @@ mod boundary;
 mod durative;
 mod expressive;
 mod formula;
+mod jobs;
 mod structured;
 
 use fastrand::Rng;
@@ -35,6 +36,11 @@ impl Text {
     /// A task with invariants, end conditions, duration inequalities and timed changes.
     pub fn durative(seed: u64) -> Self {
         durative::task(&mut Rng::with_seed(seed))
+    }
+
+    /// Deliveries with some of batteries, single lanes, penalties, precedences, shared hands and windows.
+    pub fn jobs(seed: u64, is_durative: bool, orders: usize) -> Self {
+        jobs::task(&mut Rng::with_seed(seed), is_durative, orders)
     }
 
     /// A durative task in a random unit of time, and a plan that only just solves it according to `is_valid`.

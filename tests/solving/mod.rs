@@ -1,7 +1,9 @@
 //! Finding plans.
 
+mod bounds;
 mod command;
 mod durative;
+mod jobs;
 mod numbers;
 mod optimal;
 mod properties;

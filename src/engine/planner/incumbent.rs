@@ -8,13 +8,15 @@ use crate::pddl::objective::Objective;
 use crate::pddl::plan::Plan;
 use std::time::Instant;
 
+type Observer<'a> = &'a (dyn Fn(Progress) + Sync);
+
 pub(crate) struct Incumbent<'a> {
     problem: &'a Problem,
     objective: Objective<'a>,
     options: ValidationOptions,
     budget: &'a Budget,
     /// Who hears of better plans, and since when it has waited.
-    observer: Option<(&'a (dyn Fn(Progress) + Sync), Instant)>,
+    observer: Option<(Observer<'a>, Instant)>,
     /// Nobody hears of a plan that misses this.
     max_cost: Option<f64>,
     /// A value of the metric that no plan beats.

@@ -47,7 +47,7 @@ pub(crate) struct Context<'t> {
 }
 
 impl<'t> Context<'t> {
-    /// The task with its roles, which are worked out when first asked for. `None` if it has no jobs.
+    /// The task with its roles, which are worked out when first asked for. `None` if it cannot have any.
     pub(crate) fn model(&self) -> Option<Model<'t>> {
         let TaskView { task, timing, objects, .. } = self.view;
         let roles = self.roles.get_or_init(|| Roles::new(task, timing, objects?));

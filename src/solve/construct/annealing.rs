@@ -14,7 +14,7 @@ use crate::solve::task::Fact;
 use crate::solve::tuning;
 
 /// An attempt at a better draft.
-struct Trial {
+pub(super) struct Trial {
     checkpoint: Checkpoint,
     /// By how much it may be worse.
     threshold: f64,
@@ -28,7 +28,7 @@ pub(super) struct Annealing<'t> {
     /// Of the accepted draft.
     pub(super) outline: Outline<'t>,
     pub(super) standing: Standing,
-    trial: Option<Trial>,
+    pub(super) trial: Option<Trial>,
     ruin: Ruin,
     absences: HashMap<Fact, u32>,
     /// The first and the last work of the present cooling, and its first temperature.

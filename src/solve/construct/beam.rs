@@ -32,7 +32,7 @@ impl Beam {
         let began = draft.work();
         self.recipes.find(draft, target.fact, breadth, |draft, fact| gaps.holds(fact, target.position, outline, draft));
         let steps = self.recipes.steps().max(1);
-        self.labels.clear((tuning::BEAM_LABELS as f64 as usize / steps as usize).max(tuning::MIN_BEAM_WIDTH));
+        self.labels.clear((tuning::BEAM_LABELS / steps as usize).max(tuning::MIN_BEAM_WIDTH));
         let most = if breadth == Breadth::Any { 2 * steps } else { steps } + tuning::EXTRA_RECIPE_STEPS;
         let (mut beam, mut ways) = (vec![NONE], Vec::new());
         for _ in 0..most.min(tuning::MAX_RECIPE_STEPS) {
@@ -63,6 +63,7 @@ impl Beam {
     /// that differ from the best in one argument, for as long as that finds a better.
     fn extend<'t>(&mut self, draft: &mut Draft<'t>, query: Query<'_, 't>, parent: u32, ways: &mut Vec<u32>) {
         draft.random.shuffle(ways);
+        self.labels.share_among(ways.len());
         let mut batch = ways.len().min(tuning::SAMPLED_WAYS);
         while batch > 0 {
             for way in ways.drain(..batch) {

@@ -29,6 +29,7 @@ pub(super) enum Drafted {
 
 impl Drafting {
     pub(super) fn new(annealing: &mut Annealing) -> Self {
+        annealing.trial = None;
         let (makespan, builder) = (annealing.outline.makespan, &mut annealing.builder);
         let (model, draft) = (builder.draft.model, &mut builder.draft);
         draft.reset(&Vec::from_iter((0..model.task.ops as Op).filter(|&op| model.is_fixed(op))));

@@ -3,11 +3,12 @@
 //! The steps before it in the same candidate are not in the draft. What they leave in each lane is a `Mark`.
 
 use super::draft::Draft;
-use super::gaps::{Gap, occupy};
+use super::gaps::{BLUR, Gap, occupy};
 use super::outline::Position;
 use crate::solve::analysis::roles::{Access, Hop, KEPT, Lane, LaneKind, Shape, Touch};
 use crate::solve::task::timing::{NEVER, Ticks};
 use crate::solve::task::{Fact, NONE, Op, Var};
+use crate::solve::tuning;
 use smallvec::SmallVec;
 
 /// Of all the steps of a candidate so far.
@@ -106,7 +107,7 @@ impl Placer<'_, '_> {
             let mut mark = self.arrival(touch, slot);
             let mut ready = touch.access.map_or(0, |access| mark.ready[access as usize]);
             if touch.kind == LaneKind::Counter {
-                self.count(touch, slot, &mut mark)?;
+                self.count(touch, slot, &mut mark, &mut estimate)?;
             } else if touch.is_logical()
                 && let Some(detour) = self.meet(touch, slot, &mut mark, &mut estimate)?
             {
@@ -249,13 +250,28 @@ impl Placer<'_, '_> {
         Ok(Some((inward, onward)))
     }
 
+    /// Breaks ties in favour of a place where further jobs would fit, given the room that the step's change leaves.
+    fn crowding(&self, room: f64, change: f64, slot: &Slot) -> f64 {
+        let share = change.abs() / (change.abs() + room.max(0.0));
+        if slot.mark.is_none() && share > 0.0 {
+            tuning::CROWDING * self.draft.model.roles.step_price * share
+        } else {
+            0.0
+        }
+    }
+
     /// The operator stands for all its variants, so only its change of the count matters.
-    fn count(&self, touch: &Touch, slot: &Slot, mark: &mut Mark) -> Result<(), Misfit> {
+    fn count(&self, touch: &Touch, slot: &Slot, mark: &mut Mark, estimate: &mut Estimate) -> Result<(), Misfit> {
         let model = self.draft.model;
         let [from, to] = [touch.needs, touch.value_after(touch.needs)].map(|value| model.count(value));
         let is_met = from != to || touch.needs == NONE || from == mark.number;
         (mark.number, mark.shift) = (mark.number + to - from, mark.shift + to - from);
         mark.debt = first_overflow(&self.gaps[slot.gap as usize..], mark.shift).map_or(Debt::None, Debt::Until);
+        estimate.bias += self.crowding(
+            if to > from { model.capacity(touch.lane) - mark.number } else { mark.number },
+            to - from,
+            slot,
+        );
         (is_met && (0.0..=model.capacity(touch.lane)).contains(&mark.number)).then_some(()).ok_or(Misfit::Here)
     }
 
@@ -270,19 +286,22 @@ impl Placer<'_, '_> {
             let mut fuels = detours.iter().filter_map(|it| Some((model.variable(touches[it.touch].lane).fuel?, it)));
             fuels.find(|(fuel, _)| fuel.var == var)
         };
-        let mut is_short = false;
+        let (mut is_short, mut room) = (false, f64::INFINITY);
         for (at, var) in numbers.clone() {
             let mut value = self.marks[at].number;
             if let Some((fuel, detour)) = burning(var) {
                 value -= fuel.sign * f64::from(detour.inward.fuel);
-                if fuel.level(value) < -1e-4 {
+                if fuel.level(value) < -BLUR * f64::from(detour.inward.fuel) {
                     is_short = model.can_refill(var).then_some(true).ok_or(Misfit::Here)?;
                 }
             }
             (self.values[var as usize], self.marks[at].number) = (value, value);
         }
         for &fact in task.pre[self.op].iter().rev().take_while(|&&fact| fact as usize >= task.basic_facts) {
-            if task.comparison(fact).is_some_and(|comparison| !comparison.holds(self.values)) {
+            let Some(comparison) = task.comparison(fact) else { continue };
+            let value = comparison.expr.rough_value(self.values);
+            room = room.min(value);
+            if !comparison.accepts(value) {
                 is_short = (model.can_restore(fact) || model.is_progress(fact)).then_some(true).ok_or(Misfit::Here)?;
             }
         }
@@ -299,10 +318,13 @@ impl Placer<'_, '_> {
                 }
                 _ => mark.number - gap.number,
             };
+            let (change, shift) = (mark.number - self.values[var as usize], mark.shift);
+            estimate.bias += self.crowding(room, change, &slots[at]);
+            let mark = &mut self.marks[at];
             let is_stranded = burning(var).is_some_and(|(fuel, detour)| {
-                gap.next_number.is_nan() && fuel.level(mark.number) < f64::from(detour.onward.fuel) - 1e-4
+                gap.next_number.is_nan() && fuel.level(mark.number) < (1.0 - BLUR) * f64::from(detour.onward.fuel)
             });
-            mark.debt = match first_overflow(&self.gaps[slots[at].gap as usize..], mark.shift) {
+            mark.debt = match first_overflow(&self.gaps[slots[at].gap as usize..], shift) {
                 None if !is_stranded => Debt::None,
                 _ if model.can_refill(var) && is_short => Debt::None,
                 _ if model.can_refill(var) => Debt::Soft,
@@ -342,7 +364,8 @@ impl Placer<'_, '_> {
 /// The position of the first step that a shift of a number would break. `gaps` begins with those of its lane.
 #[inline]
 fn first_overflow(gaps: &[Gap], shift: f64) -> Option<Position> {
-    let exceeds = |[least, most]: [f64; 2]| shift < least.min(0.0) - 1e-4 || shift > most.max(0.0) + 1e-4;
+    let blur = BLUR * shift.abs().max(0.01 * gaps[0].number.abs());
+    let exceeds = |[least, most]: [f64; 2]| shift < least.min(0.0) - blur || shift > most.max(0.0) + blur;
     exceeds(gaps[0].least_room).then(|| gaps.iter().find(|gap| exceeds(gap.room)))?.map(|gap| gap.until)
 }
 

@@ -3,6 +3,7 @@
 use super::draft::Draft;
 use super::outline::{Entry, Later, LaterUnits, Outline, Position};
 use crate::solve::analysis::roles::{Access, KEPT, Lane, LaneKind, Touch};
+use crate::solve::schedule::StepId;
 use crate::solve::task::timing::{Loan, NEVER, Ticks, Units};
 use crate::solve::task::{Fact, NONE, Var};
 use std::ops::Range;
@@ -10,6 +11,8 @@ use std::ops::Range;
 /// How far a number may fall and rise.
 pub(super) type Room = [f64; 2];
 
+/// The relative error of numbers in estimates, which add up fuel in single precision.
+pub(super) const BLUR: f64 = 1e-5;
 const ANY: Room = [f64::NEG_INFINITY, f64::INFINITY];
 
 #[derive(Clone, Copy)]
@@ -174,7 +177,8 @@ impl Gaps {
         for comparison in comparisons {
             let weight = comparison.expr.as_linear().map_or(0.0, |linear| linear.weight(var));
             if weight != 0.0 {
-                narrow(&mut room, weight, -comparison.deficit(&self.values));
+                let slack = -comparison.deficit(&self.values);
+                narrow(&mut room, weight, if comparison.strict { slack - 10.0 * BLUR * slack.abs() } else { slack });
             }
         }
         for touch in entry.shape.touches.iter().filter(|touch| touch.kind == LaneKind::Route) {
@@ -250,7 +254,7 @@ impl Draft<'_> {
         }
     }
 
-    fn number_before(&self, var: Var, step: crate::solve::schedule::StepId) -> f64 {
+    fn number_before(&self, var: Var, step: StepId) -> f64 {
         let left = |earlier| self.schedule.numbers(earlier).find(|number| number.0 == var);
         self.before(step).find_map(left).map_or(self.model.task.init.values[var as usize], |number| number.1[1])
     }

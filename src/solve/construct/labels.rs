@@ -32,6 +32,8 @@ pub(super) struct Labels {
     /// The best partial one that owes no later step anything. The others may all be dead ends.
     safe: Option<u32>,
     width: usize,
+    /// The most partial ones with the same operator.
+    per_operator: usize,
     /// Of the label that is being extended: the last mark in each lane, and the facts that its steps give.
     pub(super) trail: Vec<Mark>,
     pub(super) given: Vec<Fact>,
@@ -42,6 +44,11 @@ impl Labels {
         self.all.clear();
         self.marks.clear();
         self.width = width;
+    }
+
+    /// Says how many operators share the beam for the next step.
+    pub(super) fn share_among(&mut self, operators: usize) {
+        self.per_operator = (self.width / operators.max(1)).max(tuning::MIN_LABELS_PER_OPERATOR);
     }
 
     pub(super) fn get(&self, label: u32) -> Option<&Label> {
@@ -124,7 +131,7 @@ impl Labels {
         kept.retain(|&other| {
             let is_alike = !is_complete && all.get(other as usize).is_none_or(|other| other.0.op == label.op);
             alike += usize::from(is_alike);
-            !is_alike || alike <= tuning::LABELS_PER_OPERATOR
+            !is_alike || alike <= self.per_operator
         });
         kept.truncate(width);
         let first = self.marks.len() as u32;

@@ -35,7 +35,7 @@ impl<'t> Lns<'t> {
         Self { drafting: Some(Drafting::new(&mut annealing)), annealing, best: Score::WORST, trials: 0 }
     }
 
-    /// Drops a draft that has just been completed, and builds another from nothing.
+    /// Drops the draft, and builds another from nothing.
     pub(crate) fn rebuild(&mut self) {
         self.drafting = Some(Drafting::new(&mut self.annealing));
     }

@@ -3,7 +3,7 @@
 use super::insertion::Builder;
 use super::sipp;
 use crate::solve::analysis::roles::{LaneKind, Shape};
-use crate::solve::schedule::StepId;
+use crate::solve::schedule::{START, StepId};
 use crate::solve::task::{Bits, Fact, NONE, Op};
 use crate::solve::tuning;
 
@@ -99,7 +99,7 @@ impl Builder<'_> {
         edited.sort_unstable();
         edited.dedup();
         let is_near = |shape: &Shape| shape.touches.iter().any(|touch| edited.binary_search(&touch.lane).is_ok());
-        let steps = self.draft.after(crate::solve::schedule::START);
+        let steps = self.draft.after(START);
         let suspects = steps.filter(|&step| self.draft.shape(step).is_auxiliary && is_near(self.draft.shape(step)));
         Vec::from_iter(suspects).into_iter().for_each(|step| _ = self.try_without(step));
     }

@@ -181,7 +181,7 @@ impl<'t> Outline<'t> {
             let visits = self.visits(lane).iter().rev().map(|&at| &self.entries[at as usize]);
             if let Some(last) = visits.take(1).find(is_written).filter(|_| self.visits(lane).len() > 2) {
                 // Whole numbers add up alike in any order of the lanes.
-                let part = (last.end as f64 / self.makespan.max(1) as f64 * 1e6) as u128;
+                let part = ((last.end as f64 / self.makespan.max(1) as f64).min(1.0) * 1e6) as u128;
                 (sum, count) = (sum + part.pow(3), count + 1);
             }
         }

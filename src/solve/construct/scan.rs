@@ -180,9 +180,16 @@ impl<'a, 't> Scan<'a, 't> {
             let position =
                 if model.timing.is_some() { outline.position_at(estimate.start, first, last) } else { first };
             if let Some(label) = self.label(gaps, estimate, position) {
-                previous = labels.keep(label, &self.scratch.marks, is_last, previous);
+                let kept = labels.keep(label, &self.scratch.marks, is_last, previous);
+                previous = if self.ends_a_stay(gaps) { NONE } else { kept };
             }
         }
+    }
+
+    /// Whether some variable moves on after the present gap, so that the next is no substitute for it.
+    fn ends_a_stay(&self, gaps: &[Gap]) -> bool {
+        let mut uses = self.shape.touches.iter().zip(&self.scratch.slots);
+        uses.any(|(touch, slot)| touch.kind == LaneKind::Route && gaps[slot.gap as usize].wanted != touch.needs)
     }
 
     /// Moves on to the next gap. Returns its last position, and whether no later step changes any of the lanes.
@@ -266,7 +273,8 @@ impl<'a, 't> Scan<'a, 't> {
     #[inline]
     fn label(&mut self, gaps: &[Gap], estimate: Estimate, position: Position) -> Option<Label> {
         let (Query { model, outline, target, weights }, way, marks) = (self.query, self.way, &self.scratch.marks);
-        if way.is_last && marks.iter().any(|mark| matches!(mark.debt, Debt::Until(_))) {
+        let owes = marks.iter().any(|mark| matches!(mark.debt, Debt::Until(_)));
+        if way.is_last && owes {
             return None;
         }
         let debts = marks.iter().filter(|mark| mark.debt == Debt::Soft).count() as u32;
@@ -284,6 +292,8 @@ impl<'a, 't> Scan<'a, 't> {
         let is_tight = estimate.slack.is_some_and(|slack| model.roles.time_price * (slack as f64) < weights.shortage);
         let shortage = weights.shortage * if is_tight { tuning::TIGHT_SHORTAGE_FACTOR } else { 1.0 };
         let mut value = weights.measurable(model, cost, busy, path) + f64::from(shortages) * shortage;
+        // A debt leaves the next step fewer gaps.
+        value += if owes { 1e-3 * model.roles.step_price } else { 0.0 };
         if way.is_last && model.task.comparison(target.fact).is_some() {
             (value, shortages) = ((value.max(0.0) + 1e-3 * model.roles.step_price) * self.repeats(gaps)?, 0);
         } else if !model.is_progress(target.fact) {

@@ -5,8 +5,8 @@
 //! does entering a place where another has come to rest, who is then routed out of the way.
 
 use super::draft::Draft;
-use crate::base::HashMap;
-use crate::solve::analysis::roles::{KEPT, Lane, LaneKind, Model, Shape};
+use crate::base::{HashMap, HashSet};
+use crate::solve::analysis::roles::{KEPT, Lane, LaneKind, Model, Shape, Touch, Variable};
 use crate::solve::schedule::{START, StepId};
 use crate::solve::task::timing::{NEVER, Ticks};
 use crate::solve::task::{Fact, NONE, Op};
@@ -63,8 +63,7 @@ pub(super) fn is_lock_of(model: Model, mover: &Shape, fact: Fact) -> bool {
 pub(super) fn evict(draft: &mut Draft, step: StepId, lock: Fact) -> bool {
     let (model, variables) = (draft.model, &draft.model.roles.variables);
     let takes = |earlier: &StepId| model.task.del[draft.schedule.op(*earlier)].contains(&lock);
-    let holds_at_first =
-        |it: &crate::solve::analysis::roles::Variable| it.first != NONE && variables.locks[it.first as usize] == lock;
+    let holds_at_first = |it: &Variable| it.first != NONE && variables.locks[it.first as usize] == lock;
     let holder = draft.before(step).find(takes).map(|taker| draft.shape(taker).moves);
     let holder = holder.or_else(|| Some(variables.list.iter().position(holds_at_first)? as Lane));
     let Some(lane) = holder.filter(|&lane| lane != NONE && lane != draft.shape(step).moves) else { return false };
@@ -169,9 +168,8 @@ impl Survey {
             let own = shape.touches.iter().filter(|it| it.is_logical() || matches!(it.kind, LaneKind::Number(_)));
             let interferes = |step: &StepId| {
                 own.clone().any(|touch| {
-                    let is_read = |other: &crate::solve::analysis::roles::Touch| {
-                        other.kind == LaneKind::Atom && other.leaves == KEPT && touch.leaves == KEPT
-                    };
+                    let is_read =
+                        |other: &Touch| other.kind == LaneKind::Atom && other.leaves == KEPT && touch.leaves == KEPT;
                     draft.shape(*step).touch(touch.lane).is_some_and(|other| !is_read(other))
                 })
             };
@@ -205,7 +203,7 @@ impl Survey {
         let root =
             Node { parent: NONE, op: NONE, stage: 0, value, interval, position, limit, start: 0, free_at, paid: 0.0 };
         let (mut nodes, mut open) = (vec![root], BinaryHeap::from([Reverse((0, 0_u64, 0))]));
-        let mut closed = crate::base::HashSet::default();
+        let mut closed = HashSet::default();
         let most = tuning::SIPP_NODES_PER_VALUE * roles.variables.values[self.lane].len() * (self.stops.len() + 1);
         let mut successors = Vec::new();
         while let Some(Reverse((_, _, at))) = open.pop().filter(|_| closed.len() < most) {

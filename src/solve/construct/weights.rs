@@ -17,9 +17,8 @@ pub(super) struct Weights {
     end: f64,
     delay: f64,
     path: f64,
-    /// A job that opens a route bears its whole cost, and would always rather escape. These two lean the other way.
+    /// A job that opens a route bears its whole cost, and would always rather escape. This leans the other way.
     escape: f64,
-    set_up: f64,
     noise: f64,
     /// The chance of passing over a gap.
     pub(super) blink: f32,
@@ -33,7 +32,7 @@ impl Weights {
         let blinks = random.is_some();
         let mut draw = |most: f64| most * random.as_mut().map_or(0.5, |random| random.f64()).powi(2);
         self.aim = (makespan as f64 * (1.0 - draw(tuning::AIM_RANGE))) as Ticks;
-        (self.escape, self.set_up) = (draw(tuning::ESCAPE_SURCHARGE), draw(tuning::SET_UP_DISCOUNT));
+        self.escape = draw(tuning::ESCAPE_SURCHARGE);
         self.noise = if blinks { draw(tuning::NOISE) } else { 0.0 };
         self.busy = tuning::LEAST_BUSY_WEIGHT + draw(tuning::BUSY_WEIGHT);
         (self.end, self.delay) = (draw(tuning::END_WEIGHT), draw(tuning::DELAY_WEIGHT));
@@ -51,9 +50,9 @@ impl Weights {
     /// The rest of it.
     #[inline]
     pub(super) fn preference(&self, model: Model, estimate: &Estimate) -> f64 {
-        let Estimate { end, delay, path, bias, restoration, .. } = *estimate;
+        let Estimate { end, delay, path, bias, .. } = *estimate;
         let times = self.end * end as f64 + self.delay * delay as f64 + self.path * path as f64;
-        model.roles.time_price * times + bias - self.set_up * restoration
+        model.roles.time_price * times + bias
     }
 
     /// For an operator, given a random number below one.

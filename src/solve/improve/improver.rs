@@ -32,7 +32,7 @@ impl Best<'_> {
 
     /// The bytes that one attempt may hold. They grow with the work, so that a long run can still be complete.
     pub(super) fn room(&self) -> usize {
-        (tuning::ATTEMPT_BYTES as f64 as usize).saturating_add(self.work as usize / tuning::WORK_PER_ATTEMPT_BYTE)
+        tuning::ATTEMPT_BYTES.saturating_add(self.work as usize / tuning::WORK_PER_ATTEMPT_BYTE)
     }
 
     /// Takes a better plan as it is. Such plans come in runs, so it is reported only after a while.

@@ -13,7 +13,7 @@ mod windows;
 pub(crate) use alternatives::Alternatives;
 pub(crate) use improver::{Improver, Method};
 pub(crate) use neighbourhood_graph::Shortcuts;
-pub(crate) use reinsertion::Reinsertion;
+pub(crate) use reinsertion::{Effort, Reinsertion};
 pub(crate) use restarting_wastar::RestartingWastar;
 pub(crate) use retries::Retries;
 pub(crate) use tidy::{score_of, tidied};

@@ -5,7 +5,7 @@ use super::run::Run;
 use super::scheduler::Scheduler;
 use crate::solve::analysis::Context;
 use crate::solve::improve::{
-    Alternatives, Improver, Method, Reinsertion, RestartingWastar, Retries, Shortcuts, Windows,
+    Alternatives, Effort, Improver, Method, Reinsertion, RestartingWastar, Retries, Shortcuts, Windows,
 };
 use crate::solve::search::Scored;
 use crate::solve::tuning;
@@ -20,7 +20,7 @@ pub(super) struct Row {
 pub(super) const REINSERTION: Row = Row {
     name: "reinsertion",
     share: tuning::REINSERTION_SHARE,
-    start: |it, seed| Some(Box::new(Reinsertion::new(it, seed, tuning::ANYTIME_DRAFTS, false)?)),
+    start: |it, seed| Some(Box::new(Reinsertion::new(it, seed, Effort::Unlimited)?)),
 };
 pub(super) const SHORTCUTS: Row =
     Row { name: "shortcuts", share: tuning::SHORTCUTS_SHARE, start: |_, _| Some(Box::new(Shortcuts::default())) };

@@ -4,14 +4,18 @@ use super::catalog::Search;
 use super::improvers::{BOUNDED, LOOKAHEAD_RETRIES, REINSERTION, RETRIES, Row, SHORTCUTS, exchange, improvers};
 use super::run::Run;
 use crate::solve::analysis::{Context, TaskView};
-use crate::solve::improve::{Reinsertion, Retries, tidied};
+use crate::solve::improve::{Effort, Reinsertion, Retries, tidied};
 use crate::solve::search::{Finding, Scored};
 use crate::solve::tuning;
 
-const DRAFT_AND_REINSERTION: Row =
-    Row { start: |it, seed| Some(Box::new(Reinsertion::new(it, seed, 1, true)?)), ..REINSERTION };
-const BRIEF_REINSERTION: Row =
-    Row { start: |it, seed| Some(Box::new(Reinsertion::new(it, seed, 0, true)?)), ..REINSERTION };
+const DRAFT_AND_REINSERTION: Row = Row {
+    start: |it, seed| Some(Box::new(Reinsertion::new(it, seed, Effort::Brief { drafts: true })?)),
+    ..REINSERTION
+};
+const BRIEF_REINSERTION: Row = Row {
+    start: |it, seed| Some(Box::new(Reinsertion::new(it, seed, Effort::Brief { drafts: false })?)),
+    ..REINSERTION
+};
 const FEW_RETRIES: [Row; 2] = [
     Row { start: |_, _| Some(Box::new(Retries::new(false, tuning::MAX_POLISH_RETRIES))), ..RETRIES },
     Row { start: |_, _| Some(Box::new(Retries::new(true, tuning::MAX_POLISH_RETRIES))), ..LOOKAHEAD_RETRIES },
@@ -49,11 +53,7 @@ pub(super) fn polish(context: Context, finding: Finding, work: u64, run: &Run) -
     }
     // Without prices, nobody has said that a shorter plan is worth a wait.
     let row = if is_inserted { BRIEF_REINSERTION } else { DRAFT_AND_REINSERTION };
-    if is_priced
-        && task.has_several_goals()
-        && 0.0 == 0.0
-        && polisher.spend(&[row], allowance, tuning::MAX_REINSERTION_WORK).1
-    {
+    if is_priced && task.has_several_goals() && polisher.spend(&[row], allowance, tuning::MAX_REINSERTION_WORK).1 {
         let best = polisher.best;
         return Finding::Plan(tidied(context.view, best.ops.clone(), allowance, &mut meter).unwrap_or(best).ops);
     }

@@ -30,8 +30,7 @@ pub(crate) fn find_plan<'t>(
             search_briefly(tables.context(), search, tuning::FIRST_STAGE_WORK.of(task.size()) + mutex_work / 2, run);
         let finding = match finding {
             Ok(Finding::GaveUp)
-                if (search == Search::Insertion || search == Search::Auto && task.has_several_goals())
-                    && 0.0 == 0.0 =>
+                if search == Search::Insertion || search == Search::Auto && task.has_several_goals() =>
             {
                 insert_briefly(tables.context(), run)
             }

@@ -2,6 +2,8 @@
 
 use super::editable::Schedule;
 use super::order::StepId;
+use crate::base::IndexMap;
+use crate::solve::task::bits::ones_of;
 use crate::solve::task::timing::{Mentions, Phase, Ticks};
 
 /// Each round can only make new coincidences with later events.
@@ -40,9 +42,9 @@ impl Schedule<'_> {
         events.retain(|event| (event.2.read | event.2.written) & read != 0);
         events.sort_by_key(|event| event.0);
         // By predicate, for readers and for writers: the last event, and its step.
-        let (mut last, mut delays) = ([[(Ticks::MIN, 0); 2]; 64], crate::base::IndexMap::<StepId, Ticks>::default());
+        let (mut last, mut delays) = ([[(Ticks::MIN, 0); 2]; 64], IndexMap::<StepId, Ticks>::default());
         for (time, step, mentions) in events {
-            let bits = |set: u64| crate::solve::task::bits::ones_of(0, set & read).map(|bit| bit as usize);
+            let bits = |set: u64| ones_of(0, set & read).map(|bit| bit as usize);
             let uses = || bits(mentions.read).map(|bit| (bit, 0)).chain(bits(mentions.written).map(|bit| (bit, 1)));
             let rivals = uses().map(|(bit, side)| last[bit][1 - side]).filter(|rival| rival.1 != step);
             let clear = rivals.map(|rival| rival.0 + timing.clock.separation).fold(time, Ticks::max);

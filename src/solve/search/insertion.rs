@@ -7,7 +7,7 @@ use crate::solve::construct::{Lns, Outcome};
 use crate::solve::tuning;
 
 pub(crate) struct Insertion<'t> {
-    /// `None` if the task has no jobs.
+    /// `None` if the task has no roles.
     lns: Option<Lns<'t>>,
     is_brief: bool,
     /// The work by which the first draft was complete.
@@ -46,7 +46,7 @@ impl Strategy for Insertion<'_> {
         }
         // The nearer it has come, the longer it goes on.
         let (missed, trial, work) = self.record;
-        let patience = (tuning::INSERTION_PATIENCE / missed.max(1) as u64).max(tuning::EARNED_TRIALS);
+        let patience = (tuning::INSERTION_PATIENCE / missed.max(1) as u64).max(tuning::EARNED_TRIALS.of(0));
         let has_stalled =
             if self.is_brief { lns.work() > work + self.drafted_by } else { lns.trials > 2 * trial + patience };
         (has_stalled && lns.trials > 0).then_some(Finding::GaveUp)

@@ -16,6 +16,7 @@ pub(crate) struct Roles {
     pub(super) producers: Lists<Producer>,
     /// Those that an auxiliary operator gives.
     pub(super) restorable: Vec<u64>,
+    pub(crate) has_several_jobs: bool,
     pub(crate) stages: Vec<Stage>,
     pub(crate) variables: Variables,
     /// By basic fact.
@@ -36,7 +37,7 @@ pub(crate) struct Roles {
 }
 
 impl Roles {
-    /// `None` unless there are two jobs or more, and every action is one operator.
+    /// `None` unless every action is one operator.
     pub(crate) fn new(task: &Task, timing: Option<&Timing>, objects: &dyn ObjectTables) -> Option<Self> {
         let phase = |timing: &Timing, origin: &u32| timing.moves[*origin as usize].phase;
         let is_split = |it| task.origin.iter().any(|op| matches!(phase(it, op), Phase::Start | Phase::End));
@@ -45,11 +46,9 @@ impl Roles {
         }
         let producers = producers::all(task);
         let owners = jobs::owners(task, objects, &producers);
-        let open_jobs =
-            (0..task.facts as Fact).filter(|&fact| !task.init.facts.has(fact)).map(|it| owners[it as usize]);
-        let mut open_jobs = open_jobs.filter(|&job| job != NONE);
-        let first = open_jobs.next()?;
-        open_jobs.find(|&job| job != first)?;
+        let open = (0..task.facts as Fact).filter(|&fact| !task.init.facts.has(fact));
+        let mut open_jobs = open.map(|fact| owners[fact as usize]).filter(|&job| job != NONE);
+        let has_several_jobs = open_jobs.next().is_some_and(|first| open_jobs.any(|job| job != first));
 
         let variables = Variables::new(task, timing, objects, &owners);
         let is_fixed = |op: Op| timing.is_some_and(|it| phase(it, &task.origin[op as usize]) == Phase::Timed);
@@ -74,6 +73,7 @@ impl Roles {
             implied: implied(task, &producers, &variables, &restorable),
             shapes: (0..task.ops).map(|_| OnceLock::new()).collect(),
             routes: (0..task.basic_facts).map(|_| OnceLock::new()).collect(),
+            has_several_jobs,
             owners,
             producers,
             restorable,

@@ -5,7 +5,7 @@
 
 use super::jobs::Job;
 use super::producers::gives;
-use crate::base::HashMap;
+use crate::base::{HashMap, HashSet};
 use crate::solve::task::timing::{NEVER, Ticks, Timing};
 use crate::solve::task::{Bits, Fact, Lists, NONE, ObjectTables, Op, Task, Var, bits};
 use petgraph::unionfind::UnionFind;
@@ -152,7 +152,7 @@ impl Variables {
             let values = &self.values[number];
             let Some(steps) = families().find(|family| family.len() + 1 == values.len()) else { continue };
             let next: HashMap<Fact, Fact> = steps.iter().map(|(_, trade)| (trade.from, trade.to)).collect();
-            let ends: crate::base::HashSet<Fact> = next.values().copied().collect();
+            let ends: HashSet<Fact> = next.values().copied().collect();
             let first = values.iter().copied().find(|value| !ends.contains(value));
             let chain = std::iter::successors(first, |value| next.get(value).copied()).take(values.len());
             let ranks: HashMap<Fact, i64> = chain.zip(0..).collect();
