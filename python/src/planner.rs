@@ -128,7 +128,14 @@ impl Planner {
     }
 
     /// The document, and whether the grounding was reused.
-    fn solve(&self, py: Python<'_>, quality: &str, max_cost: Option<f64>, limits: Limits, listeners: Listeners) -> PyResult<(String, bool)> {
+    fn solve(
+        &self,
+        py: Python<'_>,
+        quality: &str,
+        max_cost: Option<f64>,
+        limits: Limits,
+        listeners: Listeners,
+    ) -> PyResult<(String, bool)> {
         let (planner, news) = (&mut *self.0.write()?, News::new(listeners));
         planner.options_mut().max_cost = max_cost;
         planner.options_mut().quality = match quality {

@@ -29,6 +29,23 @@ def test_anytime_improves_to_the_optimum_and_calls_back_on_this_thread(planner):
     assert {thread for _, thread in heard} == {threading.current_thread()}
 
 
+def test_anytime_bounds_never_pass_the_optimum(planner):
+    best, heard = planner.solve(optimal=True), []
+    last = planner.solve(anytime=True, on_plan=heard.append)
+    assert last.bound == best.cost
+    assert all(it.bound is None or it.bound <= best.cost for it in heard)
+    assert [it["cost"] for it in last.document["improvements"]] == [it.cost for it in heard]
+
+
+def test_a_bound_on_cost_is_met_or_refuted_and_lasts_one_call(planner):
+    best = planner.solve(optimal=True).cost
+    assert planner.solve(max_cost=best).cost == best
+    assert planner.solve(max_cost=best - 0.5).status == "unsolvable"
+    assert planner.solve().cost >= best
+    with pytest.raises(replan.InputError, match="must be finite"):
+        planner.solve(max_cost=float("inf"))
+
+
 def test_errors_name_their_place(courier):
     domain, problem = courier
     with pytest.raises(replan.InputError, match="did you mean") as caught:
