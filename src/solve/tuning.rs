@@ -301,6 +301,9 @@ pub(crate) const WORK_PER_PROOF_BYTE: usize = 2000;
 /// Work. Rounds double, and the searches exchange their best plans after each.
 pub(crate) const FIRST_ANYTIME_ROUND: u64 = 40_000_000;
 pub(crate) const MAX_ANYTIME_ROUND: u64 = 320_000_000;
+/// Once the methods of improvement have run out: the work for each try at a durative plan that is better by this part.
+pub(crate) const BOUNDED_PROBLEM_WORK: u64 = 100_000_000;
+pub(crate) const BOUNDED_PROBLEM_GAIN: f64 = 0.01;
 /// The length of the anytime round from which A* takes part.
 pub(crate) const PROOF_DELAY: Scaled = Scaled { base: 0, per_entry: 1500 };
 

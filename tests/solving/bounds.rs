@@ -39,6 +39,16 @@ fn a_bound_is_met_if_the_best_plan_meets_it_and_refuted_if_not() {
 }
 
 #[test]
+fn a_search_that_misses_the_bound_says_how_near_it_came() {
+    let text = Text::jobs(0, true, 6);
+    let mut planner = planner(&text, Quality::First, Some(0.5));
+    let outcome = planner.solve(&Budget::unlimited().with_work(30_000_000)).unwrap();
+    let statistics = planner.statistics();
+    assert!(outcome.solution().is_none() && statistics.operators > 0, "{outcome:?}");
+    assert!(statistics.missed.unwrap().cost > Some(0.5));
+}
+
+#[test]
 fn each_improvement_comes_with_its_time_and_a_bound_that_holds() {
     let mut bounds = 0;
     for seed in seeds(10) {

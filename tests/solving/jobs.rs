@@ -184,6 +184,67 @@ fn steps_that_borrow_from_one_amount_overlap_as_far_as_it_goes() {
     assert_cost(&model(&counted_up, &project(&format!("(= (free) 0) {crews}"))), 30.0, 1.0);
 }
 
+/// Each adds an action to `PROJECT`.
+const HIRE: &str = "(:durative-action hire :parameters () :duration (= ?duration 3)
+  :condition (at start (< (free) 6)) :effect (at end (increase (free) 2)))";
+const DISMISS: &str = "(:action dismiss :parameters (?t - task) :precondition (and (done ?t) (>= (free) 2))
+  :effect (and (decrease (free) 1) (not (waits ?t ?t))))";
+
+#[test]
+fn steps_overlap_though_shifts_or_other_steps_change_the_amount() {
+    let crews = each(12, |t| format!("(= (crew t{t}) 1)"));
+    // Two at a time until 21, nobody until 40, and then four at a time.
+    let shifts = "(= (free) 2) (at 21 (= (free) 0)) (at 40 (= (free) 4))";
+    assert_cost(&model(PROJECT, &project(&format!("{shifts} {crews}"))), 60.0, 1.0);
+    assert_cost(&model(&format!("{PROJECT} {HIRE}"), &project(&format!("(= (free) 6) {crews}"))), 20.0, 1.0);
+}
+
+#[test]
+fn every_schedule_that_shares_an_amount_is_valid() {
+    let mut overlaps = 0;
+    for seed in seeds(60) {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let needs = ["(>= (free) (crew ?t))", "(> (free) (crew ?t))", "(>= (free) (* 2 (crew ?t)))", "(>= (free) 3)"];
+        let mut domain = PROJECT.replace("(>= (free) (crew ?t))", needs[rng.usize(..4)]);
+        domain.extend([HIRE, DISMISS].into_iter().filter(|_| rng.bool()));
+        let mut init = format!("(= (free) {})", rng.u32(..9));
+        init.extend((0..12).map(|t| format!("(= (crew t{t}) {})", f64::from(rng.u32(1..7)) / 2.0)));
+        init.extend(
+            (0..rng.u32(..4)).map(|shift| format!("(at {} (= (free) {}))", 20 * shift + rng.u32(5..20), rng.u32(..9))),
+        );
+        let text = model(&domain, &project(&(init + "(at 100 (= (free) 7))")));
+        // The planner validates each plan, and fails on one that is invalid.
+        let plan = solved(&text, 30_000_000, |options| options.quality = Quality::Anytime).plan;
+        overlaps +=
+            usize::from(plan.steps().windows(2).any(|pair| pair[1].time.unwrap() < pair[0].time.unwrap() + 1.0));
+    }
+    assert!(overlaps >= 50, "{overlaps} had steps that overlap");
+}
+
+#[test]
+fn anytime_splits_actions_once_whole_ones_give_nothing_better() {
+    // Whole steps hold their margin as well as their crew, so only split ones let all three overlap.
+    let domain = PROJECT
+        .replace("(>= (free) (crew ?t))", "(>= (free) (margin ?t))")
+        .replace("(free))\n", "(free) (margin ?t))\n");
+    let init =
+        "(= (free) 9) (= (margin a) 9) (= (margin b) 1) (= (margin c) 1) (= (crew a) 1) (= (crew b) 1) (= (crew c) 1)";
+    let text =
+        model(&domain, &format!("(:objects a b c - task) (:init {init}) (:goal (forall (?t - task) (done ?t)))"));
+    let mut planner = planner(&text, |options| options.quality = Quality::Anytime);
+    let best = planner.solve(&Budget::unlimited()).unwrap().into_solution().unwrap();
+    let costs = Vec::from_iter(planner.statistics().improvements.iter().map(|it| it.cost.unwrap().round()));
+    assert_eq!((best.cost.map(f64::round), costs), (Some(10.0), vec![20.0, 10.0]));
+}
+
+#[test]
+fn a_first_plan_takes_the_steps_that_pay_though_the_goal_needs_none() {
+    let domain = "(:predicates (offered ?j) (open)) (:functions (income))
+      (:action take :parameters (?j) :precondition (offered ?j) :effect (and (not (offered ?j)) (increase (income) 10)))";
+    let problem = "(:objects a b c) (:init (open) (offered a) (offered b) (= (income) 0)) (:goal (open)) (:metric maximize (income))";
+    assert_eq!(solved(&model(domain, problem), 1_000_000_000, |_| {}).cost, Some(20.0));
+}
+
 #[test]
 fn a_quantified_condition_orders_a_step_only_after_what_it_waits_for() {
     let (crews, chains) = (each(12, |t| format!("(= (crew t{t}) 1)")), each(8, |t| format!("(waits t{} t{t})", t + 4)));

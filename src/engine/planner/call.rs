@@ -2,7 +2,7 @@
 
 use super::incumbent::Incumbent;
 use super::options::{Options, Quality};
-use super::outcome::{Outcome, Progress, Solution, Statistics};
+use super::outcome::{Improvement, Outcome, Progress, Solution, Statistics};
 use super::refutation::{Refutation, Requirement};
 use crate::base::{Budget, Error, Meter, Stop};
 use crate::pddl::model::Problem;
@@ -125,14 +125,14 @@ impl<'a> Call<'a> {
     }
 
     /// Lets out the only plan of a call.
-    pub(super) fn certify(&self, plan: Plan, optimal: bool) -> Result<Solution, Halt> {
+    pub(super) fn certify(&mut self, plan: Plan, optimal: bool) -> Result<Solution, Halt> {
         let solution = self.incumbent().sole(plan)?;
         self.within_bound(if optimal { solution.proved_best() } else { solution }, optimal, None)
     }
 
     /// Lets a plan out unless it misses the bound on cost. `is_proved` says that then every other does too.
     pub(super) fn within_bound(
-        &self,
+        &mut self,
         solution: Solution,
         is_proved: bool,
         stop: Option<Stop>,
@@ -141,6 +141,8 @@ impl<'a> Call<'a> {
         let Some(bound) = self.max_cost.filter(|&bound| objective.misses(solution.cost, bound)) else {
             return Ok(solution);
         };
+        let elapsed = self.started.elapsed();
+        self.statistics.missed = Some(Improvement { elapsed, cost: solution.cost, bound: solution.bound });
         let requirement = Requirement::Cost { bound, found: solution.cost, max_distance: None };
         Err(match stop {
             _ if is_proved || solution.bound.is_some_and(|least| objective.misses(Some(least), bound)) => {

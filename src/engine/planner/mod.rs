@@ -1,6 +1,7 @@
 //! Where solving meets checking: a planner grounds, searches, and validates what it found.
 
 mod anytime;
+mod bounded;
 mod cache;
 mod call;
 mod earlier;
@@ -25,8 +26,7 @@ pub use outcome::{Improvement, Outcome, Progress, Solution, Statistics};
 pub use probe::Probe;
 pub(crate) use {call::Halt, incumbent::Incumbent, refutation::*};
 
-use crate::base::{Budget, Error, Transform};
-use crate::engine::rewrite::cost_bound::bounded;
+use crate::base::{Budget, Error};
 use crate::pddl::model::Problem;
 use crate::solve::ground::{Grounding, Keep};
 use crate::solve::portfolio::Kind;
@@ -128,32 +128,16 @@ impl Planner {
 
     /// Like [`solve`](Self::solve), and tells `observer` how it is going, from any of the planner's threads.
     pub fn solve_observed(&mut self, budget: &Budget, observer: &(dyn Fn(Progress) + Sync)) -> Result<Outcome, Error> {
-        let result = match self.solve_within(self.options.max_cost, budget, observer) {
-            Err(Halt::TooDear(bound)) => self.solve_bounded_problem(bound, budget, observer),
-            result => result,
-        };
+        let started = Instant::now();
+        let result = self.solve_within(self.options.max_cost, budget, observer);
+        let Self { problem, options, statistics, .. } = self;
+        let (meter, max_cost) = (budget.meter(), options.max_cost);
+        let mut call = Call { problem, options, budget, observer, statistics, meter, started, max_cost };
+        let result = bounded::go_on(&mut call, result, |problem, options, budget| {
+            let mut planner = Self::with_options(problem, options);
+            (planner.solve_or_halt(budget), planner.statistics)
+        });
         result.map(Outcome::Solved).or_else(Halt::into_outcome)
-    }
-
-    /// Once nothing improves a plan any further, the bound is written into the problem, where a search can prove more.
-    fn solve_bounded_problem(
-        &mut self,
-        missed: Requirement,
-        budget: &Budget,
-        observer: &(dyn Fn(Progress) + Sync),
-    ) -> Result<Solution, Halt> {
-        let rewrite = self.options.max_cost.and_then(|most| bounded(&self.problem, most, self.options.epsilon));
-        let Some(rewrite) = rewrite else { return Err(Halt::TooDear(missed)) };
-        let options = Options { quality: Quality::First, ..self.options.clone() };
-        match Self::with_options(rewrite.task().clone(), options).solve_or_halt(budget) {
-            Ok(found) => self.call(budget, observer, |call, _, _| {
-                call.max_cost = call.options.max_cost;
-                call.certify(rewrite.map_back(found.plan), false)
-            }),
-            Err(Halt::Refuted(_)) if rewrite.preserves_proofs() => Err(Refutation::Unmet(missed).into()),
-            Err(Halt::Refuted(_) | Halt::GaveUp(_)) => Err(Halt::TooDear(missed)),
-            Err(halt) => Err(halt),
-        }
     }
 
     /// Solves without the bound on cost, and with a refutation that is not yet text.

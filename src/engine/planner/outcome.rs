@@ -86,6 +86,8 @@ pub struct Statistics {
     pub search: Option<&'static str>,
     /// The plans of an anytime search, from the first.
     pub improvements: Vec<Improvement>,
+    /// The best plan found, if it misses [`Options::max_cost`](super::Options::max_cost).
+    pub missed: Option<Improvement>,
 }
 
 /// News from a running call.

@@ -74,16 +74,17 @@ impl Gaps {
         self.list.extend_from_within(plain.start as usize..plain.end as usize);
         let (pool, gaps) = (timing.pools[loan.pool as usize], &mut self.list[first..]);
         let next_of =
-            |gap: &Gap| outline.entries.get(gap.until as usize).and_then(|it| Some((it, it.shape.loan(lane)?.amount)));
-        let (mut units, mut later) = (Units::new(pool, 0), LaterUnits::new(pool));
+            |gap: &Gap| outline.entries.get(gap.until as usize).and_then(|it| Some((it, it.shape.loan(lane)?)));
+        let (mut units, mut later) = (Units::new(pool.capacity, 0), LaterUnits::new(pool));
         for gap in gaps.iter_mut() {
             (gap.ready, gap.next_use) = ([units.free_by(loan.amount, |it| it); 3], NEVER);
-            if let Some((entry, amount)) = next_of(gap) {
-                units.pass((amount, entry.end + timing.clock.separation), entry.start, |it| it, drop);
+            if let Some((entry, next)) = next_of(gap) {
+                units.pass((next.amount, entry.end + timing.clock.separation), entry.start, |it| it, drop);
+                units.resize(next.resize);
             }
         }
         for gap in gaps.iter_mut().rev() {
-            next_of(gap).into_iter().for_each(|(entry, amount)| later.include(entry, amount));
+            next_of(gap).into_iter().for_each(|(entry, next)| later.include(entry, next.amount));
             gap.later = later.after(loan.amount);
         }
         draft.effort.spend(200 * gaps.len() as u64);

@@ -72,7 +72,7 @@ impl Draft<'_> {
             price += shape.cost + roles.time_price * shape.time as f64;
             value = touch.leaves;
         }
-        let least = self.hop(from, to).price(roles);
+        let least = self.hop(from, to).price(roles.time_price);
         if to == NONE || from == to { movers.is_empty() } else { value == to && price <= least + 1e-5 * least.abs() }
     }
 

@@ -56,7 +56,7 @@ pub(super) struct LaterUnits {
 
 impl LaterUnits {
     pub(super) fn new(pool: Pool) -> Self {
-        Self { due: Units::new(pool, -NEVER), tail: Units::new(pool, 0) }
+        Self { due: Units::new(pool.most, -NEVER), tail: Units::new(pool.most, 0) }
     }
 
     /// For a step that takes the units that are needed last.

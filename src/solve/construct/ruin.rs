@@ -151,7 +151,7 @@ impl<'o> Chooser<'_, '_, 'o> {
             let others = results.iter().flat_map(|&fact| model.producers(fact)).map(|it| op_of(model.task, it));
             let mut shapes = others.filter(|&op| op != NONE).map(|op| self.draft.effort.shape(model, op));
             let there = shapes.find_map(|shape| shape.touch(here.lane)).map(|touch| touch.needs);
-            distances.extend(there.map(|there| (self.draft.hop(there, here.needs).price(model.roles), at)));
+            distances.extend(there.map(|there| (self.draft.hop(there, here.needs).price(model.roles.time_price), at)));
             self.draft.effort.spend(100);
         }
         distances.sort_by(|one, other| one.0.total_cmp(&other.0));
@@ -250,7 +250,7 @@ impl<'o> Chooser<'_, '_, 'o> {
         let mut distance = |at: Position| {
             let entry = self.entry(at);
             let there = entry.shape.touch(touch.lane).filter(|_| touch.kind == LaneKind::Route).map(|it| it.needs);
-            let away = there.map_or(0.0, |there| self.draft.hop(there, touch.needs).price(roles));
+            let away = there.map_or(0.0, |there| self.draft.hop(there, touch.needs).price(roles.time_price));
             let apart = urgency * roles.time_price.max(1e-9) * (entry.start - time).abs() as f64;
             (away + apart + 1e-9 * roles.step_price) * (1.0 + 0.3 * self.random.f64())
         };

@@ -178,7 +178,7 @@ impl Survey {
             (stop.from, stop.ready) = last.map_or((0, 0), |at| (at as Position + 1, draft.end_of(earlier[at])));
             stop.until += later.iter().position(interferes).unwrap_or(later.len()) as Position;
             let left = shape.touch(self.lane).map_or(NONE, |touch| touch.value_after(stop.needs));
-            stop.rest = rest + draft.hop(left, next).price(model.roles);
+            stop.rest = rest + draft.hop(left, next).price(model.roles.time_price);
             (rest, next) = (stop.rest + shape.cost + model.roles.time_price * shape.time as f64, stop.needs);
             draft.effort.spend(6 * self.others.len() as u64);
         }
@@ -236,7 +236,7 @@ impl Survey {
                     let shape = model.shape(stop.op);
                     (stop.needs, stop.rest + shape.cost + roles.time_price * shape.time as f64)
                 });
-                let estimate = (draft.hop(next.value, ahead.0).price(roles) + ahead.1).max(0.0);
+                let estimate = (draft.hop(next.value, ahead.0).price(roles.time_price) + ahead.1).max(0.0);
                 let total = (next.paid + roles.time_price * next.free_at as f64 + estimate * 1.001).max(0.0);
                 if total.is_finite() {
                     open.push(Reverse((total.to_bits(), draft.random.u64(..), nodes.len() as u32)));

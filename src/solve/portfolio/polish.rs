@@ -34,19 +34,21 @@ pub(super) fn polish(context: Context, finding: Finding, work: u64, run: &Run) -
     let Some(best) = tidied(context.view, ops.clone(), tuning::FIRST_TIDYING_WORK + work / 2, &mut meter) else {
         return finding;
     };
-    let can_pay = task.final_cost.is_some() || task.cost.iter().any(|cost| *cost < 0.0) || task.has_varying_costs();
-    if best.score.0 <= 0.0 && !can_pay {
+    let can_pay = task.final_cost.is_some() || task.cost.iter().any(|cost| *cost < 0.0);
+    if best.score.0 <= 0.0 && !can_pay && !task.has_varying_costs() {
         return Finding::Plan(best.ops);
     }
     let allowance = (work / 2 + tuning::POLISH_WORK.of(task.size())).min(tuning::MAX_POLISH_WORK);
     let allowance = allowance + if timing.is_some() { tuning::TEMPORAL_POLISH_WORK } else { 0 };
     let (mut polisher, has_costs) = (Polisher { context, run, best }, task.cost.iter().any(|it| *it != task.cost[0]));
-    let is_priced = timing.is_some() || has_costs || task.has_varying_costs();
+    let is_priced = timing.is_some() || has_costs || can_pay || task.has_varying_costs();
     let is_inserted = run.finder == Some(Search::Insertion.name());
     if is_priced {
         // On a small task the retries leave work over, and a systematic search makes better use of it.
         let (unused, _) = polisher.spend(&FEW_RETRIES, 2 * allowance, 2 * allowance);
-        polisher.spend(&[BOUNDED], unused, unused);
+        // Only that search looks for steps that pay, but that the goal does not need.
+        let work = if can_pay { unused.max(tuning::NUMERIC_POLISH_WORK) } else { unused };
+        polisher.spend(&[BOUNDED], work, work);
     } else if task.is_numeric() {
         // A relaxed plan repeats the first effect that helps, where another would do in fewer steps.
         polisher.spend(&[BOUNDED], tuning::NUMERIC_POLISH_WORK, tuning::NUMERIC_POLISH_WORK);

@@ -49,7 +49,8 @@ impl<'t> Timeline<'t> {
     pub(crate) fn new(timing: &'t Timing<'t>) -> Self {
         let (network, runs, old_runs, activities, underway) = Default::default();
         let ((upcoming, first), separation) = (Upcoming::new(timing), timing.clock.separation);
-        let (pools, old_pools) = (timing.pools.iter().map(|&pool| Units::new(pool, NONE)).collect(), Vec::new());
+        let (pools, old_pools) =
+            (timing.pools.iter().map(|pool| Units::new(pool.capacity, NONE)).collect(), Vec::new());
         let mut timeline =
             Self { timing, separation, network, runs, old_runs, pools, old_pools, upcoming, activities, underway };
         first.into_iter().for_each(|(resource, next)| timeline.usage(resource).next_timed = next);
@@ -68,26 +69,27 @@ impl<'t> Timeline<'t> {
 
     #[inline]
     pub(super) fn push_lasting(&mut self, step: Move, length: Length) -> bool {
-        match step.phase {
+        let is_placed = match step.phase {
             Phase::Timed => self.pass(step.subject),
             Phase::End => self.end(step.subject, step.duration),
-            phase => self.begin(step.subject, phase, length),
-        }
+            phase => self.place(step.subject, phase, length),
+        };
+        is_placed && (self.timing.loans(step).is_empty() || self.borrow(step))
     }
 
-    fn begin(&mut self, action: u32, phase: Phase, length: Length) -> bool {
-        self.place(action, phase, length) && (self.pools.is_empty() || self.borrow(action))
-    }
-
-    /// Lets the last action wait for the units that it takes from each pool.
-    fn borrow(&mut self, action: u32) -> bool {
-        let Some(&[start, end]) = self.activities.last() else { return true };
-        self.timing.loans(action).iter().all(|loan| {
+    /// Lets the last step wait for the units that it takes from each pool.
+    fn borrow(&mut self, step: Move) -> bool {
+        let [start, end] = match step.phase {
+            Phase::Timed => [self.network.fixed(self.timing.timed[step.subject as usize].0); 2],
+            _ => self.activities[self.activities.len() - 1],
+        };
+        self.timing.loans(step).iter().all(|loan| {
             let (units, mut holders) = (&mut self.pools[loan.pool as usize], smallvec::SmallVec::<[Point; 8]>::new());
             self.old_pools.push((loan.pool, units.clone()));
             let (network, separation) = (&mut self.network, self.separation);
             let free_at = |holder: Point| if holder == NONE { 0 } else { network.time(holder) + separation };
             units.pass((loan.amount, end), network.time(start), free_at, |holder| holders.push(holder));
+            units.resize(loan.resize);
             network.work += 60;
             holders.into_iter().all(|holder| holder == NONE || network.order(holder, start, separation))
         })

@@ -98,8 +98,12 @@ impl Args {
             })?;
         }
         saved?;
-        if let Some(bound) = outcome.solution().filter(|it| !it.optimal && !planning.is_quiet()).and_then(|it| it.bound)
-        {
+        let missed = planner.statistics().missed.filter(|_| matches!(outcome, Outcome::Stopped(_)));
+        if let Some(cost) = missed.and_then(|it| it.cost) {
+            output::remark(&format!("the best plan found costs {}", Decimal(cost)));
+        }
+        let bound = outcome.solution().filter(|it| !it.optimal).map_or(missed.and_then(|it| it.bound), |it| it.bound);
+        if let Some(bound) = bound.filter(|_| !planning.is_quiet()) {
             output::remark(&format!("no plan is better than {}", Decimal(bound)));
         }
         let answer = planning.conclude(&outcome, planner.statistics());

@@ -153,14 +153,13 @@ impl Touches<'_> {
     }
 
     fn add_loans(&mut self, op: Op) -> Box<[(Lane, Loan)]> {
-        let timed = self.model.timing.zip(self.model.event(op).filter(|event| event.phase == Phase::Whole));
-        let Some((timing, event)) = timed else { return Box::default() };
+        let Some((timing, event)) = self.model.timing.zip(self.model.event(op)) else { return Box::default() };
         let add = |&loan: &Loan| {
             let touch = self.on(self.model.number_lane(timing.pools[loan.pool as usize].var));
             (touch.access, touch.from_end, touch.until_end) = (Some(Access::Write), false, true);
             (touch.lane, loan)
         };
-        timing.loans(event.subject).iter().map(add).collect()
+        timing.loans(event).iter().map(add).collect()
     }
 
     fn add_times(&mut self, op: Op) {

@@ -132,7 +132,7 @@ impl<'t> Model<'t> {
     #[inline]
     pub(crate) fn routes(&self, target: Fact) -> &'t [Hop] {
         self.roles.routes[target as usize].get_or_init(|| {
-            routes::to(self.task, self.roles, target, |op| {
+            routes::to(self.task, &self.roles.variables, (self.roles.time_price, self.roles.step_price), target, |op| {
                 let (cost, time) = self.measure(op, &self.task.init.values);
                 (cost, time + self.separation())
             })

@@ -1,7 +1,6 @@
 //! Shortest paths in the domain transition graph of a variable, by Dijkstra's algorithm backwards from the target.
 
-use super::tables::Roles;
-use super::variables::Mover;
+use super::variables::{Mover, Variables};
 use crate::solve::task::timing::Ticks;
 use crate::solve::task::{Fact, NONE, Op, Task};
 use std::cmp::Reverse;
@@ -32,14 +31,20 @@ impl Hop {
     }
 
     #[inline]
-    pub(crate) fn price(&self, roles: &Roles) -> f64 {
-        f64::from(self.cost) + roles.time_price * f64::from(self.ticks)
+    pub(crate) fn price(&self, time_price: f64) -> f64 {
+        f64::from(self.cost) + time_price * f64::from(self.ticks)
     }
 }
 
 /// By place among the values. `measure` gives the cost and the time of an operator. Side conditions are ignored.
-pub(super) fn to(task: &Task, roles: &Roles, target: Fact, measure: impl Fn(Op) -> (f64, Ticks)) -> Box<[Hop]> {
-    let (variables, variable) = (&roles.variables, roles.variables.of[target as usize]);
+pub(super) fn to(
+    task: &Task,
+    variables: &Variables,
+    (time_price, step_price): (f64, f64),
+    target: Fact,
+    measure: impl Fn(Op) -> (f64, Ticks),
+) -> Box<[Hop]> {
+    let variable = variables.of[target as usize];
     let (place, fuel) = (|fact: Fact| variables.place[fact as usize] as usize, variables.list[variable as usize].fuel);
     let mut hops = vec![Hop::IMPOSSIBLE; variables.values[variable].len()];
     // Prices are not negative, so their bits are in the same order.
@@ -52,7 +57,7 @@ pub(super) fn to(task: &Task, roles: &Roles, target: Fact, measure: impl Fn(Op) 
                 continue;
             }
             let (cost, time) = measure(op);
-            let own = cost.max(0.0) + roles.time_price * time as f64 + 1e-6 * roles.step_price;
+            let own = cost.max(0.0) + time_price * time as f64 + 1e-6 * step_price;
             let price = (f64::from_bits(bits) + own).to_bits();
             if price < prices[place(from)] {
                 let burnt = task.updates[op].iter().filter_map(|update| {

@@ -10,7 +10,7 @@ use crate::pddl::model::{
 };
 use crate::solve::ground::Grounding;
 use crate::solve::ground::atoms::{Literal, Quantity};
-use crate::solve::task::timing::{Footprint, Mentions, Resource, Use, merge_uses};
+use crate::solve::task::timing::{Footprint, Mentions, Pool, Resource, Use, merge_uses};
 use std::sync::{Mutex, PoisonError};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -30,8 +30,8 @@ pub(super) struct Footprints<'g> {
     resources: Mutex<IndexSet<(Symbol, Objects)>>,
     /// By predicate: whether a quantified condition orders a step only by the atoms that it depends on. May be empty.
     narrowed: Vec<bool>,
-    /// The resources of pools, each with the bit of its function.
-    pools: HashMap<Resource, u64>,
+    /// The resources of pools, each with the bit of its function and whether it has timed changes.
+    pools: HashMap<Resource, (u64, bool)>,
 }
 
 /// The most tuples that one mention with several quantified variables is multiplied out to.
@@ -77,13 +77,13 @@ impl<'g> Footprints<'g> {
     }
 
     /// Leaves these fluents to the schedule's pools. Their events only need to be apart.
-    pub(super) fn without<'q>(mut self, fluents: impl Iterator<Item = &'q Quantity>) -> Self {
-        for quantity in fluents {
+    pub(super) fn without<'q>(mut self, fluents: impl Iterator<Item = (&'q Quantity, Pool)>) -> Self {
+        for (quantity, pool) in fluents {
             if let Quantity::Fluent(fluent) = quantity {
                 let (symbol, resources) = (Symbol::Function(fluent.function.index()), self.resources.get_mut());
                 let resource =
                     resources.unwrap_or_else(PoisonError::into_inner).insert_full((symbol, fluent.args.clone()));
-                self.pools.insert(resource.0 as Resource, bit(symbol));
+                self.pools.insert(resource.0 as Resource, (bit(symbol), pool.has_timed_changes));
             }
         }
         self
@@ -139,13 +139,19 @@ impl<'g> Footprints<'g> {
             }
         }
         if !self.pools.is_empty() {
+            let is_timed = |resource: &Resource| self.pools.get(resource).is_some_and(|pool| pool.1);
+            let named = footprint.start.iter().chain(&footprint.held).chain(&footprint.end).map(|used| used.0);
+            let timed: Uses = named.filter(is_timed).map(|resource| (resource, Use::Read)).collect();
             footprint.held.retain(|used| !self.pools.contains_key(&used.0));
             for (uses, mentions) in [&mut footprint.start, &mut footprint.end].into_iter().zip(&mut footprint.mentions)
             {
                 let read = uses.iter().filter(|used| used.1 == Use::Read).filter_map(|used| self.pools.get(&used.0));
-                mentions.read = read.fold(mentions.read, |all, bit| all | bit);
+                mentions.read = read.fold(mentions.read, |all, pool| all | pool.0);
                 uses.retain(|used| !self.pools.contains_key(&used.0));
             }
+            // No step spans a timed change of a pool that it uses.
+            let parts = [&mut footprint.start, &mut footprint.held, &mut footprint.end];
+            parts.into_iter().take(if ground.durative.is_some() { 3 } else { 1 }).for_each(|uses| uses.extend(&timed));
         }
         merge_uses(&mut footprint.start, Use::Exclusive);
         merge_uses(&mut footprint.held, Use::Read);

@@ -120,12 +120,12 @@ impl Grounding {
             .map(|bounds| Duration { at_least: translate(&bounds.at_least), at_most: translate(&bounds.at_most) });
         let durations: Vec<Duration> = durations.collect();
         let (pools, loans) = match overlaps && problem.world.running.is_empty() {
-            true => pools::find(&task, &built.moves, &durations, self.actions.list.len()),
+            true => pools::find(&task, &built.moves, &durations, (self.actions.list.len(), timed.len())),
             false => Default::default(),
         };
         let places = numbering.var_of.iter().zip(&self.atoms.quantities);
-        let is_pool = |place: u32| pools.binary_search_by_key(&place, |pool| pool.var).is_ok();
-        let footprints = footprints.without(places.filter(|it| is_pool(*it.0)).map(|it| it.1));
+        let pool = |place: u32| pools.binary_search_by_key(&place, |pool| pool.var).ok().map(|at| pools[at]);
+        let footprints = footprints.without(places.filter_map(|(&place, quantity)| Some((quantity, pool(place)?))));
         let resource = |&fact: &u32| self.fact_of(Literal(fact).atom()).map_or(NONE, |fact| footprints.of_fact(fact));
         let timing = Timing {
             durations,

@@ -1,15 +1,27 @@
-//! Finds the numeric variables that whole actions only borrow: each takes an amount at its start and gives it back at
-//! its end, and asks only that enough is left.
+//! Finds the numeric variables that whole actions borrow from: each takes an amount at its start and gives it back at
+//! its end, and asks only that enough is left. Other steps may read such a variable, or change it by a constant.
 
 use crate::base::arithmetic::sum;
-use crate::solve::task::timing::{Duration, Loan, Move, Phase, Pool};
-use crate::solve::task::{COST, Expr, Lists, NONE, Op, Task, Var};
+use crate::solve::task::timing::{Duration, Loan, Move, Phase, Pool, Resize};
+use crate::solve::task::{COST, Expr, Lists, Op, Task, Var};
 
-/// Returns the pools, and the loans by ground action.
-pub(super) fn find(task: &Task, moves: &[Move], durations: &[Duration], actions: usize) -> (Vec<Pool>, Lists<Loan>) {
+#[derive(Clone, Copy)]
+enum Usage {
+    /// The change at its start, and the most that may then be out, that included, while the variable has its first value.
+    Borrows { taken: f64, limit: f64 },
+    /// What becomes of the variable.
+    Other(Resize),
+}
+
+/// Returns the pools, and the loans by ground action and timed change.
+pub(super) fn find(
+    task: &Task,
+    moves: &[Move],
+    durations: &[Duration],
+    (actions, timed): (usize, usize),
+) -> (Vec<Pool>, Lists<Loan>) {
     let event = |op: Op| moves[task.origin[op as usize] as usize];
-    // By variable: the most that may be out at once, or NaN if it is no pool.
-    let (mut capacities, mut loans) = (vec![f64::INFINITY; task.init.values.len()], Vec::new());
+    let (mut is_ruled_out, mut uses) = (vec![false; task.init.values.len()], Vec::new());
     for op in 0..task.ops as Op {
         let compared = task.pre[op].iter().filter_map(|&fact| task.comparison(fact)).flat_map(|it| it.expr.vars());
         let changed = task.updates[op].iter().map(|update| update.var).filter(|&var| var != COST);
@@ -17,44 +29,83 @@ pub(super) fn find(task: &Task, moves: &[Move], durations: &[Duration], actions:
         vars.sort_unstable();
         vars.dedup();
         for var in vars {
-            match loan(task, op, var).filter(|_| event(op).phase == Phase::Whole) {
-                Some((amount, capacity)) if !capacities[var as usize].is_nan() => {
-                    capacities[var as usize] = capacities[var as usize].min(capacity);
-                    loans.push((event(op).subject, var, amount));
-                }
-                _ => capacities[var as usize] = f64::NAN,
-            }
+            let usage = match event(op).phase {
+                Phase::Start | Phase::End => None,
+                Phase::Whole => borrowing(task, op, var).or_else(|| other_use(task, op, var)),
+                Phase::Instant | Phase::Timed => other_use(task, op, var),
+            };
+            is_ruled_out[var as usize] |= usage.is_none();
+            uses.extend(usage.map(|usage| (var, event(op), usage)));
         }
     }
-    if loans.is_empty() {
+    if !uses.iter().any(|it| matches!(it.2, Usage::Borrows { .. })) {
         return Default::default();
     }
-    other_readers(task, durations, &mut |var| capacities[var as usize] = f64::NAN);
-    for &(_, var, amount) in &loans {
-        if amount > capacities[var as usize] {
-            capacities[var as usize] = f64::NAN;
+    other_readers(task, durations, &mut |var| is_ruled_out[var as usize] = true);
+    uses.retain(|it| !is_ruled_out[it.0 as usize]);
+    uses.sort_by_key(|it| (it.0, it.1.place(actions)));
+    let (mut pools, mut loans) = (Vec::new(), Vec::new());
+    for uses in uses.chunk_by(|one, other| one.0 == other.0) {
+        if let Some((pool, own)) = pool_of(task, uses, (pools.len() as u32, actions)) {
+            pools.push(pool);
+            loans.extend(own);
         }
     }
-    let (mut numbers, mut pools) = (vec![NONE; capacities.len()], Vec::new());
-    for (var, &capacity) in (0..).zip(&capacities).filter(|(_, capacity)| capacity.is_finite()) {
-        numbers[var as usize] = pools.len() as u32;
-        pools.push(Pool { var, capacity });
-    }
-    // An action that is tried with several durations borrows the most of any.
-    loans.sort_unstable_by(|one, other| (one.0, one.1).cmp(&(other.0, other.1)).then(other.2.total_cmp(&one.2)));
-    loans.dedup_by_key(|loan| (loan.0, loan.1));
-    let loans = loans.iter().filter(|loan| numbers[loan.1 as usize] != NONE);
-    (
-        pools,
-        Lists::grouped(
-            actions,
-            loans.map(|&(action, var, amount)| (action, Loan { pool: numbers[var as usize], amount })),
-        ),
-    )
+    (pools, Lists::grouped(actions + timed, loans.iter().copied()))
 }
 
-/// What an operator borrows of a variable, and the most that may then be out, with that.
-fn loan(task: &Task, op: Op, var: Var) -> Option<(f64, f64)> {
+/// The pool of this `number`, and its loans, from the uses of one variable in the order of their steps.
+fn pool_of(
+    task: &Task,
+    uses: &[(Var, Move, Usage)],
+    (number, actions): (u32, usize),
+) -> Option<(Pool, Vec<(u32, Loan)>)> {
+    let borrowed = uses.iter().filter_map(|it| match it.2 {
+        Usage::Borrows { taken, limit } => Some((taken, limit)),
+        Usage::Other(_) => None,
+    });
+    let (var, sign) = (uses[0].0, -borrowed.clone().next()?.0.signum());
+    let first = Some(task.init.values[var as usize]).filter(|value| value.is_finite())?;
+    let resize = |change: Resize, capacity: f64| match change {
+        Resize::By(change) => Resize::By(sign * change),
+        Resize::To(value) => Resize::To(sum(capacity, sign * sum(value, -first))),
+    };
+    let changes = uses.iter().filter_map(|it| if let Usage::Other(change) = it.2 { Some(change) } else { None });
+    if changes.clone().next().is_some() && borrowed.clone().any(|it| it.0 * sign > 0.0) {
+        return None;
+    }
+    let rise = changes.map(|change| resize(change, 0.0).applied_to(0.0)).fold(0.0, f64::max);
+    // A step whose limit is below the capacity also holds the difference. So the capacity is a choice among the limits.
+    let amount = |(taken, limit): (f64, f64), capacity: f64| sum(taken.abs(), sum(capacity, -limit.min(capacity)));
+    let load = |capacity: f64| -> f64 {
+        borrowed.clone().map(|it| (amount(it, capacity) / (capacity + rise).max(0.0)).min(1.0)).sum()
+    };
+    let mut limits: Vec<f64> = borrowed.clone().map(|it| it.1).filter(|limit| limit.is_finite()).collect();
+    limits.sort_by(f64::total_cmp);
+    let choices = [*limits.first()?, limits[limits.len() / 2], *limits.last()?];
+    let capacity = choices.into_iter().min_by(|&one, &other| load(one).total_cmp(&load(other)))?;
+    let mut loans = Vec::<(u32, Loan)>::new();
+    for &(_, step, usage) in uses {
+        let loan = match usage {
+            Usage::Borrows { taken, limit } => {
+                Loan { pool: number, amount: amount((taken, limit), capacity), resize: None }
+            }
+            Usage::Other(change) => {
+                Loan { pool: number, amount: f64::INFINITY, resize: Some(resize(change, capacity)) }
+            }
+        };
+        // An action that is tried with several durations borrows the most of any.
+        match loans.last_mut().filter(|last| last.0 == step.place(actions)) {
+            Some((_, last)) if last.resize == loan.resize => last.amount = last.amount.max(loan.amount),
+            Some(_) => return None,
+            None => loans.push((step.place(actions), loan)),
+        }
+    }
+    let has_timed_changes = uses.iter().any(|it| it.1.phase == Phase::Timed);
+    Some((Pool { var, capacity, most: capacity + rise, has_timed_changes }, loans))
+}
+
+fn borrowing(task: &Task, op: Op, var: Var) -> Option<Usage> {
     let updates = task.updates[op].iter().filter(|update| update.var == var);
     let changes = updates.map(|update| task.exprs[update.expr as usize].as_constant().filter(|_| !update.assigns));
     // The updates of the start come first.
@@ -69,7 +120,21 @@ fn loan(task: &Task, op: Op, var: Var) -> Option<(f64, f64)> {
             room = room.min(if comparison.strict { slack - 1e-9 * (slack.abs() + taken.abs()) } else { slack });
         }
     }
-    (room >= 0.0).then(|| (taken.abs(), sum(room, taken.abs())))
+    Some(Usage::Borrows { taken, limit: sum(room, taken.abs()) })
+}
+
+/// `None` unless the operator changes the variable only by constants.
+fn other_use(task: &Task, op: Op, var: Var) -> Option<Usage> {
+    let mut updates = task.updates[op].iter().filter(|update| update.var == var);
+    let change = updates.try_fold(Resize::By(0.0), |before, update| {
+        let value = task.exprs[update.expr as usize].as_constant()?;
+        Some(match before {
+            _ if update.assigns => Resize::To(value),
+            Resize::By(change) => Resize::By(sum(change, value)),
+            Resize::To(earlier) => Resize::To(sum(earlier, value)),
+        })
+    });
+    change.map(Usage::Other)
 }
 
 /// Visits the variables that anything reads or changes but the preconditions and the plain effects of operators.

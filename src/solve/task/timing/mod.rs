@@ -6,7 +6,7 @@ mod pool;
 
 pub(crate) use calendar::Calendar;
 pub(crate) use clock::{Clock, NEVER, Ticks};
-pub(crate) use pool::{Loan, Pool, Units};
+pub(crate) use pool::{Loan, Pool, Resize, Units};
 
 use super::{Expr, Lists};
 use std::sync::OnceLock;
@@ -107,6 +107,13 @@ pub(crate) struct Move {
     pub(crate) duration: u32,
 }
 
+impl Move {
+    /// Numbers the timed changes after the ground actions.
+    pub(crate) fn place(self, actions: usize) -> u32 {
+        if self.phase == Phase::Timed { actions as u32 + self.subject } else { self.subject }
+    }
+}
+
 /// Bounds to be evaluated in the state before the start.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Duration {
@@ -144,9 +151,9 @@ pub(crate) struct Timing<'g> {
     /// By ground action. Empty if there are no calendars.
     pub(crate) gates: Lists<Gate>,
     pub(crate) calendars: Vec<Calendar<Ticks>>,
-    /// They are in no footprint.
+    /// Footprints name them only to keep steps clear of their timed changes.
     pub(crate) pools: Vec<Pool>,
-    /// By ground action. Empty if there are no pools.
+    /// By ground action, and after those by timed change. Empty if there are no pools.
     pub(crate) loans: Lists<Loan>,
     pub(crate) clock: Clock,
     /// Whether computed durations may be zero, which leaves no gap between a start and an end that interfere.
@@ -170,8 +177,8 @@ impl Timing<'_> {
     }
 
     #[inline]
-    pub(crate) fn loans(&self, action: u32) -> &[Loan] {
-        if self.pools.is_empty() { &[] } else { &self.loans[action] }
+    pub(crate) fn loans(&self, step: Move) -> &[Loan] {
+        if self.pools.is_empty() { &[] } else { &self.loans[step.place(self.footprints.len())] }
     }
 
     /// The first and the last start that the gates allow a step that `lasts` so long, gaps between windows aside.

@@ -4,6 +4,7 @@
 //! for as long as there are units, where a plain fluent would put them one after another.
 
 use super::Ticks;
+use crate::base::arithmetic::sum;
 use crate::solve::task::Var;
 use smallvec::SmallVec;
 
@@ -13,35 +14,66 @@ const SLIVER: f64 = 1e-12;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pool {
     pub(crate) var: Var,
+    /// At first, and at most as far as is known.
     pub(crate) capacity: f64,
+    pub(crate) most: f64,
+    pub(crate) has_timed_changes: bool,
 }
 
-/// What a step holds from its start to its end.
-#[derive(Clone, Copy, Debug, Default)]
+/// What a step holds from its start to its end. One that uses a pool in any other way holds all of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Loan {
     /// Indexes `Timing::pools`.
     pub(crate) pool: u32,
     pub(crate) amount: f64,
+    pub(crate) resize: Option<Resize>,
+}
+
+/// What a step that holds a whole pool does to its capacity.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Resize {
+    By(f64),
+    To(f64),
+}
+
+impl Resize {
+    pub(crate) fn applied_to(self, capacity: f64) -> f64 {
+        match self {
+            Self::By(change) => sum(capacity, change),
+            Self::To(capacity) => capacity,
+        }
+    }
 }
 
 /// The units of a pool, in lots, each with what it waits for.
 #[derive(Clone, Debug)]
-pub(crate) struct Units<T>(SmallVec<[(T, f64); 8]>);
+pub(crate) struct Units<T> {
+    lots: SmallVec<[(T, f64); 8]>,
+    capacity: f64,
+}
 
 impl<T: Copy> Units<T> {
-    pub(crate) fn new(pool: Pool, first: T) -> Self {
-        Self([(first, pool.capacity)].into_iter().collect())
+    pub(crate) fn new(capacity: f64, first: T) -> Self {
+        Self { lots: [(first, capacity)].into_iter().collect(), capacity }
+    }
+
+    /// For after a step that has taken all the units.
+    pub(crate) fn resize(&mut self, resize: Option<Resize>) {
+        if let Some(resize) = resize {
+            *self = Self::new(resize.applied_to(self.capacity), self.lots[0].0);
+        }
     }
 
     /// The least time by which so many units are free.
     pub(crate) fn free_by(&mut self, amount: f64, time: impl Fn(T) -> Ticks) -> Ticks {
-        self.0.sort_by_key(|lot| time(lot.0));
+        self.lots.sort_by_key(|lot| time(lot.0));
+        let amount = amount.min(self.capacity);
         let mut left = amount;
         let is_last = |lot: &&(T, f64)| {
             left -= lot.1;
             left <= SLIVER * amount
         };
-        self.0.iter().find(is_last).or(self.0.last()).map_or(0, |lot| time(lot.0))
+        self.lots.iter().find(is_last).or(self.lots.last()).map_or(0, |lot| time(lot.0))
     }
 
     /// Hands `each` the lots that a step takes, and lets their units wait for `next`. Of the lots that are free when it
@@ -53,15 +85,19 @@ impl<T: Copy> Units<T> {
         time: impl Fn(T) -> Ticks,
         mut each: impl FnMut(T),
     ) {
+        if amount >= self.capacity {
+            self.lots.iter().for_each(|lot| each(lot.0));
+            return *self = Self::new(self.capacity, next);
+        }
         let (start, mut left) = (self.free_by(amount, &time).max(ready), amount);
-        for lot in self.0.iter_mut().rev().filter(|lot| time(lot.0) <= start) {
+        for lot in self.lots.iter_mut().rev().filter(|lot| time(lot.0) <= start) {
             if left > SLIVER * amount {
                 let taken = left.min(lot.1);
                 (left, lot.1) = (left - taken, lot.1 - taken);
                 each(lot.0);
             }
         }
-        self.0.retain(|lot| lot.1 > SLIVER * amount);
-        self.0.push((next, amount));
+        self.lots.retain(|lot| lot.1 > SLIVER * amount);
+        self.lots.push((next, amount));
     }
 }
