@@ -5,8 +5,10 @@
 use super::annealing::Annealing;
 use super::insertion::Insertion;
 use super::queue::Queue;
+use crate::solve::analysis::roles::Model;
 use crate::solve::schedule::END;
-use crate::solve::task::{Bits, NONE, Op};
+use crate::solve::task::timing::NEVER;
+use crate::solve::task::{Bits, Fact, NONE, Op};
 use crate::solve::tuning;
 
 pub(super) struct Drafting {
@@ -17,6 +19,8 @@ pub(super) struct Drafting {
     mending: u64,
     /// The trials that are left for the goal that failed last.
     trials: u32,
+    /// Later goals fill the time before a deadline, so trials for such a goal go on after each of them.
+    misses_a_deadline: bool,
 }
 
 pub(super) enum Drafted {
@@ -43,7 +47,7 @@ impl Drafting {
         let queue = Queue::by_urgency(builder.note_pending(), model, &mut builder.draft.random);
         builder.weights.draw(makespan, (makespan > 0).then_some(&mut builder.draft.random));
         queue.facts.iter().for_each(|&goal| builder.postponed.put(goal));
-        Self { queue, useful: 0, wasted: 0, mending: 0, trials: 0 }
+        Self { queue, useful: 0, wasted: 0, mending: 0, trials: 0, misses_a_deadline: false }
     }
 
     pub(super) fn advance(&mut self, annealing: &mut Annealing) -> Drafted {
@@ -71,8 +75,12 @@ impl Drafting {
                 return Drafted::Hopeless;
             }
             Insertion::Done => _ = annealing.justify_if_due(),
-            Insertion::Failed if self.has_credit() && annealing.settle() => self.trials = tuning::TRIALS_PER_FAILURE,
-            _ => {}
+            Insertion::Failed => self.misses_a_deadline |= has_deadline(model, goal),
+            Insertion::Needless => {}
+        }
+        let needs_room = insertion == Insertion::Failed || insertion == Insertion::Needless && self.misses_a_deadline;
+        if needs_room && self.has_credit() && annealing.settle() {
+            self.trials = tuning::TRIALS_PER_FAILURE;
         }
         Drafted::NotYet
     }
@@ -86,9 +94,15 @@ impl Drafting {
             let goes_on = !annealing.standing.unserved.is_empty() && self.has_credit();
             self.trials = if goes_on { self.trials - 1 } else { 0 };
             if self.trials == 0 {
+                let model = annealing.builder.draft.model;
+                self.misses_a_deadline = annealing.standing.unserved.iter().any(|&goal| has_deadline(model, goal));
                 annealing.builder.note_pending();
                 annealing.builder.weights.draw(0, None);
             }
         }
     }
+}
+
+fn has_deadline(model: Model, goal: Fact) -> bool {
+    model.roles.stages.get(goal as usize).is_some_and(|stage| stage.deadline < NEVER)
 }
