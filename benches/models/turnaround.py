@@ -8,9 +8,9 @@ Stands are allocated beforehand, with a buffer between flights; the model does n
 """
 
 import random
-import sys
 from dataclasses import dataclass
-from pathlib import Path
+
+from tasks import Parts, write_tasks
 
 DOMAIN, METRIC = "turnaround", "(handling-cost)"
 # Flights, minutes over which they arrive, bowsers, cleaning vans, belt loaders, tugs.
@@ -113,22 +113,10 @@ def plan_text(steps: list[Step]) -> str:
     return "".join(f"{at / 100:.2f}: ({what}) [{minutes}]\n" for at, what, minutes in sorted(steps))
 
 
-def problem_text(name: str, objects: dict[str, list[str]], init: list[str], goal: list[str]) -> str:
-    lines = [f"(define (problem {DOMAIN}-{name})", f"  (:domain {DOMAIN})", "  (:objects"]
-    lines += [f"    {' '.join(names)} - {kind}" for kind, names in objects.items() if names]
-    lines += ["  )", "  (:init", *(f"    {fact}" for fact in init), "  )"]
-    lines += ["  (:goal (and", *(f"    {fact}" for fact in goal), "  ))", f"  (:metric minimize {METRIC}))"]
-    return "\n".join(lines) + "\n"
-
-
-def main() -> None:
-    folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, size in enumerate(SIZES, 1):
-        world = build(random.Random(f"{DOMAIN}-{number}"), *size)
-        (folder / f"p{number}.pddl").write_text(problem_text(f"p{number}", *describe(world)))
-        (folder / f"p{number}.plan").write_text(plan_text(dispatch(world)))
+def task(rng: random.Random, size: tuple[int, ...]) -> tuple[Parts, str]:
+    world = build(rng, *size)
+    return describe(world), plan_text(dispatch(world))
 
 
 if __name__ == "__main__":
-    main()
+    write_tasks(DOMAIN, METRIC, SIZES, task)

@@ -7,9 +7,9 @@ An estate that the dispatcher cannot upgrade is drawn again, so every task has a
 """
 
 import random
-import sys
 from dataclasses import dataclass
-from pathlib import Path
+
+from tasks import Parts, write_tasks
 
 DOMAIN, METRIC = "datacentre", "(total-cost)"
 # Clusters, hosts in each, machines in each.
@@ -147,22 +147,10 @@ def plan_text(steps: list[str]) -> str:
     return "".join(f"({what})\n" for what in steps)
 
 
-def problem_text(name: str, objects: dict[str, list[str]], init: list[str], goal: list[str]) -> str:
-    lines = [f"(define (problem {DOMAIN}-{name})", f"  (:domain {DOMAIN})", "  (:objects"]
-    lines += [f"    {' '.join(names)} - {kind}" for kind, names in objects.items() if names]
-    lines += ["  )", "  (:init", *(f"    {fact}" for fact in init), "  )"]
-    lines += ["  (:goal (and", *(f"    {fact}" for fact in goal), "  ))", f"  (:metric minimize {METRIC}))"]
-    return "\n".join(lines) + "\n"
-
-
-def main() -> None:
-    folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, size in enumerate(SIZES, 1):
-        world = build(random.Random(f"{DOMAIN}-{number}"), *size)
-        (folder / f"p{number}.pddl").write_text(problem_text(f"p{number}", *describe(world)))
-        (folder / f"p{number}.plan").write_text(plan_text(dispatch(world)))
+def task(rng: random.Random, size: tuple[int, ...]) -> tuple[Parts, str]:
+    world = build(rng, *size)
+    return describe(world), plan_text(dispatch(world))
 
 
 if __name__ == "__main__":
-    main()
+    write_tasks(DOMAIN, METRIC, SIZES, task)
