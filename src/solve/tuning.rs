@@ -367,8 +367,34 @@ pub(crate) const REWORK_PATIENCE: u32 = 24;
 pub(crate) const MAX_REWORKED_STEPS: usize = 12;
 pub(crate) const MIN_REWORK_TRIES: u64 = 5;
 
+// Repair by reinsertion (the practice models)
+
+/// For each step of the old plan: to make a sound draft of it, and as credit for insertions that fail.
+pub(crate) const SALVAGE_WORK: Scaled = Scaled { base: 2_000_000, per_entry: 300_000 };
+pub(crate) const SALVAGED_STEP_WORK: u64 = 20_000;
+/// At one flaw of one operator.
+pub(crate) const SALVAGE_TRIES: u32 = 4;
+pub(crate) const REPAIR_SPREAD_WEIGHT: f64 = 1.0;
+pub(crate) const REPAIR_TEMPERATURE: f64 = 0.2;
+/// Trials without a gain that end an improvement, where the entries are services. Each gain adds as many as went before.
+pub(crate) const REPAIR_PATIENCE: Scaled = Scaled { base: 100, per_entry: 3 };
+/// For goals that do not fit, beside the work for improvement.
+pub(crate) const MISSED_GOALS_WORK: u64 = 1_000_000_000;
+/// The part of the makespan that is too little to move steps for.
+pub(crate) const SLIGHT_GAIN: f64 = 0.003;
+/// Between the earliest finish and the one that moves no step forward.
+pub(crate) const COMPARED_FINISHES: i64 = 6;
+
 // Repair (repair suite)
 
+/// For improving a repair under prices, and under the distance for each change beyond the unavoidable.
+pub(crate) const BALANCED_WORK: u64 = 150_000_000;
+pub(crate) const WORK_PER_AVOIDABLE_CHANGE: u64 = 300_000;
+/// A search for the best repair gets this part of that work, if it is at least so much for each entry of the task.
+pub(crate) const EXACT_REPAIR_DIVISOR: u64 = 8;
+pub(crate) const EXACT_REPAIR_WORK: Scaled = Scaled { base: 0, per_entry: 1000 };
+/// Always allowed for it, so that the repairs of small tasks are the best.
+pub(crate) const MIN_EXACT_REPAIR_WORK: u64 = 500_000;
 /// Instances of actions, by a crude count. A problem with fewer is grounded whole.
 pub(crate) const MIN_LOCAL_INSTANCES: f64 = 20_000.0;
 /// The whole problem must have this many times the instances of a part.

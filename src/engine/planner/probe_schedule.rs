@@ -54,7 +54,7 @@ impl Probe {
                 };
                 black_box(schedule.measures());
                 if name == "all-slack" {
-                    black_box(inserted.and_then(|edit| schedule.inserted(edit).next()).map(|it| schedule.slack(it)));
+                    black_box(inserted.and_then(|edit| schedule.inserted(edit).next()).map(|it| schedule.slack(it, 0)));
                 }
                 let elapsed = started.elapsed();
                 schedule.undo(edit);

@@ -49,9 +49,9 @@ impl<'t> Annealing<'t> {
         let Some(mut trial) = self.trial.take() else { return self.begin() };
         let Some((_, insertion)) = trial.queue.advance(&mut self.builder) else { return Some(self.judge(&trial)) };
         trial.failures += usize::from(insertion == Insertion::Failed);
-        let Standing { unserved, cost, energy, .. } = &self.standing;
+        let Standing { unserved, cost, correction, energy, .. } = &self.standing;
         // Insertions seldom lower the cost, and the smooth measure makes up for little.
-        let most = cost + trial.threshold + tuning::SPREAD_ALLOWANCE * (energy - cost);
+        let most = cost - correction + trial.threshold + tuning::SPREAD_ALLOWANCE * (energy - cost);
         let is_dear =
             insertion == Insertion::Done && unserved.is_empty() && self.builder.draft.schedule.measures().cost > most;
         if is_dear || trial.failures > unserved.len().min(tuning::RETRIED_GOALS) {
@@ -89,11 +89,11 @@ impl<'t> Annealing<'t> {
     fn judge(&mut self, trial: &Trial) -> bool {
         self.builder.prune_auxiliaries();
         let (Some(new), old) = (self.builder.assess(), &self.standing) else { return self.reject(trial) };
-        let absence =
-            |all: &[Fact]| all.iter().map(|goal| 1 + u64::from(*self.absences.get(goal).unwrap_or(&0))).sum::<u64>();
-        let is_fuller = new.unserved.len() < old.unserved.len() || absence(&new.unserved) < absence(&old.unserved);
+        let weight = |goal: &Fact| self.builder.draft.priority(*goal) * f64::from(1 + self.absences.get(goal).unwrap_or(&0));
+        let [absent, was_absent] = [&new, old].map(|it| it.unserved.iter().map(weight).sum::<f64>());
+        let is_fuller = new.loss < old.loss || absent < was_absent;
         let is_close = new.energy <= old.energy + trial.threshold || Score(new.cost).beats(Score(old.cost));
-        if !(is_fuller || is_close && absence(&new.unserved) == absence(&old.unserved)) {
+        if !(is_fuller || is_close && absent == was_absent) {
             return self.reject(trial);
         }
         let gains = is_fuller || Score(new.energy).beats(Score(old.energy));

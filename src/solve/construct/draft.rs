@@ -4,6 +4,7 @@ use crate::solve::analysis::roles::{Hop, Lane, LaneKind, Model, Shape};
 use crate::solve::schedule::{END, Edit, START, Schedule, StepId};
 use crate::solve::task::timing::Ticks;
 use crate::solve::task::{Bits, Fact, NONE, Op, bits};
+use crate::solve::transform::Anchor;
 use std::cell::Cell;
 
 /// A point in the history of edits.
@@ -12,6 +13,8 @@ pub(super) struct Checkpoint(Edit, Ticks);
 
 pub(super) struct Draft<'t> {
     pub(super) model: Model<'t>,
+    /// In a repair. The task is then the repriced one.
+    pub(super) anchor: Option<Anchor<'t>>,
     pub(super) schedule: Schedule<'t>,
     /// By step: when it started at the last look, or is expected to.
     pub(super) starts: Vec<Ticks>,
@@ -29,6 +32,7 @@ impl<'t> Draft<'t> {
     pub(super) fn new(model: Model<'t>, seed: u64) -> Self {
         Self {
             model,
+            anchor: None,
             schedule: Schedule::new(model.task, model.timing, &[]),
             starts: Vec::new(),
             busy: 0,
@@ -46,8 +50,33 @@ impl<'t> Draft<'t> {
         self.busy = ops.iter().map(|&op| self.effort.shape(self.model, op).time).sum();
         self.stale.clear();
         self.schedule.measures();
-        let Self { schedule, starts, .. } = self;
-        schedule.steps().for_each(|step| put(starts, step, schedule.span(step)[0]));
+        for step in self.schedule.steps() {
+            let start = self.span(step)[0];
+            put(&mut self.starts, step, start);
+        }
+    }
+
+    /// As of the last measures.
+    #[inline]
+    pub(super) fn span(&self, step: StepId) -> [Ticks; 2] {
+        let fixed = self.model.timing.and_then(|timing| timing.fixed_time(self.shape(step).event?));
+        fixed.map_or_else(|| self.schedule.span(step), |time| [time; 2])
+    }
+
+    pub(super) fn is_pinned(&self, step: StepId) -> bool {
+        self.anchor.is_some_and(|anchor| anchor.is_pinned(self.schedule.op(step)))
+    }
+
+    /// What it weighs to miss a goal. One that may not be missed outweighs those that may.
+    pub(super) fn priority(&self, goal: Fact) -> f64 {
+        let Some(soft) = self.anchor.map(|anchor| anchor.soft_goals) else { return 1.0 };
+        soft.get(&goal).copied().unwrap_or_else(|| 1.0 + soft.values().sum::<f64>())
+    }
+
+    pub(super) fn flaw_count(&mut self) -> usize {
+        let mut flaws = Vec::new();
+        self.schedule.flaws(&mut flaws);
+        flaws.len()
     }
 
     pub(super) fn work(&self) -> u64 {

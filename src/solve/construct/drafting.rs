@@ -1,4 +1,4 @@
-//! Builds a draft from nothing, by inserting the goals in order of urgency.
+//! Completes a draft, by inserting the goals in order of urgency.
 //!
 //! When one does not fit, a few trials make room for it at once, while the draft is small and has slack to spare.
 
@@ -6,9 +6,8 @@ use super::annealing::Annealing;
 use super::insertion::Insertion;
 use super::queue::Queue;
 use crate::solve::analysis::roles::Model;
-use crate::solve::schedule::END;
 use crate::solve::task::timing::NEVER;
-use crate::solve::task::{Bits, Fact, NONE, Op};
+use crate::solve::task::{Bits, Fact};
 use crate::solve::tuning;
 
 pub(super) struct Drafting {
@@ -32,22 +31,20 @@ pub(super) enum Drafted {
 }
 
 impl Drafting {
+    /// It completes the present draft, in which no step may have a flaw.
     pub(super) fn new(annealing: &mut Annealing) -> Self {
         annealing.trial = None;
         let (makespan, builder) = (annealing.outline.makespan, &mut annealing.builder);
-        let (model, draft) = (builder.draft.model, &mut builder.draft);
-        draft.reset(&Vec::from_iter((0..model.task.ops as Op).filter(|&op| model.is_fixed(op))));
-        let variables = (0..).zip(&model.roles.variables.list).filter(|(_, it)| it.has_movers && it.last != NONE);
-        draft.stale.extend(variables.map(|(lane, _)| (lane, END)));
-        // A variable that cannot get to its goal yet is left with that flaw.
-        draft.renew_legs();
-        draft.stale.clear();
+        let model = builder.draft.model;
+        // The steps that are there already have earned credit.
+        let useful = tuning::SALVAGED_STEP_WORK * builder.draft.anchor.map_or(0, |it| it.old.ops.len() as u64);
         builder.postponed.fill(0);
         builder.outline.entries.clear();
-        let queue = Queue::by_urgency(builder.note_pending(), model, &mut builder.draft.random);
+        let mut queue = Queue::by_urgency(builder.note_pending(), model, &mut builder.draft.random);
+        queue.facts.sort_by_cached_key(|&goal| builder.draft.priority(goal).to_bits());
         builder.weights.draw(makespan, (makespan > 0).then_some(&mut builder.draft.random));
         queue.facts.iter().for_each(|&goal| builder.postponed.put(goal));
-        Self { queue, useful: 0, wasted: 0, mending: 0, trials: 0, misses_a_deadline: false }
+        Self { queue, useful, wasted: 0, mending: 0, trials: 0, misses_a_deadline: false }
     }
 
     pub(super) fn advance(&mut self, annealing: &mut Annealing) -> Drafted {
@@ -70,8 +67,9 @@ impl Drafting {
         let is_waste =
             insertion == Insertion::Failed || model.task.comparison(goal).is_some() && !model.is_progress(goal);
         *if is_waste { &mut self.wasted } else { &mut self.useful } += builder.draft.work() - before;
+        let may_miss = builder.draft.anchor.is_some_and(|anchor| anchor.soft_goals.contains_key(&goal));
         match insertion {
-            _ if self.wasted > self.useful / 2 + tuning::TOLERATED_WASTE.of(model.task.size()) => {
+            _ if self.wasted > self.useful / 2 + tuning::TOLERATED_WASTE.of(model.task.size()) && !may_miss => {
                 return Drafted::Hopeless;
             }
             Insertion::Done => _ = annealing.justify_if_due(),

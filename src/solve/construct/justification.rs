@@ -6,7 +6,7 @@
 
 use super::draft::Draft;
 use crate::solve::analysis::roles::{Access, KEPT, LaneKind, Shape, Touch};
-use crate::solve::task::timing::{Phase, Ticks};
+use crate::solve::task::timing::Ticks;
 use crate::solve::task::{NONE, Op};
 
 /// Beside the kinds of `Access`: the step takes the lane at its start and gives it back at its end.
@@ -52,7 +52,7 @@ impl Draft<'_> {
     pub(super) fn justify(&mut self) -> bool {
         let (before, old) = (self.schedule.measures(), self.schedule.ops());
         let timed = self.schedule.steps().map(|step| {
-            let [start, end] = self.schedule.span(step);
+            let [start, end] = self.span(step);
             Timed { op: self.schedule.op(step), start, lasts: end - start }
         });
         let sorted = self.in_order_of_time(timed.collect(), false);
@@ -67,12 +67,6 @@ impl Draft<'_> {
         }
         self.reset(&old);
         false
-    }
-
-    fn flaw_count(&mut self) -> usize {
-        let mut flaws = Vec::new();
-        self.schedule.flaws(&mut flaws);
-        flaws.len()
     }
 
     /// Each step is sorted by a random time early in it, so that no gap stays hidden for good.
@@ -104,8 +98,8 @@ impl Draft<'_> {
                 uses(shape, true).map(|(touch, kind)| floors.get(touch, kind) - if touch.from_end { lasts } else { 0 });
             // Separations are left out, so no step is later than it was.
             let (mut start, mut tried) = (ready.fold(0, Ticks::max), -1);
-            if event.phase == Phase::Timed {
-                (start, tried) = (timing.timed[event.subject as usize].0, timing.timed[event.subject as usize].0);
+            if let Some(time) = timing.fixed_time(event) {
+                (start, tried) = (time, time);
             }
             while std::mem::replace(&mut tried, start) != start {
                 start = timing.first_fit(event.subject, start, lasts)?;

@@ -32,6 +32,20 @@ impl Draft<'_> {
         false
     }
 
+    /// Leads each variable to its goal. One that cannot get there yet is left with that flaw.
+    pub(super) fn renew_last_legs(&mut self) {
+        let model = self.model;
+        for (lane, _) in (0..).zip(&model.roles.variables.list).filter(|(_, it)| it.has_movers && it.last != NONE) {
+            let checkpoint = self.checkpoint();
+            if self.value_before(lane, END) != model.variable(lane).last {
+                self.stale.push((lane, END));
+            }
+            if !self.renew_legs() {
+                self.undo(checkpoint);
+            }
+        }
+    }
+
     /// The value that a stop, or the goal, needs.
     pub(super) fn need(&self, lane: Lane, stop: StepId) -> Fact {
         if stop == END {

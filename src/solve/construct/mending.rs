@@ -49,7 +49,7 @@ impl Builder<'_> {
         })
     }
 
-    fn supply(&mut self, step: StepId, fact: Fact) -> bool {
+    pub(super) fn supply(&mut self, step: StepId, fact: Fact) -> bool {
         let model = self.draft.model;
         let moves =
             Some(self.draft.schedule.op(step)).filter(|&op| op != NONE).map_or(NONE, |op| model.shape(op).moves);
@@ -66,7 +66,7 @@ impl Builder<'_> {
     }
 
     /// Replaces a step by the variant that suits the value of a variable, as when a load is counted with objects.
-    fn substitute(&mut self, step: StepId, fact: Fact) -> bool {
+    pub(super) fn substitute(&mut self, step: StepId, fact: Fact) -> bool {
         let (model, op) = (self.draft.model, self.draft.schedule.op(step));
         let (task, lane) = (model.task, model.lane_of(fact));
         let Some(lane) =
@@ -125,7 +125,7 @@ impl Builder<'_> {
 
     /// Removes a step, and the auxiliary ones that then fail, unless that makes a flaw.
     fn try_without(&mut self, step: StepId) -> bool {
-        if !self.draft.schedule.contains(step) {
+        if !self.draft.schedule.contains(step) || self.draft.is_pinned(step) {
             return false;
         }
         let (checkpoint, mut next) = (self.draft.checkpoint(), Some(step));
@@ -135,7 +135,7 @@ impl Builder<'_> {
             self.draft.remove(step);
             self.draft.schedule.flaws(&mut self.flaws);
             let is_auxiliary =
-                |&step: &StepId| self.draft.schedule.op(step) != NONE && self.draft.shape(step).is_auxiliary;
+                |&step: &StepId| self.draft.schedule.op(step) != NONE && self.draft.shape(step).is_auxiliary && !self.draft.is_pinned(step);
             next = self.flaws.iter().copied().filter(is_auxiliary).min_by_key(|&step| self.draft.schedule.rank(step));
         }
         let is_spare = self.flaws.len() <= flaws && self.draft.renew_legs() && self.first_flaw().is_none();

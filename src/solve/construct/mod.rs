@@ -3,7 +3,7 @@
 //! - A `draft` holds the stops, and has its `legs` generated: from shortest paths, or by `sipp` around others.
 //! - To insert a job, an `outline` of the draft gives the `gaps` in each lane. A `beam` search follows the job's
 //!   `recipes`, and makes an `estimate` in each gap. `insertion` tries the best few on the draft, with `mending`.
-//! - [`Lns`] runs `drafting` from nothing, and then `annealing`, which takes out what `ruin` chooses.
+//! - [`Lns`] runs `drafting`, from nothing or from the `salvage` of a broken plan, and then `annealing`, which takes out what `ruin` chooses.
 
 mod annealing;
 mod beam;
@@ -21,6 +21,7 @@ mod outline;
 mod queue;
 mod recipes;
 mod ruin;
+mod salvage;
 mod scan;
 mod sipp;
 mod standing;

@@ -6,7 +6,7 @@
 use super::draft::Draft;
 use crate::solve::analysis::roles::{Access, Lane, LaneKind, Shape};
 use crate::solve::schedule::{START, StepId};
-use crate::solve::task::timing::{NEVER, Phase, Pool, Ticks, Units};
+use crate::solve::task::timing::{NEVER, Pool, Ticks, Units};
 
 /// A place in the sequence: that of a step, or the one right before it.
 pub(super) type Position = u32;
@@ -89,7 +89,7 @@ impl<'t> Outline<'t> {
         self.entries.clear();
         let mut touches = 0;
         for (position, step) in (0..).zip(draft.schedule.steps()) {
-            let (shape, [start, end]) = (draft.shape(step), draft.schedule.span(step));
+            let (shape, [start, end]) = (draft.shape(step), draft.span(step));
             touches += shape.touches.len();
             for touch in &shape.touches {
                 if touch.lane as usize >= self.visits.len() {
@@ -129,9 +129,8 @@ impl<'t> Outline<'t> {
                 tail = tail.max(later.tail[access as usize] + held);
             }
             let latest = match shape.event {
-                Some(event) if event.phase == Phase::Timed => {
-                    (entry.start, tail) = (timing.timed[event.subject as usize].0, -NEVER);
-                    entry.end = entry.start;
+                Some(event) if timing.fixed_time(event).is_some() => {
+                    tail = -NEVER;
                     None
                 }
                 event => event.and_then(|event| timing.last_fit(event.subject, latest.min(NEVER / 2), lasts)),

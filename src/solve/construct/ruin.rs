@@ -8,6 +8,7 @@ use crate::solve::analysis::roles::{LaneKind, Touch};
 use crate::solve::schedule::StepId;
 use crate::solve::task::timing::{NEVER, Ticks};
 use crate::solve::task::{Fact, NONE, Op};
+use crate::solve::transform::OldPlan;
 use crate::solve::tuning;
 
 #[derive(Clone, Copy)]
@@ -68,7 +69,10 @@ impl Ruin {
         let services = (0..outline.end()).filter(|&at| outline.entries[at as usize].shape.job != NONE);
         let (services, mut random) = (Vec::from_iter(services), draft.random.fork());
         draft.effort.spend(15 * outline.entries.len() as u64);
-        let mut chooser = Chooser { draft, outline, services: &services, random: &mut random, chosen: Vec::new() };
+        let op_at = |at: Position| draft.schedule.op(outline.entries[at as usize].step) as usize;
+        let is_new = |at: &Position| draft.anchor.is_some_and(|anchor| anchor.old.label[op_at(*at)] == OldPlan::NEW);
+        let new = services.iter().copied().filter(is_new).collect();
+        let mut chooser = Chooser { draft, outline, services: &services, new, random: &mut random, chosen: Vec::new() };
         match (kind, unserved) {
             _ if services.is_empty() => {}
             (Kind::Related | Kind::Worst | Kind::Lane, Some(goal)) => chooser.around(goal, None, size),
@@ -99,6 +103,8 @@ struct Chooser<'a, 't, 'o> {
     draft: &'a mut Draft<'t>,
     outline: &'a Outline<'o>,
     services: &'a [Position],
+    /// Those that the old plan does not have.
+    new: Vec<Position>,
     random: &'a mut fastrand::Rng,
     chosen: Vec<Position>,
 }
@@ -109,7 +115,9 @@ impl<'o> Chooser<'_, '_, 'o> {
     }
 
     fn any(&mut self) -> Position {
-        self.services[self.random.usize(..self.services.len())]
+        // In a repair, most is to be gained among the new steps.
+        let among = if !self.new.is_empty() && self.random.bool() { &self.new } else { self.services };
+        among[self.random.usize(..among.len())]
     }
 
     /// The worst of a few, by its own cost and by how near it is to the critical path.
@@ -222,21 +230,17 @@ impl<'o> Chooser<'_, '_, 'o> {
         }
     }
 
-    /// The services of one of an operator's shared lanes. Routes count double.
+    /// The services of one of an operator's shared lanes. Mostly that is a route, if it has one.
     fn some_lane(&mut self, op: Op) -> Option<(Touch, Vec<Position>)> {
         let (model, outline) = (self.draft.model, self.outline);
         let mut lanes = Vec::from_iter(model.shape(op).touches.iter().filter(|it| outline.visits(it.lane).len() > 1));
         lanes.retain(|touch| model.is_contended(touch));
         // The order of the touches can differ between runs.
         lanes.sort_by_key(|touch| outline.visits(touch.lane));
-        let route = lanes.iter().copied().filter(|touch| touch.kind == LaneKind::Route);
-        let routes = Vec::from_iter(route);
-        let touch = **self.random.choice(if !routes.is_empty() && self.random.clone().u8(..4) > 0 {
-            &routes
-        } else {
-            &lanes
-        })?;
-        self.random.u8(..);
+        if lanes.iter().any(|touch| touch.kind == LaneKind::Route) && self.random.u8(..4) > 0 {
+            lanes.retain(|touch| touch.kind == LaneKind::Route);
+        }
+        let touch = *self.random.choice(lanes)?;
         let visits = outline.visits(touch.lane).iter().copied();
         self.draft.effort.spend(20 * visits.len() as u64);
         Some((touch, visits.filter(|&at| self.entry(at).shape.job != NONE).collect()))

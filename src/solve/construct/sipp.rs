@@ -28,6 +28,8 @@ struct Interval {
     is_occupied: bool,
 }
 
+const ALWAYS: Interval = Interval { from: 0, until: NONE, opens: 0, closes: NEVER, is_occupied: false };
+
 /// A stop, and the stretch that its other lanes leave it.
 struct Stop {
     op: Op,
@@ -108,8 +110,7 @@ impl Survey {
         let (model, locks) = (draft.model, &draft.model.roles.variables.locks);
         // Where and when each of the others takes its last step.
         let (mut rests, mut holders) = (HashMap::<Lane, (Position, Ticks)>::default(), HashMap::default());
-        let (mut is_past, always) =
-            (anchor == START, Interval { from: 0, until: NONE, opens: 0, closes: NEVER, is_occupied: false });
+        let mut is_past = anchor == START;
         for (other, variable) in (0..).zip(&model.roles.variables.list).filter(|it| it.0 != lane && it.1.blocks) {
             holders.extend(locks.get(variable.first as usize).map(|&lock| (lock, other)));
             survey.intervals.extend(locks.get(variable.first as usize).map(|&lock| (lock, Vec::new())));
@@ -134,13 +135,20 @@ impl Survey {
             }
             for touch in shape.touches.iter().filter(|touch| touch.kind == LaneKind::Route && touch.lane != lane) {
                 rests.insert(touch.lane, (position + 1, draft.end_of(step)));
-                if shape.moves == touch.lane && model.variable(touch.lane).blocks {
+                if model.is_fixed(draft.schedule.op(step)) && touch.leaves < KEPT && model.variable(touch.lane).blocks {
+                    // A move that is under way has held both locks from the outset.
+                    let freed = Interval { from: position + 1, opens: draft.end_of(step), ..ALWAYS };
+                    let added = model.task.add[draft.schedule.op(step)].iter();
+                    survey.intervals.extend(added.map(|&lock| (lock, vec![freed])));
+                    survey.intervals.insert(locks[touch.leaves as usize], Vec::new());
+                    holders.insert(locks[touch.leaves as usize], touch.lane);
+                } else if shape.moves == touch.lane && model.variable(touch.lane).blocks {
                     let (left, entered) = (locks[touch.needs as usize], locks[touch.leaves as usize]);
-                    let taken = survey.intervals.entry(entered).or_insert_with(|| vec![always]);
+                    let taken = survey.intervals.entry(entered).or_insert_with(|| vec![ALWAYS]);
                     if let Some(last) = taken.last_mut().filter(|last| last.until == NONE) {
                         (last.until, last.closes) = (position, draft.starts[step as usize]);
                     }
-                    let freed = Interval { from: position + 1, opens: draft.end_of(step), ..always };
+                    let freed = Interval { from: position + 1, opens: draft.end_of(step), ..ALWAYS };
                     holders.insert(entered, touch.lane);
                     // Someone may have passed through a place whose holder is yet to be routed out of it.
                     if holders.get(&left).is_none_or(|&holder| holder == touch.lane) {
@@ -152,7 +160,7 @@ impl Survey {
         }
         for (lock, holder) in holders {
             let (from, opens) = rests.get(&holder).copied().unwrap_or((0, 0));
-            survey.intervals.entry(lock).or_default().push(Interval { from, opens, is_occupied: true, ..always });
+            survey.intervals.entry(lock).or_default().push(Interval { from, opens, is_occupied: true, ..ALWAYS });
         }
         survey.intervals.remove(&NONE);
         survey.bound_stops(draft);
@@ -185,8 +193,7 @@ impl Survey {
     }
 
     fn intervals_of(&self, model: Model, value: Fact) -> &[Interval] {
-        const ALWAYS: &[Interval] = &[Interval { from: 0, until: NONE, opens: 0, closes: NEVER, is_occupied: false }];
-        self.intervals.get(&model.roles.variables.locks[value as usize]).map_or(ALWAYS, Vec::as_slice)
+        self.intervals.get(&model.roles.variables.locks[value as usize]).map_or(&[ALWAYS], Vec::as_slice)
     }
 
     /// A* over stops done, values and intervals. Returns each operator with its first and last position and its start.

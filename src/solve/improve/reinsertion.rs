@@ -37,7 +37,7 @@ pub(crate) struct Reinsertion<'t> {
 impl<'t> Reinsertion<'t> {
     /// `None` if the task has fewer than two jobs.
     pub(crate) fn new(context: Context<'t>, seed: u64, effort: Effort) -> Option<Self> {
-        let lns = Lns::new(context.model().filter(|model| model.roles.has_several_jobs)?, seed);
+        let lns = Lns::new(context.model().filter(|model| model.roles.has_several_jobs)?, None, seed);
         let (cooling, progress) = ((0, 0, Score::WORST), (0, Score::WORST));
         Some(Self { lns, effort, fits: None, booked: 0, cooling, fruitless: 0, progress })
     }
@@ -57,7 +57,7 @@ impl<'t> Reinsertion<'t> {
         } else if !self.lns.is_building() {
             // Its own draft has the structure that it can improve, even if it is a little dearer or misses a goal.
             let is_first = self.fits.replace(true).is_none();
-            self.begin_cooling(best, is_first && self.effort == Effort::Unlimited && self.lns.unserved() == 0);
+            self.begin_cooling(best, is_first && self.effort == Effort::Unlimited && self.lns.unserved().is_empty());
         }
         true
     }

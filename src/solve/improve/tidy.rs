@@ -24,6 +24,6 @@ pub(crate) fn tidied(view: TaskView, ops: Vec<Op>, allowance: u64, meter: &mut M
             schedule = shorter;
         }
     }
-    let _ = schedule.eliminate(allowance, meter, |_| true, is_no_worse);
+    let _ = schedule.eliminate(allowance, meter, |_| true, |schedule, _| is_no_worse(schedule));
     Some(Scored { score, ops: schedule.ops() })
 }

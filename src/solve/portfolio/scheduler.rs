@@ -59,8 +59,7 @@ impl<'t, P: Send> Scheduler<'t, P> {
     }
 
     pub(crate) fn add(&mut self, name: &'static str, share: u64, start: impl FnOnce() -> Boxed<'t, P> + Send + 't) {
-        let (state, counts) = (RunState::New(Box::new(start)), Counts::default());
-        self.members.push(Member { name, share, state, clock: 0, offset: 0, earlier_work: 0, counts, bytes: 0 });
+        self.push(name, share, RunState::New(Box::new(start)));
     }
 
     /// Adds a search that is set up already, and returns its place. `None` takes a place too.
@@ -68,7 +67,10 @@ impl<'t, P: Send> Scheduler<'t, P> {
     where
         P: 't,
     {
-        let state = search.map_or(RunState::Dropped, |search| RunState::New(Box::new(|| search)));
+        self.push(name, share, search.map_or(RunState::Dropped, |search| RunState::New(Box::new(|| search))))
+    }
+
+    fn push(&mut self, name: &'static str, share: u64, state: RunState<'t, P>) -> usize {
         let counts = Counts::default();
         self.members.push(Member { name, share, state, clock: 0, offset: 0, earlier_work: 0, counts, bytes: 0 });
         self.members.len() - 1

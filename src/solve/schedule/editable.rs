@@ -148,13 +148,21 @@ impl<'t> Schedule<'t> {
         self.states.dependents(&self.order, step, found)
     }
 
-    /// By how much a step can start later, in this order, while all keep their windows and the makespan stays.
+    /// By how much a step can start later, in this order, while all keep their windows and end by `finish`,
+    /// or by the makespan if that is later.
     /// `None` if it starts no action in time, or some step has no time.
     ///
     /// The first call after an edit takes a pass over the plan, which serves all steps.
-    pub(crate) fn slack(&mut self, step: StepId) -> Option<Ticks> {
+    pub(crate) fn slack(&mut self, step: StepId, finish: Ticks) -> Option<Ticks> {
         self.propagate(false);
-        self.times.as_mut().filter(|times| times.late == 0)?.slack(&self.order, step)
+        self.times.as_mut().filter(|times| times.late == 0)?.slack(&self.order, step, finish)
+    }
+
+    /// The first step that has no time.
+    pub(crate) fn first_late(&mut self) -> Option<StepId> {
+        self.propagate(false);
+        let times = self.times.as_ref().filter(|times| times.late > 0)?;
+        self.steps().find(|&step| times.is_late(step))
     }
 
     pub(crate) fn steps(&self) -> impl Iterator<Item = StepId> {

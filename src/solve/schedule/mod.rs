@@ -10,6 +10,7 @@ mod order;
 mod rules;
 mod separation;
 mod states;
+mod steady;
 #[cfg(test)]
 pub(crate) mod tests;
 mod timeline;

@@ -319,9 +319,9 @@ impl<'t> Timeline<'t> {
         self.activities[activity as usize].map(|point| self.network.time(point))
     }
 
-    /// By activity: its latest start that keeps the makespan.
-    pub(super) fn latest_starts(&mut self) -> Vec<Ticks> {
-        let latest = self.network.latest();
+    /// By activity: its latest start that keeps the makespan, or a later `finish`.
+    pub(super) fn latest_starts(&mut self, finish: Ticks) -> Vec<Ticks> {
+        let latest = self.network.latest(finish);
         self.activities.iter().map(|&[start, _]| latest[start as usize]).collect()
     }
 

@@ -80,8 +80,9 @@ pub(super) struct Times<'t> {
     replayed: Vec<(StepId, Mark)>,
     /// The least key at which the sequence may differ from the timeline's.
     changed_from: Option<u64>,
-    /// By activity. Empty until it is asked for after an edit.
+    /// By activity, for this finish. Empty until it is asked for after an edit.
     latest: Vec<Ticks>,
+    finish: Ticks,
     claims: Vec<(Resource, Claim)>,
 }
 
@@ -103,6 +104,7 @@ impl<'t> Times<'t> {
             replayed: Vec::new(),
             changed_from: Some(0),
             latest: Vec::new(),
+            finish: 0,
             claims: Vec::new(),
         }
     }
@@ -341,11 +343,15 @@ impl<'t> Times<'t> {
         self.steps[step as usize].placement.now.span
     }
 
+    pub(super) fn is_late(&self, step: StepId) -> bool {
+        self.steps[step as usize].placement.now.late
+    }
+
     /// No step may be waiting or late.
-    pub(super) fn slack(&mut self, order: &Order, step: StepId) -> Option<Ticks> {
-        if self.latest.is_empty() {
+    pub(super) fn slack(&mut self, order: &Order, step: StepId, finish: Ticks) -> Option<Ticks> {
+        if std::mem::replace(&mut self.finish, finish) != finish || self.latest.is_empty() {
             self.replay(order, NONE);
-            self.latest = self.timeline.as_mut()?.latest_starts();
+            self.latest = self.timeline.as_mut()?.latest_starts(finish);
         }
         Some(self.latest.get(self.steps[step as usize].activity as usize)? - self.span(step)[0])
     }

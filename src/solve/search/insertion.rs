@@ -18,7 +18,7 @@ pub(crate) struct Insertion<'t> {
 
 impl<'t> Insertion<'t> {
     pub(crate) fn new(context: Context<'t>, seed: u64) -> Self {
-        let mut lns = context.model().map(|model| Lns::new(model, seed));
+        let mut lns = context.model().map(|model| Lns::new(model, None, seed));
         lns.iter_mut().for_each(|lns| lns.cool(u64::MAX, 1.0));
         Self { lns, is_brief: false, drafted_by: 0, record: (usize::MAX, 0, 0) }
     }
@@ -41,8 +41,8 @@ impl Strategy for Insertion<'_> {
         if self.drafted_by == 0 {
             self.drafted_by = lns.work();
         }
-        if lns.unserved() < self.record.0 {
-            self.record = (lns.unserved(), lns.trials, lns.work());
+        if lns.unserved().len() < self.record.0 {
+            self.record = (lns.unserved().len(), lns.trials, lns.work());
         }
         // The nearer it has come, the longer it goes on.
         let (missed, trial, work) = self.record;

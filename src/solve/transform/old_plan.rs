@@ -1,6 +1,7 @@
 //! An old plan in terms of a task, and how far other sequences of operators are from it.
 
-use crate::solve::task::{NONE, Op};
+use crate::solve::task::timing::Ticks;
+use crate::solve::task::{Lists, NONE, Op};
 
 /// Operators that stand for the same step of a plan share a label.
 pub(crate) type Label = u32;
@@ -15,6 +16,8 @@ pub(crate) struct OldPlan {
     pub(crate) label: Vec<Label>,
     /// By label: how often the old plan has that step, whether or not the task does.
     pub(crate) quota: Vec<i32>,
+    /// By label: when it started, in order. Empty without time.
+    pub(crate) starts: Lists<Ticks>,
 }
 
 impl OldPlan {
@@ -27,6 +30,11 @@ impl OldPlan {
         let mut tally = Tally { old: self, missing: self.quota.clone(), distance: self.quota.iter().sum() };
         ops.into_iter().for_each(|op| tally.count(op));
         tally
+    }
+
+    pub(super) fn starts_of(&self, op: Op) -> &[Ticks] {
+        let label = self.label[op as usize];
+        if (label as usize) < self.starts.len() { &self.starts[label] } else { &[] }
     }
 
     pub(crate) fn distance(&self, ops: &[Op]) -> u32 {
@@ -48,6 +56,10 @@ impl Tally<'_> {
         if let Some(missing) = self.missing.get_mut(self.old.label[op as usize] as usize) {
             *missing -= 1;
         }
+    }
+
+    pub(super) fn count_of(&self, label: usize) -> i32 {
+        self.old.quota[label] - self.missing[label]
     }
 
     /// What one more of this operator does to the distance.

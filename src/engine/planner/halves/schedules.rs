@@ -42,7 +42,7 @@ fn feasible_sequences_are_valid() {
 
 #[test]
 fn feasible_schedules_are_valid() {
-    let mut seen = Coverage::default();
+    let (mut seen, mut validated) = (Coverage::default(), 0);
     for seed in seeds(150) {
         let text = Text::durative(seed);
         let mut problem = parse(&text);
@@ -63,11 +63,13 @@ fn feasible_schedules_are_valid() {
             let edit = schedule.now();
             if schedule.separate() {
                 assert_valid(&problem, &timed_plan(compiled.grounding, schedule), &text);
+                validated += 1;
             }
             schedule.undo(edit);
         });
     }
     assert!(seen.feasible > 100 && seen.gaps_inside > 10 && seen.slack > 100, "{seen:?}");
+    assert!(10 * validated > 9 * seen.feasible, "{validated} of {seen:?}");
 }
 
 #[test]

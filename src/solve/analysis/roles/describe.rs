@@ -169,7 +169,7 @@ impl Touches<'_> {
         } else {
             let footprint = timing.footprint(event.subject);
             let held = Vec::from_iter(footprint.held.iter().map(|&(resource, _)| (resource, Use::Read)));
-            self.add_uses(&footprint.start, false, false);
+            self.add_uses(if event.phase == Phase::End { &[] } else { &footprint.start }, false, false);
             self.add_uses(&held, false, true);
             self.add_uses(&footprint.end, true, true);
         }

@@ -6,7 +6,7 @@
 use super::producers::{self, Node, Producer, gives, needs, op_of};
 use crate::base::{HashMap, HashSet};
 use crate::solve::task::timing::{NEVER, Ticks, Timing};
-use crate::solve::task::{Bits, Fact, Lists, NONE, ObjectTables, Task, bits};
+use crate::solve::task::{Bits, Fact, Lists, NONE, ObjectTables, Op, Task, bits};
 use std::collections::VecDeque;
 
 /// An object, or a number beyond the objects for a fact that names none.
@@ -33,6 +33,7 @@ pub(super) fn owners(task: &Task, objects: &dyn ObjectTables, producers: &Lists<
     seeds.iter().zip(subjects(task, objects, &seeds)).for_each(|(&seed, job)| labels.of_node[seed as usize] = job);
     labels.chain_backwards(seeds.into());
     labels.share_conflicts(&is_milestone);
+    labels.add_idle_jobs();
     labels.outvote();
     labels.share_conflicts(&is_milestone);
     for fact in (0..task.comparisons.len()).map(|index| task.comparison_fact(index)) {
@@ -42,6 +43,13 @@ pub(super) fn owners(task: &Task, objects: &dyn ObjectTables, producers: &Lists<
         }
     }
     labels.of_node.into_iter().map(|job| if job == UNSEEN { NONE } else { job }).collect()
+}
+
+/// `NONE` unless the operator changes a fact or a number of some job.
+#[inline]
+pub(super) fn job_of(task: &Task, owners: &[Job], op: Op) -> Job {
+    let changed = gives(task, op).chain(task.del[op].iter().copied());
+    changed.map(|node| owners[node as usize]).find(|&job| job != NONE).unwrap_or(NONE)
 }
 
 /// For each fact, its argument at the position that varies most among these facts of its predicate.
@@ -148,6 +156,25 @@ impl Labels<'_> {
                     self.of_producer[producer as usize] = job;
                     self.claim_needs(producer, job, false);
                 }
+            }
+        }
+    }
+
+    /// An order that nobody asks for is still an order. If a predicate records progress for the object in one position
+    /// wherever that is a job, it does so for the other objects too.
+    fn add_idle_jobs(&mut self) {
+        let jobs: HashSet<Job> = self.of_node.iter().copied().filter(|&job| job < UNSEEN).collect();
+        let (task, objects, mut margins) = (self.task, self.objects, HashMap::<(u32, usize), i64>::default());
+        let slots = |fact: Fact| (0..).zip(objects.of_fact(fact)).map(move |it| ((task.family[fact as usize], it.0), *it.1));
+        for fact in 0..task.basic_facts as Fact {
+            for (slot, object) in slots(fact).filter(|it| jobs.contains(&it.1)) {
+                *margins.entry(slot).or_default() += if self.of_node[fact as usize] == object { 1 } else { -2 };
+            }
+        }
+        for fact in 0..task.basic_facts as Fact {
+            let subject = slots(fact).find(|it| margins.get(&it.0).is_some_and(|&margin| margin > 0));
+            if let Some((_, object)) = subject.filter(|it| !jobs.contains(&it.1)) {
+                self.of_node[fact as usize] = object;
             }
         }
     }

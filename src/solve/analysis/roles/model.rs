@@ -1,12 +1,12 @@
 //! A task together with its roles.
 
-use super::jobs::Job;
-use super::producers::{Producer, gives};
+use super::jobs::{Job, job_of};
+use super::producers::Producer;
 use super::routes::{self, Hop};
 use super::shape::{Lane, LaneKind};
 use super::tables::Roles;
 use super::variables::Variable;
-use crate::solve::task::timing::{Move, NEVER, Phase, Ticks, Timing};
+use crate::solve::task::timing::{Move, NEVER, Ticks, Timing};
 use crate::solve::task::{Bits, COST, Fact, NONE, ObjectTables, Op, Task, Var};
 
 #[derive(Clone, Copy)]
@@ -20,14 +20,19 @@ pub(crate) struct Model<'t> {
 impl<'t> Model<'t> {
     #[inline]
     pub(crate) fn is_progress(&self, fact: Fact) -> bool {
-        self.roles.owners[fact as usize] != NONE
+        self.owner(fact) != NONE
+    }
+
+    /// The job whose progress a fact records, or `NONE`.
+    #[inline]
+    pub(crate) fn owner(&self, fact: Fact) -> Job {
+        self.roles.owners[fact as usize]
     }
 
     /// `NONE` unless it is a service.
     #[inline]
     pub(crate) fn job_of(&self, op: Op) -> Job {
-        let changed = gives(self.task, op).chain(self.task.del[op].iter().copied());
-        changed.map(|node| self.roles.owners[node as usize]).find(|&job| job != NONE).unwrap_or(NONE)
+        job_of(self.task, &self.roles.owners, op)
     }
 
     /// Whether two operators are of different actions, or differ in at most one argument.
@@ -104,10 +109,9 @@ impl<'t> Model<'t> {
         self.timing.map(|timing| timing.moves[self.task.origin[op as usize] as usize])
     }
 
-    /// Whether it is a timed change, which every plan has and none can move.
     #[inline]
     pub(crate) fn is_fixed(&self, op: Op) -> bool {
-        self.event(op).is_some_and(|event| event.phase == Phase::Timed)
+        self.timing.zip(self.event(op)).is_some_and(|(timing, event)| timing.fixed_time(event).is_some())
     }
 
     #[inline]

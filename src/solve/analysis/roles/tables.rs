@@ -4,7 +4,7 @@ use super::jobs::{self, Job, Stage};
 use super::producers::{self, Producer, op_of};
 use super::routes::Hop;
 use super::shape::{Lane, Shape};
-use super::variables::{Variables, touches_progress};
+use super::variables::Variables;
 use crate::solve::task::timing::{Phase, Timing};
 use crate::solve::task::{Bits, Fact, Lists, NONE, ObjectTables, Op, Task, bits};
 use std::sync::OnceLock;
@@ -37,10 +37,9 @@ pub(crate) struct Roles {
 }
 
 impl Roles {
-    /// `None` unless every action is one operator.
+    /// `None` unless every action that has yet to start is one operator.
     pub(crate) fn new(task: &Task, timing: Option<&Timing>, objects: &dyn ObjectTables) -> Option<Self> {
-        let phase = |timing: &Timing, origin: &u32| timing.moves[*origin as usize].phase;
-        let is_split = |it| task.origin.iter().any(|op| matches!(phase(it, op), Phase::Start | Phase::End));
+        let is_split = |it: &Timing| task.origin.iter().any(|&origin| it.moves[origin as usize].phase == Phase::Start);
         if timing.is_some_and(is_split) {
             return None;
         }
@@ -51,11 +50,11 @@ impl Roles {
         let has_several_jobs = open_jobs.next().is_some_and(|first| open_jobs.any(|job| job != first));
 
         let variables = Variables::new(task, timing, objects, &owners);
-        let is_fixed = |op: Op| timing.is_some_and(|it| phase(it, &task.origin[op as usize]) == Phase::Timed);
+        let is_fixed = |op: Op| timing.is_some_and(|it| it.fixed_time(it.moves[task.origin[op as usize] as usize]).is_some());
         let is_auxiliary = |op: Op| {
             op != NONE
                 && variables.moved_by[op as usize] == NONE
-                && !touches_progress(task, &owners, op)
+                && jobs::job_of(task, &owners, op) == NONE
                 && !is_fixed(op)
         };
         let is_restorable = |(_, all): &(u32, &[Producer])| all.iter().any(|&it| is_auxiliary(op_of(task, it)));

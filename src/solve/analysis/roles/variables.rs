@@ -3,8 +3,7 @@
 //! Facts are grouped where an operator trades one for another. That is a cheap guess at the invariants of Helmert
 //! (2009). A wrong guess spoils estimates, but no plan.
 
-use super::jobs::Job;
-use super::producers::gives;
+use super::jobs::{Job, job_of};
 use crate::base::{HashMap, HashSet};
 use crate::solve::task::timing::{NEVER, Ticks, Timing};
 use crate::solve::task::{Bits, Fact, Lists, NONE, ObjectTables, Op, Task, Var, bits};
@@ -82,7 +81,7 @@ impl Variables {
         for trades in trades.chunk_by(|one, next| one.op == next.op) {
             let grouped = trades.iter().filter(|trade| of[trade.to as usize] != NONE);
             let main = grouped.max_by_key(|trade| values[of[trade.to as usize]].len());
-            if let Some(&mover) = main.filter(|mover| !touches_progress(task, owners, mover.op)) {
+            if let Some(&mover) = main.filter(|mover| job_of(task, owners, mover.op) == NONE) {
                 moved_by[mover.op as usize] = of[mover.to as usize];
                 movers.push(mover);
             }
@@ -185,10 +184,6 @@ impl Variables {
         }
         self.locks = locks;
     }
-}
-
-pub(super) fn touches_progress(task: &Task, owners: &[Job], op: Op) -> bool {
-    gives(task, op).chain(task.del[op].iter().copied()).any(|node| owners[node as usize] != NONE)
 }
 
 /// Pairs each shared fact that an operator adds with the one that it most likely replaces.

@@ -8,8 +8,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 impl Network<'_> {
-    /// By point: its latest time that keeps the makespan.
-    pub(crate) fn latest(&mut self) -> Vec<Ticks> {
+    /// By point: its latest time that keeps the makespan, or a later `finish`.
+    pub(crate) fn latest(&mut self, finish: Ticks) -> Vec<Ticks> {
         // Each arc is listed under the point whose latest time bounds it: `(bounded point, edge or limit, is a limit)`.
         let mut arcs = Vec::new();
         for (point, node) in (0..).zip(&self.nodes) {
@@ -23,7 +23,7 @@ impl Network<'_> {
             }
         }
         let arcs = Lists::grouped(self.nodes.len(), arcs.iter().copied());
-        let cap = |node: &Node| if node.planned { node.latest.min(self.makespan) } else { node.latest };
+        let cap = |node: &Node| if node.planned { node.latest.min(self.makespan.max(finish)) } else { node.latest };
         let mut latest: Vec<Ticks> = self.nodes.iter().map(cap).collect();
         let item = |point: Point, latest: Ticks| Reverse((latest - self.time(point), point));
         let mut open: BinaryHeap<_> = (0..).zip(&latest).map(|(point, &time)| item(point, time)).collect();

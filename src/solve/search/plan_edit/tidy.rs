@@ -14,7 +14,7 @@ impl Mender<'_> {
         let mut distance = old.distance(&plan);
         if self.timing.is_some() || suspects.contains(&true) {
             let mut schedule = Schedule::new(self.task, self.timing, &plan);
-            let is_no_further = |schedule: &mut Schedule| {
+            let is_no_further = |schedule: &mut Schedule, _: &[_]| {
                 judged += 5 * plan.len() as u64;
                 let new = old.distance(&schedule.ops());
                 (new <= distance).then(|| distance = new).is_some()

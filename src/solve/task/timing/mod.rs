@@ -181,6 +181,16 @@ impl Timing<'_> {
         if self.pools.is_empty() { &[] } else { &self.loans[step.place(self.footprints.len())] }
     }
 
+    /// When a timed change or the end of a running action happens. Every plan has those, and none can move them.
+    #[inline]
+    pub(crate) fn fixed_time(&self, step: Move) -> Option<Ticks> {
+        match step.phase {
+            Phase::Timed => Some(self.timed[step.subject as usize].0),
+            Phase::End => self.running.get(step.duration as usize).map(|running| running.1),
+            _ => None,
+        }
+    }
+
     /// The first and the last start that the gates allow a step that `lasts` so long, gaps between windows aside.
     pub(crate) fn window(&self, step: Move, lasts: Ticks) -> (Ticks, Ticks) {
         let gates = if matches!(step.phase, Phase::End | Phase::Timed) { &[] } else { self.gates(step.subject) };
