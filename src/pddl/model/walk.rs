@@ -62,6 +62,14 @@ impl Expression {
         self.each_read(&mut |_, args| each_object(args, visit));
     }
 
+    pub(super) fn each_term_mut(&mut self, visit: &mut impl FnMut(&mut Term)) {
+        match self {
+            Self::Fluent(fluent) => fluent.args.iter_mut().for_each(visit),
+            Self::Apply(_, operands) => operands.iter_mut().for_each(|operand| operand.each_term_mut(visit)),
+            Self::Number(_) | Self::Duration | Self::TotalTime => {}
+        }
+    }
+
     /// The value, if it is made of numbers alone.
     pub(super) fn constant(&self) -> Option<f64> {
         match self {
@@ -94,6 +102,16 @@ impl Condition {
             Self::Equal(left, right, _) => each_object(&[*left, *right], visit),
             _ => leaf.each_read(&mut |_, args| each_object(args, visit)),
         });
+    }
+
+    pub(super) fn each_term_mut(&mut self, visit: &mut impl FnMut(&mut Term)) {
+        match self {
+            Self::Atom(atom) => atom.args.iter_mut().for_each(visit),
+            Self::Equal(left, right, _) => [left, right].into_iter().for_each(visit),
+            Self::Compare(it) => [&mut it.left, &mut it.right].into_iter().for_each(|side| side.each_term_mut(visit)),
+            Self::Not(inner) | Self::Exists(_, inner) | Self::Forall(_, inner) => inner.each_term_mut(visit),
+            Self::And(parts) | Self::Or(parts) => parts.iter_mut().for_each(|part| part.each_term_mut(visit)),
+        }
     }
 
     /// Visits this condition and every one inside it, with whether an even number of negations surrounds it.

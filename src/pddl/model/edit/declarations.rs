@@ -38,6 +38,15 @@ impl Problem {
 
     /// Like [`remove_object`](Self::remove_object) for each name, in one pass. After an error, none has been removed.
     pub fn remove_objects(&mut self, names: &[impl AsRef<str>]) -> Result<(), Error> {
+        self.remove_objects_and(names, false)
+    }
+
+    /// Like [`remove_objects`](Self::remove_objects), and cancels each of the [`goals`](Self::goals) that names one.
+    pub fn remove_objects_with_goals(&mut self, names: &[impl AsRef<str>]) -> Result<(), Error> {
+        self.remove_objects_and(names, true)
+    }
+
+    pub(crate) fn remove_objects_and(&mut self, names: &[impl AsRef<str>], their_goals: bool) -> Result<(), Error> {
         if names.is_empty() {
             return Ok(());
         }
@@ -48,6 +57,18 @@ impl Problem {
         let renumber = Renumber { gone };
         if let Some((gone, user)) = self.user_of(|object| renumber.is_gone(object)) {
             bail!(InUse, "cannot remove `{}`: {user} names it", self.model.objects[gone].name);
+        }
+        let mut named = None;
+        self.goal.condition.each_object(&mut |object| named = named.or(renumber.is_gone(object).then_some(object)));
+        if let Some(gone) = named.filter(|_| !their_goals) {
+            let message = format!("cannot remove `{}`: the goal names it", self.model.objects[gone].name);
+            let mut error = Diagnostic::error(ErrorKind::InUse, message);
+            error.help =
+                Some("to cancel its goals too, pass `--with-goals`, or `\"with_goals\": true` in the changes".into());
+            return Err(error.into());
+        }
+        if named.is_some() {
+            self.goal.condition = self.goal_without_objects(|object| renumber.is_gone(object));
         }
         renumber.model(Arc::make_mut(&mut self.model));
         renumber.world(&mut self.world);
@@ -63,7 +84,6 @@ impl Problem {
                 user.get_or_insert_with(|| (named, owner()));
             }
         };
-        self.goal.condition.each_object(&mut |named| note(&|| "the goal".to_owned(), named));
         if let Some(metric) = &self.metric {
             metric.expression.each_object(&mut |named| note(&|| "the metric".to_owned(), named));
         }

@@ -4,6 +4,7 @@
 //! is copied only when objects or actions change, which is how a planner knows that its grounding still stands.
 
 mod declarations;
+mod goals;
 mod renumber;
 mod state;
 

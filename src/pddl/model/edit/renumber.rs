@@ -65,28 +65,20 @@ impl Renumber {
     }
 
     pub(super) fn condition(&self, condition: &mut Condition) {
-        match condition {
-            Condition::Atom(atom) => self.terms(&mut atom.args),
-            Condition::Equal(left, right, _) => self.terms([left, right]),
-            Condition::Compare(it) => [&mut it.left, &mut it.right].into_iter().for_each(|side| self.expression(side)),
-            Condition::Not(inner) | Condition::Exists(_, inner) | Condition::Forall(_, inner) => self.condition(inner),
-            Condition::And(parts) | Condition::Or(parts) => parts.iter_mut().for_each(|part| self.condition(part)),
-        }
+        condition.each_term_mut(&mut |term| self.term(term));
     }
 
     pub(super) fn expression(&self, expression: &mut Expression) {
-        match expression {
-            Expression::Fluent(fluent) => self.terms(&mut fluent.args),
-            Expression::Apply(_, operands) => operands.iter_mut().for_each(|operand| self.expression(operand)),
-            Expression::Number(_) | Expression::Duration | Expression::TotalTime => {}
-        }
+        expression.each_term_mut(&mut |term| self.term(term));
     }
 
-    fn terms<'a>(&self, terms: impl IntoIterator<Item = &'a mut Term>) {
-        for term in terms {
-            if let Term::Object(id) = term {
-                self.object(id);
-            }
+    fn terms(&self, terms: &mut [Term]) {
+        terms.iter_mut().for_each(|term| self.term(term));
+    }
+
+    fn term(&self, term: &mut Term) {
+        if let Term::Object(id) = term {
+            self.object(id);
         }
     }
 
