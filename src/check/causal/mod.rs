@@ -6,8 +6,11 @@ mod order;
 mod places;
 mod plan;
 mod purpose;
+mod resources;
+mod separation;
 mod spacing;
 mod spans;
+mod stability;
 mod stand_in;
 mod supply;
 
@@ -22,6 +25,7 @@ pub use plan::CausalPlan;
 pub(crate) use purpose::own_steps;
 pub(crate) use purpose::{Purpose, is_mistyped, needless_steps, own_steps_and_preparations, preparations, purposes};
 pub(crate) use spans::{Span, own_orderings, precedes};
+pub use stability::{Reassignment, Shift, Stability};
 pub(crate) use stand_in::stand_ins;
 
 use crate::base::{Budget, Error, Stop};
