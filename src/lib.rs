@@ -64,7 +64,9 @@ pub use check::validate::{Actor, Flaw, FlawKind, Moment, ValidationOptions, Verd
 pub use check::{causal, policy};
 #[doc(hidden)]
 pub use engine::planner::Probe;
-pub use engine::planner::{Improvement, Options, Outcome, Planner, Progress, Quality, Search, Solution, Statistics};
+pub use engine::planner::{
+    DroppedGoal, Improvement, Options, Outcome, Planner, Progress, Quality, Search, Solution, Statistics,
+};
 pub use engine::{monitor, repair};
 #[cfg(feature = "cli")]
 #[doc(hidden)]

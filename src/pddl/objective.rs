@@ -1,6 +1,6 @@
 //! What makes one plan better than another.
 
-use super::model::Problem;
+use super::model::{Expression, Metric, Problem};
 use super::plan::Plan;
 use crate::base::{Comparator, HashMap, Score, pair_in_order};
 
@@ -77,6 +77,13 @@ impl<'a> Objective<'a> {
             Some(it) => [excess, Score(score.0 + it.change * distance.0 + it.shift * shift.0), distance, shift],
             None => [excess, distance, score, shift],
         })
+    }
+}
+
+impl Problem {
+    pub(crate) fn minimizes_makespan(&self) -> bool {
+        let is_time = |it: &Metric| !it.maximize && matches!(it.expression, Expression::TotalTime);
+        self.is_temporal() && self.metric.as_ref().is_none_or(is_time)
     }
 }
 

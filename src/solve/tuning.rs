@@ -397,6 +397,8 @@ pub(crate) const EXACT_REPAIR_WORK: Scaled = Scaled { base: 0, per_entry: 1000 }
 pub(crate) const MIN_EXACT_REPAIR_WORK: u64 = 500_000;
 /// Instances of actions, by a crude count. A problem with fewer is grounded whole.
 pub(crate) const MIN_LOCAL_INSTANCES: f64 = 20_000.0;
+/// The same under prices, where the whole is grounded in the end if that can be done.
+pub(crate) const MIN_LOCAL_PRICED_INSTANCES: f64 = 1e8;
 /// The whole problem must have this many times the instances of a part.
 pub(crate) const MIN_LOCAL_SAVING: f64 = 6.0;
 /// Changes for each broken condition, and once more. A local repair with no more leaves little to gain.
@@ -411,6 +413,40 @@ pub(crate) const CONFLICT_WORK: u64 = 300_000_000;
 pub(crate) const MAX_ALIGNED_PAIRS: usize = 250_000;
 /// The default price of a change, as a part of the cost of an average step.
 pub(crate) const CHANGE_COST_PART: f64 = 0.25;
+
+/// What costs that depend on the state are taken to add up to at most, where the distance comes first.
+pub(crate) const UNKNOWN_COST: f64 = 10_000.0;
+/// Small steps of grounding, for improving a repair that has done without.
+pub(crate) const IMPROVEMENT_GROUNDING_STEPS: u64 = 100_000_000;
+/// Times the usual work, for one round.
+pub(crate) const MAX_ANYTIME_REPAIR_FACTOR: f64 = 8.0;
+/// For a cheaper plan beside a repair: the effort, the most for one search, and the part of the cost that it must save.
+pub(crate) const ADVICE_EFFORT: f64 = 0.01;
+pub(crate) const ADVICE_WORK: u64 = 20_000_000;
+pub(crate) const ADVICE_GAIN: f64 = 0.15;
+/// A problem without a metric or time gets that only up to here, by the crude count.
+pub(crate) const ADVICE_INSTANCES: f64 = 500.0;
+/// For the front: the effort for each exact point, the most for one search, and the prices as multiples of the usual.
+pub(crate) const FRONT_EFFORT: f64 = 4.0;
+pub(crate) const FRONT_SCRATCH_WORK: u64 = 2_000_000_000;
+pub(crate) const FRONT_PRICE_FACTORS: [f64; 7] = [32.0, 8.0, 3.0, 1.0, 0.4, 0.15, 0.02];
+pub(crate) const SCRATCH_TIME_DIVISOR: u32 = 3;
+
+// Partial plans
+
+/// For each search: for all the goals at first, for some of them, and for all again if nothing is proved.
+pub(crate) const ALL_GOALS_WORK: u64 = 300_000_000;
+pub(crate) const SOME_GOALS_WORK: u64 = 60_000_000;
+pub(crate) const LAST_ALL_GOALS_WORK: u64 = 5_000_000_000;
+/// Times all those, for a plan that is to be more than the first.
+pub(crate) const THOROUGH_PARTIAL_FACTOR: f64 = 4.0;
+/// With more, insertion has the last word unless it is proved that some goal must go.
+pub(crate) const FEW_GOALS: usize = 8;
+/// Sets that are tried in all, without an answer, and though they only tie with the best.
+pub(crate) const MAX_GOAL_SETS: usize = 600;
+pub(crate) const MAX_DOUBTFUL_GOAL_SETS: usize = 24;
+pub(crate) const MAX_TIED_GOAL_SETS: usize = 16;
+pub(crate) const MAX_QUEUED_GOAL_SETS: usize = 20_000;
 
 // The monitor
 

@@ -19,7 +19,7 @@ pub(crate) use trace::{Entry, Trace};
 pub use verdict::Verdict;
 
 use crate::base::{Budget, Error, Stop};
-use crate::pddl::model::Problem;
+use crate::pddl::model::{Condition, Goal, Problem};
 use crate::pddl::plan::Plan;
 
 impl Problem {
@@ -50,6 +50,24 @@ impl Problem {
         replayed.state.stopped().map_err(Error::Stopped)?;
         Ok(replayed.verdict)
     }
+}
+
+/// What a plan costs if each step takes effect, whether or not its conditions hold.
+pub(crate) fn forced_cost(problem: &Problem, plan: &Plan, budget: &Budget) -> Result<Option<f64>, Stop> {
+    let replayed = replay(problem, plan, Mode { tolerant: true, ..Mode::default() }, budget);
+    replayed.state.stopped().map(|()| replayed.verdict.cost)
+}
+
+/// The places of the goals that do not hold after a plan that is forced to run.
+pub(crate) fn missed_goals(problem: &Problem, plan: &Plan, budget: &Budget) -> Result<Vec<usize>, Stop> {
+    let state = replay(problem, plan, Mode { tolerant: true, ..Mode::default() }, budget).state;
+    let (mut goal, parts) = (Goal { condition: Condition::TRUE, ..problem.goal.clone() }, problem.goal_parts());
+    let is_missed = |(place, part)| {
+        goal.condition = part;
+        (!state.satisfies(&goal)).then_some(place)
+    };
+    let missed = parts.into_iter().enumerate().filter_map(is_missed).collect();
+    state.stopped().map(|()| missed)
 }
 
 /// Every flaw of a plan, in order of time.

@@ -40,7 +40,7 @@ impl Call<'_> {
         best.bound = bound;
         let (true, Some(first)) = (offer(ops, &mut best)?, best.score()) else { return Ok(None) };
         let (goes_on, weight) = (self.options.quality == Quality::Anytime, objective.metric_weight());
-        let missed = self.max_cost.filter(|most| Score(weight * most).beats(first));
+        let missed = self.max_cost.filter(|&most| objective.score(Some(most)).beats(first));
         let is_hopeless = bound.zip(missed).is_some_and(|(bound, most)| objective.misses(Some(bound), most));
         if is_hopeless || !goes_on && missed.is_none() {
             return best.into_best().map(|best| self.within_bound(best, false, None)).transpose();

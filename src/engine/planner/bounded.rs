@@ -42,7 +42,7 @@ pub(super) fn go_on(
         (budget.clone().with_work(tuning::BOUNDED_PROBLEM_WORK), Objective::of(call.problem).metric_weight());
     while let Some(cost) = best.cost.filter(|_| !best.optimal && budget.check().is_ok()) {
         let most = cost - weight * (tuning::BOUNDED_PROBLEM_GAIN * cost.abs()).max(3.0 * call.options.epsilon);
-        if best.bound.is_some_and(|bound| weight * most < weight * bound) {
+        if best.bound.is_some_and(|bound| Objective::of(call.problem).misses(Some(bound), most)) {
             break;
         }
         call.max_cost = Some(most);
@@ -67,10 +67,7 @@ fn plan_within(
     // The chosen search may refuse the condition that the bound adds.
     let options = Options { quality: Quality::First, search: Search::Auto, ..call.options.clone() };
     let (answer, effort) = solve(rewrite.task().clone(), options, budget);
-    call.statistics.grounding_time += effort.grounding_time;
-    call.statistics.search_time += effort.search_time;
-    call.statistics.expanded += effort.expanded;
-    call.statistics.generated += effort.generated;
+    call.statistics.add(&effort);
     match answer {
         Err(Halt::Refuted(_)) if !rewrite.preserves_proofs() => Err(gave_up()),
         answer => Ok(rewrite.map_back(answer?.plan)),

@@ -70,6 +70,16 @@ pub(crate) struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
+    pub(super) fn new(
+        problem: &'a Problem,
+        options: &'a Options,
+        budget: &'a Budget,
+        statistics: &'a mut Statistics,
+    ) -> Self {
+        let (meter, started) = (budget.meter(), Instant::now());
+        Self { problem, options, budget, observer: &|_| {}, statistics, meter, started, max_cost: None }
+    }
+
     /// Runs a piece of grounding or compiling, and books its time.
     pub(crate) fn grounding<T>(&mut self, work: impl FnOnce(&Problem, &Budget) -> Result<T, Stop>) -> Result<T, Stop> {
         let started = Instant::now();

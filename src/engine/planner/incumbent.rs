@@ -4,11 +4,11 @@ use super::outcome::{Improvement, Progress, Solution};
 use crate::base::{Budget, Error, Score};
 use crate::check::validate::{Flaw, ValidationOptions};
 use crate::pddl::model::Problem;
-use crate::pddl::objective::Objective;
+use crate::pddl::objective::{Objective, Rank};
 use crate::pddl::plan::Plan;
 use std::time::Instant;
 
-type Observer<'a> = &'a (dyn Fn(Progress) + Sync);
+pub(super) type Observer<'a> = &'a (dyn Fn(Progress) + Sync);
 
 pub(crate) struct Incumbent<'a> {
     problem: &'a Problem,
@@ -22,7 +22,7 @@ pub(crate) struct Incumbent<'a> {
     /// A value of the metric that no plan beats.
     pub(super) bound: Option<f64>,
     pub(super) improvements: Vec<Improvement>,
-    best: Option<(Score, Solution)>,
+    best: Option<(Rank, Solution)>,
     loses_ties: bool,
 }
 
@@ -56,9 +56,9 @@ impl<'a> Incumbent<'a> {
     /// The same for a plan that may be invalid, which comes back with its first flaw.
     pub(crate) fn try_offer(&mut self, plan: Plan) -> Result<Result<bool, (Flaw, Plan)>, Error> {
         Ok(self.validate(plan, &self.budget.with_grace())?.map(|solution| {
-            let score = self.objective.score(&solution.plan, solution.cost);
-            let is_better = self.score().is_none_or(|best| score.beats(best));
-            let is_best = is_better || self.loses_ties && self.score().is_some_and(|best| !best.beats(score));
+            let (rank, best) = (self.objective.rank(&solution.plan, solution.cost), self.best.as_ref().map(|it| it.0));
+            let is_better = best.is_none_or(|best| rank.beats(best));
+            let is_best = is_better || self.loses_ties && best.is_some_and(|best| !best.beats(rank));
             let is_wanted = self.max_cost.is_none_or(|most| !self.objective.misses(solution.cost, most));
             if let Some((observer, started)) = self.observer.filter(|_| is_better && is_wanted) {
                 let improvement =
@@ -68,7 +68,7 @@ impl<'a> Incumbent<'a> {
                 observer(Progress::Improved(&solution));
             }
             if is_best {
-                self.best = Some((score, solution));
+                self.best = Some((rank, solution));
             }
             is_best
         }))
@@ -77,6 +77,12 @@ impl<'a> Incumbent<'a> {
     /// Lets out a plan that has no rival and must be valid.
     pub(crate) fn sole(self, plan: Plan) -> Result<Solution, Error> {
         self.validate(plan, &self.budget.with_grace())?.map_err(internal_error)
+    }
+
+    /// The same for a plan that stands for another's solution, and drops the same goals.
+    pub(crate) fn sole_for(self, plan: Plan, other: &Solution) -> Result<Solution, Error> {
+        let problem = other.problem(self.problem);
+        Ok(Solution { dropped: other.dropped.clone(), ..Incumbent { problem: &problem, ..self }.sole(plan)? })
     }
 
     /// The same for a plan that may be invalid. No search is lost with it, so the budget has no grace.
@@ -90,7 +96,7 @@ impl<'a> Incumbent<'a> {
             Some(flaw) => Err((flaw.clone(), plan)),
             None => {
                 let (cost, makespan) = (verdict.cost(), verdict.makespan());
-                Ok(Solution { plan, cost, makespan, optimal: false, bound: self.bound_for(cost) })
+                Ok(Solution { plan, cost, makespan, optimal: false, bound: self.bound_for(cost), dropped: Vec::new() })
             }
         })
     }
@@ -102,7 +108,7 @@ impl<'a> Incumbent<'a> {
     }
 
     pub(crate) fn score(&self) -> Option<Score> {
-        self.best.as_ref().map(|best| best.0)
+        self.best.as_ref().map(|best| self.objective.score(best.1.cost))
     }
 
     pub(crate) fn into_best(self) -> Option<Solution> {

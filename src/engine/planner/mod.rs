@@ -13,6 +13,7 @@ pub(crate) mod mending;
 mod navigation;
 mod options;
 mod outcome;
+pub(crate) mod partial;
 mod probe;
 mod probe_schedule;
 mod refutation;
@@ -21,17 +22,20 @@ mod temporal;
 
 pub use crate::solve::portfolio::Search;
 pub use options::{Options, Quality};
-pub use outcome::{Improvement, Outcome, Progress, Solution, Statistics};
+pub use outcome::{DroppedGoal, Improvement, Outcome, Progress, Solution, Statistics};
 #[doc(hidden)]
 pub use probe::Probe;
 pub(crate) use {call::Halt, incumbent::Incumbent, refutation::*};
 
-use crate::base::{Budget, Error};
+use crate::base::{Budget, Error, Transform};
+use crate::engine::rewrite::constraints::{Constraint, constrained};
 use crate::pddl::model::Problem;
+use crate::pddl::objective::Objective;
 use crate::solve::ground::{Grounding, Keep};
 use crate::solve::portfolio::Kind;
 use cache::Cache;
 use call::Call;
+use incumbent::Observer;
 use navigation::{Map, Navigator};
 use std::ops::ControlFlow;
 use std::time::Instant;
@@ -104,16 +108,7 @@ impl Planner {
     pub fn is_navigation(&mut self, budget: &Budget) -> bool {
         let Self { problem, options, cache, .. } = self;
         let statistics = &mut Statistics::default();
-        let mut call = Call {
-            problem,
-            options,
-            budget,
-            observer: &|_| {},
-            statistics,
-            meter: budget.meter(),
-            started: Instant::now(),
-            max_cost: None,
-        };
+        let mut call = Call::new(problem, options, budget, statistics);
         let recognise = |grounding: &mut Grounding| {
             let compiled = grounding.sequential(problem, Keep::Relevant, budget);
             matches!(compiled, Ok(Ok(compiled)) if Map::of(grounding, &compiled).is_ok())
@@ -128,16 +123,52 @@ impl Planner {
 
     /// Like [`solve`](Self::solve), and tells `observer` how it is going, from any of the planner's threads.
     pub fn solve_observed(&mut self, budget: &Budget, observer: &(dyn Fn(Progress) + Sync)) -> Result<Outcome, Error> {
+        let margins = self.options.margins(&self.problem);
+        let result = if margins.is_empty() {
+            self.solve_as_it_is(budget, observer)
+        } else {
+            self.solve_with_margins(margins, budget, observer)
+        };
+        result.map(Outcome::Solved).or_else(Halt::into_outcome)
+    }
+
+    fn solve_with_margins(
+        &mut self,
+        margins: Vec<Constraint>,
+        budget: &Budget,
+        observer: Observer,
+    ) -> Result<Solution, Halt> {
+        self.options.check(&self.problem)?;
+        let rewrite = constrained(&self.problem, &margins, self.options.epsilon)?;
+        let mut planner = Self::with_options(rewrite.task().clone(), self.options.clone());
+        let result = planner.solve_as_it_is(budget, observer);
+        self.statistics = planner.statistics;
+        let best = Incumbent::new(&self.problem, Objective::of(&self.problem), self.options.epsilon, budget);
+        match result {
+            Ok(solution) => Ok(best.sole_for(solution.plan.clone(), &solution)?),
+            Err(Halt::Refuted(proof)) => Err(Refutation::Constrained(proof.into(), margins).into()),
+            Err(halt) => Err(halt),
+        }
+    }
+
+    fn solve_as_it_is(&mut self, budget: &Budget, observer: Observer) -> Result<Solution, Halt> {
+        if self.options.partial {
+            self.solve_partially(budget, observer)
+        } else {
+            self.solve_for_all_goals(budget, observer)
+        }
+    }
+
+    fn solve_for_all_goals(&mut self, budget: &Budget, observer: Observer) -> Result<Solution, Halt> {
         let started = Instant::now();
         let result = self.solve_within(self.options.max_cost, budget, observer);
         let Self { problem, options, statistics, .. } = self;
-        let (meter, max_cost) = (budget.meter(), options.max_cost);
-        let mut call = Call { problem, options, budget, observer, statistics, meter, started, max_cost };
-        let result = bounded::go_on(&mut call, result, |problem, options, budget| {
+        let mut call =
+            Call { observer, started, max_cost: options.max_cost, ..Call::new(problem, options, budget, statistics) };
+        bounded::go_on(&mut call, result, |problem, options, budget| {
             let mut planner = Self::with_options(problem, options);
             (planner.solve_or_halt(budget), planner.statistics)
-        });
-        result.map(Outcome::Solved).or_else(Halt::into_outcome)
+        })
     }
 
     /// Solves without the bound on cost, and with a refutation that is not yet text.
@@ -172,18 +203,17 @@ impl Planner {
     }
 
     /// Does the work of one call, and keeps its statistics.
-    fn call(
+    fn call<T>(
         &mut self,
         budget: &Budget,
         observer: &(dyn Fn(Progress) + Sync),
-        work: impl FnOnce(&mut Call, &mut Cache, &mut Navigator) -> Result<Solution, Halt>,
-    ) -> Result<Solution, Halt> {
+        work: impl FnOnce(&mut Call, &mut Cache, &mut Navigator) -> Result<T, Halt>,
+    ) -> Result<T, Halt> {
         let started = Instant::now();
         self.statistics = Statistics::default();
         self.earlier.settle();
         let Self { problem, options, cache, navigator, statistics, .. } = self;
-        let mut call =
-            Call { problem, options, budget, observer, statistics, meter: budget.meter(), started, max_cost: None };
+        let mut call = Call { observer, ..Call::new(problem, options, budget, statistics) };
         let result = work(&mut call, cache, navigator);
         statistics.search_time = started.elapsed().saturating_sub(statistics.grounding_time);
         result

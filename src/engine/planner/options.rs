@@ -2,6 +2,7 @@
 
 use crate::base::{Error, bail};
 use crate::check::validate::DEFAULT_EPSILON;
+use crate::engine::rewrite::constraints::Constraint;
 use crate::pddl::model::Problem;
 use crate::solve::ground::Lifted;
 use crate::solve::portfolio::Search;
@@ -36,6 +37,14 @@ pub struct Options {
     /// The worst cost that a solve may return: the highest, or the lowest if the metric is maximised.
     /// A repair has [its own](crate::repair::RepairOptions::max_cost).
     pub max_cost: Option<f64>,
+    /// If not every goal can be met, meet as many as can be, and name the others in [`Solution::dropped`](super::Solution::dropped).
+    pub partial: bool,
+    /// For a partial plan: goals, each with what meeting it counts for. The others count 1.
+    pub priorities: Vec<(String, f64)>,
+    /// The least time between events that depend on each other, so that one may be late.
+    pub margin: f64,
+    /// The least time between a step and the edges of the windows that it lies in.
+    pub window_margin: f64,
 }
 
 impl Options {
@@ -47,6 +56,10 @@ impl Options {
             bail!(InvalidValue, "epsilon must be a number above 0, not {epsilon}");
         } else if let Some(bound) = self.max_cost.filter(|bound| !bound.is_finite()) {
             bail!(InvalidValue, "the bound on cost must be finite, but it is {bound}");
+        } else if let Some(margin) =
+            [self.margin, self.window_margin].into_iter().find(|it| !(0.0..f64::INFINITY).contains(it))
+        {
+            bail!(InvalidValue, "a margin must be a number from 0 up, not {margin}");
         } else if is_optimal && quality == Quality::Anytime {
             bail!(InvalidValue, "the search `{search}` has no plan until it has the best, so it cannot run anytime");
         } else if is_optimal && problem.is_temporal() {
@@ -61,6 +74,13 @@ impl Options {
         }
         Ok(())
     }
+
+    /// The margins, as constraints on a plan for this problem.
+    pub(crate) fn margins(&self, problem: &Problem) -> Vec<Constraint> {
+        let step = (self.margin > 0.0).then_some(Constraint::Margin(self.margin));
+        let window = (self.window_margin > 0.0).then_some(Constraint::WindowMargin(self.window_margin));
+        step.into_iter().chain(window).filter(|_| problem.is_temporal()).collect()
+    }
 }
 
 impl Default for Options {
@@ -72,6 +92,10 @@ impl Default for Options {
             seed: 0,
             epsilon: DEFAULT_EPSILON,
             max_cost: None,
+            partial: false,
+            priorities: Vec::new(),
+            margin: 0.0,
+            window_margin: 0.0,
         }
     }
 }

@@ -1,7 +1,9 @@
 //! What a planner answers.
 
 use crate::base::Stop;
+use crate::pddl::model::Problem;
 use crate::pddl::plan::Plan;
+use std::borrow::Cow;
 use std::time::Duration;
 
 /// A plan that has passed validation.
@@ -18,9 +20,33 @@ pub struct Solution {
     pub optimal: bool,
     /// A cost that no plan beats, if one is proved: a lower bound, or an upper one if the metric is maximised.
     pub bound: Option<f64>,
+    /// The goals that it does not meet. There are none unless [`Options::partial`](super::Options::partial) is set.
+    pub dropped: Vec<DroppedGoal>,
+}
+
+/// A goal that a partial plan does not meet.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DroppedGoal {
+    /// As [`Problem::goals`] spells it.
+    pub goal: String,
+    /// Why it is not met.
+    pub reason: String,
+    /// Whether it is proved that no plan meets it as well as the goals that are kept.
+    pub proved: bool,
+    pub(crate) place: usize,
 }
 
 impl Solution {
+    /// The problem for which the plan is valid: the one that was solved, without the dropped goals.
+    pub fn problem<'p>(&self, solved: &'p Problem) -> Cow<'p, Problem> {
+        solved.without_goals(&self.dropped_places())
+    }
+
+    pub(crate) fn dropped_places(&self) -> Vec<usize> {
+        self.dropped.iter().map(|goal| goal.place).collect()
+    }
+
     pub(super) fn proved_best(self) -> Self {
         Self { optimal: true, bound: self.cost, ..self }
     }
@@ -88,6 +114,19 @@ pub struct Statistics {
     pub improvements: Vec<Improvement>,
     /// The best plan found, if it misses [`Options::max_cost`](super::Options::max_cost).
     pub missed: Option<Improvement>,
+}
+
+impl Statistics {
+    /// Takes in a later call.
+    pub(crate) fn add(&mut self, later: &Self) {
+        let sized = if later.operators > 0 { later } else { &*self };
+        (self.facts, self.operators, self.reused_grounding) = (sized.facts, sized.operators, sized.reused_grounding);
+        self.grounding_time += later.grounding_time;
+        self.search_time += later.search_time;
+        self.expanded += later.expanded;
+        self.generated += later.generated;
+        self.search = later.search.or(self.search);
+    }
 }
 
 /// News from a running call.

@@ -22,6 +22,8 @@ pub(crate) enum Refutation {
     TooFar,
     /// A step that a repair must keep no longer exists. It is the user's own, or else named in the options.
     StepGone { step: Box<Step>, cause: String, is_own: bool },
+    /// The steps that a repair must leave as they are cannot run, for this reason.
+    FrozenPartFails(String),
     /// These constraints cannot be met together.
     Conflict(Vec<Constraint>),
     /// A proof for the problem under these constraints, which may not be at fault.
@@ -55,6 +57,7 @@ impl fmt::Display for Refutation {
             Self::TooFar => out.write_str("no plan is that close"),
             Self::StepGone { step, cause, is_own: false } => write!(out, "no plan can keep {step}: {cause}"),
             Self::StepGone { step, cause, is_own: true } => write!(out, "no plan can keep {step}: {cause}. {RELEASE}"),
+            Self::FrozenPartFails(cause) => write!(out, "no plan can leave the frozen steps as they are: {cause}"),
             Self::Conflict(all) => write!(out, "no plan can {}", constraints::describe(all)),
             Self::Constrained(proof, all) => write!(out, "{proof}; the plan was to {}", constraints::describe(all)),
             Self::Unmet(own @ Requirement::OwnSteps(_)) => write!(out, "no plan can keep {own}"),

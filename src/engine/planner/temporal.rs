@@ -9,7 +9,7 @@ use super::outcome::Solution;
 use super::refutation::Refutation;
 use crate::base::Stop;
 use crate::check::semantics::{GroundStep, State};
-use crate::pddl::model::{Expression, Problem};
+use crate::pddl::model::Problem;
 use crate::pddl::plan::{Plan, Step};
 use crate::solve::analysis::TaskView;
 use crate::solve::ground::{Grounding, Spacing, Split};
@@ -37,6 +37,8 @@ pub(super) fn solve(call: &mut Call, grounding: &mut Grounding) -> Result<Soluti
     let (tight, mut empty) = (scales.tight(None), scales.tight(None));
     empty.empty_intervals = true;
     let spacings = [Some(scales.epsilon_apart()), scales.wide(), Some(tight), Some(empty)].into_iter().flatten();
+    let margin = call.options.margin;
+    let spacings = spacings.filter(|it| margin == 0.0 || !it.tight).map(|it| it.with_margin(margin));
     let mut attempts: Vec<Attempt> =
         spacings.flat_map(|spacing| splits.iter().map(move |&split| Attempt { split, spacing })).collect();
     // Where epsilon dwarfs the task's own times, tight gaps are as likely to do, so they get their turn soon.
@@ -45,9 +47,9 @@ pub(super) fn solve(call: &mut Call, grounding: &mut Grounding) -> Result<Soluti
     } else {
         (tuning::FIRST_TEMPORAL_WORK, tuning::TIGHT_GAP_DELAY)
     };
-    let is_makespan =
-        call.problem.metric.as_ref().is_none_or(|it| !it.maximize && matches!(it.expression, Expression::TotalTime));
-    let bound = match is_makespan && (call.options.quality == Quality::Anytime || call.max_cost.is_some()) {
+    let bound = match call.problem.minimizes_makespan()
+        && (call.options.quality == Quality::Anytime || call.max_cost.is_some())
+    {
         true => Some(call.grounding(|problem, budget| grounding.least_makespan(problem, epsilon, budget))?),
         false => None,
     };
@@ -149,7 +151,7 @@ fn shortest_time(problem: &Problem, plan: &Plan) -> f64 {
 }
 
 /// `None` unless the operators are a plan that has a schedule.
-pub(super) fn scheduled(grounding: &Grounding, view: TaskView, ops: &[Op]) -> Option<Plan> {
+fn scheduled(grounding: &Grounding, view: TaskView, ops: &[Op]) -> Option<Plan> {
     let mut schedule = Schedule::new(view.task, view.timing, ops);
     schedule.separate().then(|| timed_plan(grounding, &mut schedule))
 }

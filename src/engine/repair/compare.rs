@@ -1,14 +1,13 @@
 //! Sets a repair beside a plan from scratch, and weighs the cost of each against its distance.
 
-use super::{Repair, RepairOptions};
+use super::{Repair, RepairObjective, RepairOptions};
 use crate::base::{Budget, Decimal, Error, HashMap, Score};
 use crate::check::causal::forced_links;
 use crate::check::validate::Actor;
-use crate::engine::planner::{Outcome, Planner};
+use crate::engine::planner::{Options, Outcome, Planner, Solution};
 use crate::pddl::model::Problem;
-use crate::pddl::objective::Objective;
+use crate::pddl::objective::{Objective, Prices};
 use crate::pddl::plan::Plan;
-use crate::solve::tuning;
 use std::time::Duration;
 
 /// A repair beside a plan from scratch, and which to take.
@@ -54,9 +53,12 @@ pub enum Recommendation {
 impl Planner {
     /// Both repairs the plan and plans from scratch, and says which to take.
     ///
-    /// They share one grounding, and each gets half of the time that is left after it. The plan from scratch
-    /// obeys the options except for those that tie it to the old plan: `keep`, `max_distance` and `min_distance`.
-    /// It does keep the user's own steps.
+    /// They share one grounding, and each gets half of the time that is left after it. Both are as thorough as the
+    /// planner's [`Quality`](crate::Quality) asks. With the balanced objective, both are improved by it with the same
+    /// work, and differ only in their first plan.
+    ///
+    /// The plan from scratch obeys the options except for those that tie it to the old plan: `keep`, `max_distance` and
+    /// `min_distance`. It does keep the user's own steps.
     pub fn compare(&mut self, old: &Plan, options: &RepairOptions, budget: &Budget) -> Result<Comparison, Error> {
         options.check(self, old)?;
         self.ground(budget)?;
@@ -74,7 +76,10 @@ impl Planner {
         let [repair, scratch] =
             [repair, scratch].map(|result| Contender::new(self.problem(), old, options, result, budget));
         let commitments = if options.keep.is_empty() { old.steps.len() } else { options.keep.len() };
-        let (recommendation, reason) = recommend(self.problem(), options, &repair, &scratch);
+        let prices =
+            options.prices(self.problem(), old, &budget.with_grace()).unwrap_or(Prices { change: 0.0, shift: 0.0 });
+        let (recommendation, reason) =
+            recommend((self.problem(), self.options()), (old, options, prices), &repair, &scratch);
         Ok(Comparison { repair, scratch, commitments, grounding_time, recommendation, reason })
     }
 }
@@ -115,8 +120,8 @@ fn named_links(problem: &Problem, plan: &Plan, budget: &Budget) -> Option<impl I
 }
 
 fn recommend(
-    problem: &Problem,
-    options: &RepairOptions,
+    (problem, planning): (&Problem, &Options),
+    (before, options, prices): (&Plan, &RepairOptions, Prices),
     repair: &Contender,
     scratch: &Contender,
 ) -> (Option<Recommendation>, String) {
@@ -138,14 +143,23 @@ fn recommend(
         (None, _, None) => return (Some(Recommendation::Scratch), "no repair was found".into()),
         (None, _, Some(objection)) => return (None, format!("no repair was found, and {objection}")),
     };
+    let priorities = planning.priorities_in(problem).unwrap_or_default();
+    let loss = |it: &Solution| Score(it.dropped.iter().filter_map(|goal| priorities.get(goal.place)).sum());
+    if loss(fresh).beats(loss(mended)) {
+        return (Some(Recommendation::Scratch), "the plan from scratch meets more of the goals".into());
+    } else if loss(mended).beats(loss(fresh)) {
+        return (Some(Recommendation::Repair), "the repair meets more of the goals".into());
+    }
     // Where a metric is undefined, the distance alone decides.
     let (old_cost, new_cost) = mended.cost.zip(fresh.cost).unwrap_or_default();
     let objective = Objective::of(problem);
-    let (old, new) = (objective.score(&mended.plan, Some(old_cost)), objective.score(&fresh.plan, Some(new_cost)));
+    let (old, new) = (objective.score(Some(old_cost)), objective.score(Some(new_cost)));
     let saving = if old.beats(new) || new.beats(old) { old.0 - new.0 } else { 0.0 };
-    let average = mended.cost.unwrap_or(0.0).abs() / mended.plan.steps.len().max(1) as f64;
-    let (price, extra) = (options.change_cost.unwrap_or(tuning::CHANGE_COST_PART * average), far as f64 - near as f64);
-    let priced = Score(new.0 + price * extra);
+    let (price, extra) = (prices.change, far as f64 - near as f64);
+    let is_balanced = options.objective == RepairObjective::Balanced;
+    let shifts =
+        if is_balanced { prices.shift * (before.shift(&fresh.plan) - before.shift(&mended.plan)) } else { 0.0 };
+    let priced = Score(new.0 + price * extra + shifts);
     let is_better = if far < near { !old.beats(priced) } else { priced.beats(old) };
     let recommendation = if is_better { Recommendation::Scratch } else { Recommendation::Repair };
     let rounded = |number: f64| Decimal(format!("{:.5e}", number.abs()).parse().unwrap_or(number));
@@ -159,6 +173,10 @@ fn recommend(
         format!("the plan from scratch {quality} and changes {far} {steps}, against {near} for the repair");
     if saving * extra > 0.0 {
         reason += &format!("; at {} a step, that difference is worth {}", rounded(price), rounded(price * extra));
+    }
+    if shifts != 0.0 {
+        reason +=
+            &format!("; its shifted starts cost {} {}", rounded(shifts), if shifts > 0.0 { "more" } else { "less" });
     }
     (Some(recommendation), reason)
 }

@@ -5,7 +5,7 @@ use crate::pddl::plan::{Plan, Step};
 use crate::solve::tuning;
 
 /// What became of the steps of an old plan. Steps are the same if their actions and arguments are, whatever their
-/// times and order. Of several equal steps, those count as kept that have kept their time or their neighbours.
+/// times and order. Of several equal steps, those count as kept that have moved least, or without times kept their neighbours.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Diff {
@@ -19,10 +19,8 @@ pub struct Diff {
 
 impl Diff {
     pub(super) fn new(old: &Plan, new: &Plan) -> Self {
-        let mut by_time = HashMap::default();
-        let timed = |step| Some((Step::name(step), step.time?.to_bits()));
-        by_time.extend(old.steps.iter().enumerate().filter_map(|(at, step)| Some((timed(step)?, at))));
-        let mut origins: Vec<Option<usize>> = new.steps.iter().map(|step| by_time.remove(&timed(step)?)).collect();
+        let mut origins = vec![None; new.steps.len()];
+        old.pairs_in_time(new).into_iter().for_each(|(was, at)| origins[at] = Some(was));
         let mut is_taken = vec![false; old.steps.len()];
         origins.iter().flatten().for_each(|&was| is_taken[was] = true);
 

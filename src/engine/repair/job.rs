@@ -1,16 +1,17 @@
 //! One request for a repair, and what stages and wrappers do with it.
 
-use super::RepairOptions;
+use super::{RepairObjective, RepairOptions};
 use crate::base::{Budget, Error, Transform};
 use crate::check::validate::{Flaw, all_flaws};
-use crate::engine::planner::mending::Mending;
+use crate::engine::planner::mending::{Effort, IdleSteps, Mended, Mending, Removal};
 use crate::engine::planner::{
     Halt, Incumbent, Options, Planner, Quality, Refutation, Requirement, Solution, Statistics,
 };
 use crate::engine::rewrite::Restriction;
 use crate::pddl::model::Problem;
-use crate::pddl::objective::Objective;
+use crate::pddl::objective::{Objective, Prices};
 use crate::pddl::plan::{Plan, Step};
+use std::borrow::Cow;
 use std::cell::RefCell;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,6 +34,16 @@ pub(super) struct Job<'a> {
     pub(super) charged: usize,
     /// Whether to schedule the old plan afresh even if it is valid, because steps that it waited for have gone ahead.
     pub(super) retime: bool,
+    /// Without these, the distance comes first.
+    pub(super) prices: Option<Prices>,
+    /// The best plan so far. It is ignored if it is not valid.
+    pub(super) start: Option<&'a Plan>,
+    pub(super) effort: Effort,
+    /// The user's own steps, and the steps that met goals which are now cancelled.
+    pub(super) pinned: &'a [Step],
+    pub(super) cancelled: &'a [Step],
+    /// Of the goals that may be dropped, which are the first.
+    pub(super) priorities: &'a [f64],
 }
 
 /// How the old plan fares in the planner's problem.
@@ -48,11 +59,42 @@ pub(super) struct Found {
     pub(super) minimal: bool,
     pub(super) interrupted: Vec<Step>,
     pub(super) unkept: Vec<usize>,
+    pub(super) origin: Origin,
+    /// Whether it is proved that no plan is better by the objective, idle steps aside.
+    pub(super) is_best: bool,
 }
 
-impl From<Solution> for Found {
-    fn from(solution: Solution) -> Self {
-        Self { solution, minimal: false, interrupted: Vec::new(), unkept: Vec::new() }
+/// Where a plan comes from, which says how much may be left to improve.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Origin {
+    Given,
+    Part,
+    Whole,
+    Scratch,
+}
+
+impl Found {
+    pub(super) fn new(solution: Solution, origin: Origin) -> Self {
+        Self { solution, minimal: false, interrupted: Vec::new(), unkept: Vec::new(), origin, is_best: false }
+    }
+
+    /// The problem for which the plan is valid.
+    pub(super) fn world<'p>(&self, problem: &'p Problem) -> Cow<'p, Problem> {
+        world(problem, &self.interrupted, Some(&self.solution))
+    }
+}
+
+pub(super) fn world<'p>(problem: &'p Problem, interrupted: &[Step], solution: Option<&Solution>) -> Cow<'p, Problem> {
+    let mut world = solution.map_or(Cow::Borrowed(problem), |solution| solution.problem(problem));
+    if !interrupted.is_empty() {
+        world.to_mut().interrupt(interrupted);
+    }
+    world
+}
+
+impl From<Mended> for Found {
+    fn from(Mended { solution, is_best }: Mended) -> Self {
+        Self { is_best, ..Self::new(solution, Origin::Whole) }
     }
 }
 
@@ -82,6 +124,23 @@ impl<'a> Job<'a> {
         Incumbent::new(problem, Objective::of(problem), self.planning.epsilon, self.budget)
     }
 
+    pub(super) fn objective(self, problem: &Problem) -> Objective<'a> {
+        let max_distance = self.options.max_distance.map(|most| most.saturating_sub(self.charged));
+        Objective::of(problem).near(self.old, self.prices, max_distance)
+    }
+
+    pub(super) fn mending(self, problem: &Problem) -> Mending<'a> {
+        let Self { old, start, effort, pinned, cancelled, options, .. } = self;
+        let removal = match options.objective {
+            _ if options.keep_idle || options.min_distance => Removal::None,
+            // A price that the user has set holds for idle steps too, unless the change has made them so.
+            RepairObjective::Balanced if options.change_cost.is_none() => Removal::All,
+            _ => Removal::AroundChanges,
+        };
+        let idle = IdleSteps { removal, pinned, cancelled };
+        Mending { old, objective: self.objective(problem), whole: None, bound: u32::MAX, start, effort, idle }
+    }
+
     pub(super) fn check(self, problem: &Problem) -> Result<Checked, Halt> {
         Ok(match self.incumbent(problem).try_sole(self.old.clone())? {
             Ok(solution) => Checked { intact: Some(solution), flaws: Vec::new() },
@@ -97,21 +156,14 @@ impl<'a> Job<'a> {
     }
 
     /// Makes a call to a planner, and books its effort.
-    pub(super) fn call(
+    pub(super) fn call<T>(
         self,
         planner: &mut Planner,
-        call: impl FnOnce(&mut Planner) -> Result<Solution, Halt>,
-    ) -> Attempt {
+        call: impl FnOnce(&mut Planner) -> Result<T, Halt>,
+    ) -> Result<T, Halt> {
         let result = call(planner);
-        let last = planner.statistics();
-        self.statistics.replace_with(|total| Statistics {
-            grounding_time: total.grounding_time + last.grounding_time,
-            expanded: total.expanded + last.expanded,
-            generated: total.generated + last.generated,
-            search: last.search.or(total.search),
-            ..last.clone()
-        });
-        result.map(Found::from)
+        self.statistics.borrow_mut().add(planner.statistics());
+        result
     }
 
     /// Searches from scratch.
@@ -119,7 +171,7 @@ impl<'a> Job<'a> {
         planner.options_mut().quality = quality;
         let attempt = self.call(planner, |planner| planner.solve_or_halt(self.budget));
         planner.options_mut().quality = self.planning.quality;
-        attempt
+        attempt.map(|solution| Found::new(solution, Origin::Scratch))
     }
 
     /// Gives `work` a planner for a rewritten problem. This alone decides whether a refutation carries back.
@@ -136,8 +188,10 @@ impl<'a> Job<'a> {
 
     /// Makes a short try at mending in a part of a problem, and validates the plan against the `whole`.
     pub(super) fn mend_part(self, whole: &Problem, part: &Restriction, max_distance: u32) -> Attempt {
-        let mending = Mending { whole: Some(whole), bound: max_distance + 1 };
-        self.search_rewritten(part, |local| self.call(local, |local| local.mend(self.old, mending, self.budget)))
+        let mending = Mending { whole: Some(whole), bound: max_distance.saturating_add(1), ..self.mending(whole) };
+        self.search_rewritten(part, |local| {
+            Ok(Found::new(self.call(local, |local| local.mend(mending, self.budget))?.solution, Origin::Part))
+        })
     }
 
     /// Repairs the old plan in a rewritten problem, maps the result back and validates it against the `original`.
@@ -149,8 +203,9 @@ impl<'a> Job<'a> {
     ) -> Attempt {
         let repair = |planner: &mut Planner| inner(Job { checked: &self.check(planner.problem())?, ..self }, planner);
         let found = self.search_rewritten(rewrite, repair)?;
-        let plan = rewrite.map_back(found.solution.plan);
-        let solution = self.incumbent(&original.without(&found.interrupted)).sole(plan)?;
-        Ok(Found { solution, minimal: found.minimal && rewrite.preserves_proofs(), ..found })
+        let plan = rewrite.map_back(found.solution.plan.clone());
+        let solution = self.incumbent(&original.without(&found.interrupted)).sole_for(plan, &found.solution)?;
+        let is_exact = rewrite.preserves_proofs();
+        Ok(Found { solution, minimal: found.minimal && is_exact, is_best: found.is_best && is_exact, ..found })
     }
 }

@@ -1,24 +1,32 @@
 //! Mends a plan that the world has broken, and compares the result with a plan made from scratch.
 
 // A repair is a `job`. It passes through the table in `wrappers` to the table in `stages`.
+mod anytime;
+mod cancelled;
 mod compare;
 mod diff;
+mod front;
 mod job;
 mod options;
+mod prices;
 mod removal;
 mod stages;
 mod wrappers;
 
 pub use compare::{Comparison, Contender, Recommendation};
 pub use diff::Diff;
-pub use options::{BailOut, RepairOptions};
+pub use front::{Front, FrontPoint};
+pub use options::{BailOut, RepairObjective, RepairOptions};
 
 use crate::base::{Budget, Error};
+use crate::check::causal::Stability;
 use crate::check::validate::Flaw;
-use crate::engine::planner::{Outcome, Planner, Statistics};
+use crate::engine::planner::mending::Effort;
+use crate::engine::planner::{Outcome, Planner, Progress, Quality, Statistics};
 use crate::pddl::model::Problem;
+use crate::pddl::objective::Prices;
 use crate::pddl::plan::{Plan, Step};
-use job::{Checked, Job, RepairMode};
+use job::{Checked, Found, Job, RepairMode};
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::time::Instant;
@@ -33,6 +41,10 @@ pub struct Repair {
     pub distance: Option<usize>,
     /// What became of the old steps. It is empty if there is no new plan.
     pub diff: Diff,
+    /// How the steps that both plans have differ in time, in order and in who does the work, unless the budget ended first.
+    pub stability: Option<Stability>,
+    /// With [`RepairObjective::Balanced`]: what was charged for a change, and for a shift by one unit of time.
+    pub prices: Option<(f64, f64)>,
     /// Everything that is wrong with the old plan. One break does not hide or cause the next.
     pub broken: Vec<Flaw>,
     /// How the old plan goes against the options, each in a sentence. Its cost is judged only if it is valid.
@@ -46,19 +58,36 @@ pub struct Repair {
     pub interrupted: Vec<Step>,
     /// The effort that it took.
     pub statistics: Statistics,
+    /// Whether it is proved that no plan is better by the objective, idle steps aside.
+    pub(crate) is_best: bool,
+}
+
+/// How one repair is to be made, beside what the user asks of it.
+#[derive(Clone, Copy)]
+struct Request<'a> {
+    mode: RepairMode,
+    start: Option<&'a Plan>,
+    effort: Effort,
+    observer: &'a (dyn Fn(Progress) + Sync),
+}
+
+impl Request<'_> {
+    fn new(mode: RepairMode) -> Self {
+        Self { mode, start: None, effort: Effort::times(1.0), observer: &|_| {} }
+    }
 }
 
 impl Repair {
     /// The problem for which the new plan is valid.
     pub(crate) fn world<'p>(&self, problem: &'p Problem) -> Cow<'p, Problem> {
-        problem.without(&self.interrupted)
+        job::world(problem, &self.interrupted, self.outcome.solution())
     }
 }
 
 impl Planner {
     /// Finds a plan for the problem as it is now that differs little from `old`, the steps not yet begun.
     ///
-    /// A plan that is still valid comes back as it is, with no grounding and no search. The last resort is a
+    /// By default, a plan that is still valid and has lost no goal comes back as it is, with no grounding and no search. The last resort is a
     /// search from scratch, so this solves whatever [`solve`](Self::solve) does, unless the user's
     /// [own steps](RepairOptions::own) cannot be kept.
     ///
@@ -78,32 +107,89 @@ impl Planner {
     /// # Ok::<(), replan::Error>(())
     /// ```
     pub fn repair(&mut self, old: &Plan, options: &RepairOptions, budget: &Budget) -> Result<Repair, Error> {
-        self.repair_in(old, options, RepairMode::Mend, budget)
+        self.repair_in(old, options, Request::new(RepairMode::Mend), budget)
+    }
+
+    /// Like [`repair`](Self::repair), and with [`Quality::Anytime`] tells `observer` of each better plan.
+    pub fn repair_observed(
+        &mut self,
+        old: &Plan,
+        options: &RepairOptions,
+        budget: &Budget,
+        observer: &(dyn Fn(Progress) + Sync),
+    ) -> Result<Repair, Error> {
+        self.repair_in(old, options, Request { observer, ..Request::new(RepairMode::Mend) }, budget)
+    }
+
+    /// With a part of the usual work for improving the first repair.
+    pub(crate) fn repair_briefly(
+        &mut self,
+        old: &Plan,
+        options: &RepairOptions,
+        effort: f64,
+        budget: &Budget,
+    ) -> Result<Repair, Error> {
+        self.repair_in(
+            old,
+            options,
+            Request { effort: Effort::times(effort), ..Request::new(RepairMode::Mend) },
+            budget,
+        )
     }
 
     /// Plans from scratch, but keeps the user's own steps in their order.
     pub(crate) fn rebuild(&mut self, old: &Plan, options: &RepairOptions, budget: &Budget) -> Result<Repair, Error> {
-        self.repair_in(old, options, RepairMode::Scratch, budget)
+        self.repair_in(old, options, Request::new(RepairMode::Scratch), budget)
     }
 
     fn repair_in(
         &mut self,
         old: &Plan,
         options: &RepairOptions,
-        mode: RepairMode,
+        Request { mode, start, effort, observer }: Request,
         budget: &Budget,
     ) -> Result<Repair, Error> {
         let started = Instant::now();
         options.check(self, old)?;
         let (planning, checked, statistics) = (&self.options().clone(), &Checked::default(), &RefCell::default());
-        let job = Job { old, checked, options, planning, mode, budget, statistics, charged: 0, retime: false };
-        let (attempt, checked) = match job.check(self.problem()) {
-            Ok(checked) => (wrappers::run(wrappers::WRAPPERS, Job { checked: &checked, ..job }, self), checked),
+        let priorities = if planning.partial { planning.priorities_in(self.problem())? } else { Vec::new() };
+        let is_free = options.keep_idle || options.min_distance;
+        let cancelled = if is_free { Vec::new() } else { cancelled::since_last_edit(self, old) };
+        let prices =
+            (options.objective == RepairObjective::Balanced).then(|| options.prices(self.problem(), old, budget));
+        let (prices, retime) = (prices.transpose(), planning.margin > 0.0 && self.problem().is_temporal());
+        let job = Job {
+            old,
+            checked,
+            options,
+            planning,
+            mode,
+            budget,
+            statistics,
+            charged: 0,
+            retime,
+            prices: prices.unwrap_or(None),
+            start,
+            effort,
+            pinned: &[],
+            cancelled: &cancelled,
+            priorities: &priorities,
+        };
+        let goes_on = planning.quality == Quality::Anytime && (mode == RepairMode::Mend || job.prices.is_some());
+        let (attempt, checked) = match prices.map_err(Into::into).and_then(|_| job.check(self.problem())) {
+            Ok(checked) => {
+                let job = Job { checked: &checked, ..job };
+                let first = wrappers::run(wrappers::WRAPPERS, job, self);
+                let improve = |first| anytime::keep_improving(job, self, first, (observer, started));
+                (if goes_on { first.and_then(improve) } else { first }, checked)
+            }
             Err(halt) => (Err(halt), Checked::default()),
         };
-        let (outcome, minimal, interrupted, unkept) = match attempt {
-            Ok(found) => (Outcome::Solved(found.solution), found.minimal, found.interrupted, found.unkept),
-            Err(halt) => (halt.into_outcome()?, false, Vec::new(), Vec::new()),
+        let (outcome, (minimal, is_best), interrupted, unkept) = match attempt {
+            Ok(Found { solution, minimal, is_best, interrupted, unkept, .. }) => {
+                (Outcome::Solved(solution), (minimal, is_best), interrupted, unkept)
+            }
+            Err(halt) => (halt.into_outcome()?, (false, false), Vec::new(), Vec::new()),
         };
         let mut unmet = options.forbidden_in(old);
         unmet.extend(checked.intact.and_then(|intact| options.overspend(self.problem(), &intact)));
@@ -113,6 +199,24 @@ impl Planner {
         let diff = outcome.solution().map(|solution| Diff::new(old, &solution.plan));
         let (distance, diff) = (diff.as_ref().map(Diff::distance), diff.unwrap_or_default());
         let minimal = minimal || distance == Some(0);
-        Ok(Repair { outcome, distance, diff, broken: checked.flaws, unmet, unkept, minimal, interrupted, statistics })
+        let stability = outcome.solution().and_then(|solution| match solution.plan == *old {
+            true => Some(Stability::default()),
+            false => Stability::of(self.problem(), old, &solution.plan, &diff.kept, &budget.with_grace()).ok(),
+        });
+        let (prices, broken) = (job.prices.map(|Prices { change, shift }| (change, shift)), checked.flaws);
+        Ok(Repair {
+            outcome,
+            distance,
+            diff,
+            stability,
+            prices,
+            broken,
+            unmet,
+            unkept,
+            minimal,
+            interrupted,
+            statistics,
+            is_best,
+        })
     }
 }

@@ -12,6 +12,8 @@ use crate::pddl::plan::{Plan, Step};
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct RepairOptions {
+    /// What makes one repair better than another.
+    pub objective: RepairObjective,
     /// Search until the distance is proved least, or the budget ends. This implies `keep_idle`.
     pub min_distance: bool,
     /// Keep old steps that the change has left without a purpose. That makes the distance smaller, and the plan dearer.
@@ -20,6 +22,7 @@ pub struct RepairOptions {
     /// has them in their order, or there is none. To `forbid` one, spelt out in full, releases it.
     ///
     /// By default they are the steps that supply nothing, either now or before the planner's problem was last edited.
+    /// With [`RepairObjective::Balanced`], there are none by default.
     pub own: Option<Vec<usize>>,
     /// Steps of the old plan that the new one must have too: as often as they are listed, if the old plan does.
     pub keep: Vec<Step>,
@@ -31,13 +34,32 @@ pub struct RepairOptions {
     pub max_cost: Option<f64>,
     /// Ways to cut running actions short. They are taken only if no plan is found without.
     pub bail_outs: Vec<BailOut>,
-    /// For [`Planner::compare`]: what it costs to add or remove one step, in units of the metric.
-    /// The default is a quarter of the cost of the repair's average step.
+    /// For [`RepairObjective::Balanced`] and [`Planner::compare`]: what it costs to add or remove one step, in units of
+    /// the metric. The default is a quarter of the cost of the old plan's average step.
     pub change_cost: Option<f64>,
+    /// What it costs to move the start of one step by one unit of time. By default, moving it by the length of the old
+    /// plan costs as much as a change.
+    pub shift_cost: Option<f64>,
+    /// For so long from now, the old steps start as planned and no others do. A step without a time takes one unit.
+    pub freeze: f64,
+    /// Facts or their negations, each with a time from now. It must hold from then to the end of the plan.
+    pub promises: Vec<(String, f64)>,
     /// The bail-outs of actions that are already cancelled, so that one must be taken for each.
     pub(crate) abandoned: Vec<BailOut>,
     /// What was forbidden and has since gone.
     pub(crate) moot: Vec<Step>,
+}
+
+/// What a repair minimises.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RepairObjective {
+    /// The distance, then the metric, and then how far the starts move.
+    #[default]
+    Distance,
+    /// The metric, plus the [price of each change](RepairOptions::change_cost) and of
+    /// [each shifted start](RepairOptions::shift_cost). It may change a plan that is valid.
+    Balanced,
 }
 
 /// A step that may replace the rest of a running action.
@@ -64,8 +86,22 @@ impl RepairOptions {
         if let Some(bound) = self.max_cost.filter(|bound| !bound.is_finite()) {
             return invalid(format!("the bound on cost must be finite, but it is {bound}"));
         }
-        if let Some(cost) = self.change_cost.filter(|cost| !(0.0..f64::INFINITY).contains(cost)) {
-            return invalid(format!("the cost of a change must be finite and not below 0, but it is {cost}"));
+        let amounts = [
+            ("the cost of a change", self.change_cost),
+            ("the cost of a shift", self.shift_cost),
+            ("the time to freeze", Some(self.freeze)),
+        ];
+        let promised = self.promises.iter().map(|it| ("the time left for a promise", Some(it.1)));
+        for (name, amount) in amounts.into_iter().chain(promised) {
+            if let Some(amount) = amount.filter(|amount| !(0.0..f64::INFINITY).contains(amount)) {
+                return invalid(format!("{name} must be finite and not below 0, but it is {amount}"));
+            }
+        }
+        if self.min_distance && self.objective == RepairObjective::Balanced {
+            return invalid("the distance can be proved least only if it is the objective".into());
+        }
+        if self.freeze > 0.0 && planner.problem().is_temporal() && old.steps.iter().any(|step| step.time.is_none()) {
+            return invalid("cannot freeze a plan whose steps have no times".into());
         }
         if let Some(step) = self.keep.iter().find(|step| !old.has(step)) {
             return invalid(format!("cannot keep {step}: it is not among the steps that remain"));

@@ -1,8 +1,11 @@
-//! Steps that must stay and steps that are forbidden, written into the problem so that every search obeys them.
+//! What a plan must keep, do without or leave room for, written into the problem so that every search obeys them.
 
 use super::Restriction;
 use super::counter::Counter;
-use crate::base::{Diagnostic, Error, ErrorKind};
+use super::margins::{narrow_windows, test_invariants_at_both_ends};
+use super::promise::promise;
+use crate::base::arithmetic::sum;
+use crate::base::{Decimal, Diagnostic, Error, ErrorKind};
 use crate::check::policy::Rules;
 use crate::check::semantics::GroundStep;
 use crate::pddl::model::{Problem, Running};
@@ -13,6 +16,10 @@ pub(crate) enum Constraint {
     /// At least so many times.
     Keep(Step, usize),
     Forbid(Step),
+    /// A goal, with the time from now by which it must hold, and what the clock then shows.
+    Promise(String, f64, f64),
+    Margin(f64),
+    WindowMargin(f64),
 }
 
 /// What a plan has to do, as in "keep (a) and do without (b)".
@@ -21,19 +28,39 @@ pub(crate) fn describe(constraints: &[Constraint]) -> String {
         Constraint::Keep(step, 1) => format!("keep {step}"),
         Constraint::Keep(step, times) => format!("keep {step} {times} times"),
         Constraint::Forbid(step) => format!("do without {step}"),
+        Constraint::Promise(goal, _, shown) => format!("meet {goal} by {}", Decimal(*shown)),
+        Constraint::Margin(margin) => format!("leave {} between steps", Decimal(*margin)),
+        Constraint::WindowMargin(margin) => format!("leave {} at the edges of windows", Decimal(*margin)),
     };
     constraints.iter().map(one).collect::<Vec<_>>().join(" and ")
 }
 
 /// Leaves out a step to keep that does not exist.
-pub(crate) fn constrained(problem: &Problem, constraints: &[Constraint]) -> Result<Restriction, Error> {
+pub(crate) fn constrained(problem: &Problem, constraints: &[Constraint], epsilon: f64) -> Result<Restriction, Error> {
     let mut rules = Rules::default();
     for constraint in constraints {
         if let Constraint::Forbid(step) = constraint {
             rules.forbid(&with_wildcards(problem, step)?, "a forbidden step");
         }
     }
-    let mut counter = Counter::new(rules.constrain(problem)?);
+    let mut narrower = rules.constrain(problem)?;
+    for constraint in constraints {
+        match *constraint {
+            Constraint::Margin(_) => test_invariants_at_both_ends(&mut narrower),
+            Constraint::WindowMargin(margin) => narrow_windows(&mut narrower, margin),
+            _ => {}
+        }
+    }
+    // An event at the promised time must be clear of the deadline, which gets no margin of its own.
+    let margins =
+        constraints.iter().filter_map(|it| if let Constraint::Margin(margin) = it { Some(*margin) } else { None });
+    let gap = margins.fold(epsilon, f64::max);
+    for constraint in constraints {
+        if let Constraint::Promise(goal, time, _) = constraint {
+            promise(&mut narrower, goal, sum(*time, gap))?;
+        }
+    }
+    let mut counter = Counter::new(narrower);
     for constraint in constraints {
         if let Constraint::Keep(step, times) = constraint
             && let Ok(step) = GroundStep::resolve(&problem.model, step)

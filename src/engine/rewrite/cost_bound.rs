@@ -2,7 +2,7 @@
 
 use super::Restriction;
 use super::edits::{atom, conjoin, declare_predicate, effect};
-use crate::base::{Comparator, Span};
+use crate::base::Span;
 use crate::pddl::model::{
     Change, Comparison, Condition, Expression, Fluent, Function, GroundAtom, GroundChange, GroundFluent, Problem,
     Timed, Update, each_fluent,
@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub(crate) fn bounded(problem: &Problem, bound: f64, epsilon: f64) -> Option<Restriction> {
     let (mut bounded, comparator) = (problem.clone(), Objective::of(problem).no_worse());
     let mut cost = problem.metric.as_ref().map_or(Expression::TotalTime, |metric| metric.expression.clone());
-    if problem.is_temporal() && matches!(cost, Expression::TotalTime) && comparator == Comparator::AtMost {
+    if problem.minimizes_makespan() {
         set_deadline(&mut bounded, bound.max(0.0) + epsilon);
         return Some(Restriction { problem: bounded, is_exact: true });
     }

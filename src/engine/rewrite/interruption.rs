@@ -1,18 +1,19 @@
-//! Cancels running actions, and gives the problem just after the steps that replace them have started.
+//! Cancels running actions, and gives the problem after the first steps of a plan have started.
 
 use super::advance::delayed;
-use crate::base::{Budget, Comparator, Transform};
+use crate::base::arithmetic::sum;
+use crate::base::{Budget, Comparator, Error, Transform};
 use crate::check::semantics::{GroundStep, State};
-use crate::check::validate::ValidationOptions;
+use crate::check::validate::{ValidationOptions, is_later};
 use crate::pddl::model::Problem;
 use crate::pddl::plan::{Plan, Step};
 use std::borrow::Cow;
 
-/// A problem whose plans all begin with some steps, from `epsilon` after their start.
+/// A problem whose plans all begin with some steps, from some time after the last of those has started.
 pub(crate) struct AfterStart {
     later: Problem,
     first: Plan,
-    epsilon: f64,
+    elapsed: f64,
 }
 
 impl AfterStart {
@@ -20,9 +21,48 @@ impl AfterStart {
     pub(crate) fn new(now: &Problem, steps: &[&Step], epsilon: f64, budget: &Budget) -> Result<Self, String> {
         let start = |step: &&Step| now.at_once(step, epsilon).unwrap_or(Step { time: Some(0.0), ..Step::clone(step) });
         let (first, mut later): (Plan, _) = (steps.iter().map(start).collect(), now.clone());
-        let Err(error) = later.advance_to(&first, epsilon) else { return Ok(Self { later, first, epsilon }) };
+        let Err(error) = later.advance_to(&first, epsilon) else { return Ok(Self { later, first, elapsed: epsilon }) };
         let verdict = now.validate_with(&first, &ValidationOptions::with_epsilon(epsilon), budget).ok();
         Err(verdict.as_ref().and_then(|it| it.flaw()).map_or_else(|| error.to_string(), |it| it.message().into()))
+    }
+
+    /// The problem once a plan has run for some time, and the rest of the plan. A step without a time takes one unit.
+    pub(crate) fn frozen(
+        now: &Problem,
+        plan: &Plan,
+        time: f64,
+        epsilon: f64,
+        budget: &Budget,
+    ) -> Result<(Self, Plan), Error> {
+        let (mut later, options) = (now.clone(), ValidationOptions::with_epsilon(epsilon));
+        let is_frozen =
+            |at: &usize| plan.steps[*at].time.map_or((at + 1) as f64 <= time, |start| is_later(time, start));
+        let (first, others): (Vec<usize>, Vec<usize>) = plan.places_by_start().into_iter().partition(is_frozen);
+        let first = plan.select(&first);
+        if !now.is_temporal() {
+            later.advance_with(&first, first.steps.len(), &options, budget)?;
+            let untimed = |it: &Step| Step { time: None, ..it.clone() };
+            let (first, rest) =
+                (first.steps.iter().map(untimed).collect(), plan.select(&others).steps.iter().map(untimed).collect());
+            return Ok((Self { later, first, elapsed: 0.0 }, rest));
+        }
+        // A new step must not coincide with an event that is then past.
+        let steps = first.steps.iter().flat_map(|step| <[f64; 2]>::from(step.interval(0)));
+        let fixed = now.world.timed.iter().map(|it| it.time).chain(now.world.running.iter().map(|it| it.ends_at));
+        let mut events = Vec::from_iter(steps.chain(fixed));
+        events.sort_by(f64::total_cmp);
+        let elapsed = events
+            .into_iter()
+            .fold(time, |until, it| if is_later(it, until) { until } else { until.max(sum(it, epsilon)) });
+        later.advance_to_with(&first, elapsed, &options, budget)?;
+        let rest = others.into_iter().map(|at| delayed(&plan.steps[at], -elapsed)).collect();
+        Ok((Self { later, first, elapsed }, rest))
+    }
+
+    /// What is left of a plan that begins with the same steps.
+    pub(crate) fn map_forward(&self, plan: &Plan) -> Plan {
+        let places = plan.places_by_start().into_iter().skip(self.first.steps.len());
+        places.map(|at| delayed(&plan.steps[at], -self.elapsed)).collect()
     }
 }
 
@@ -35,12 +75,12 @@ impl Transform for AfterStart {
     }
 
     fn map_back(&self, rest: Plan) -> Plan {
-        self.first.steps.iter().cloned().chain(rest.steps.iter().map(|step| delayed(step, self.epsilon))).collect()
+        self.first.steps.iter().cloned().chain(rest.steps.iter().map(|step| delayed(step, self.elapsed))).collect()
     }
 
-    /// Only the shortest duration of each step is tried.
+    /// With time, other durations or an earlier start might do.
     fn preserves_proofs(&self) -> bool {
-        false
+        !self.later.is_temporal()
     }
 }
 

@@ -6,8 +6,10 @@ pub(crate) mod cost_bound;
 mod counter;
 mod edits;
 pub(crate) mod interruption;
+mod margins;
 pub(crate) mod neighbourhood;
 pub(crate) mod order;
+mod promise;
 mod restriction;
 
 pub(crate) use restriction::Restriction;

@@ -89,7 +89,8 @@ impl<'t> Annealing<'t> {
     fn judge(&mut self, trial: &Trial) -> bool {
         self.builder.prune_auxiliaries();
         let (Some(new), old) = (self.builder.assess(), &self.standing) else { return self.reject(trial) };
-        let weight = |goal: &Fact| self.builder.draft.priority(*goal) * f64::from(1 + self.absences.get(goal).unwrap_or(&0));
+        let weight =
+            |goal: &Fact| self.builder.draft.priority(*goal) * f64::from(1 + self.absences.get(goal).unwrap_or(&0));
         let [absent, was_absent] = [&new, old].map(|it| it.unserved.iter().map(weight).sum::<f64>());
         let is_fuller = new.loss < old.loss || absent < was_absent;
         let is_close = new.energy <= old.energy + trial.threshold || Score(new.cost).beats(Score(old.cost));

@@ -88,7 +88,8 @@ impl<'t> Lns<'t> {
             Some(Drafted::Done) => self.drafting.take().is_some(),
             None => self.annealing.advance().inspect(|_| self.trials += 1) == Some(true),
         };
-        let (Standing { unserved, loss, cost, .. }, anchor) = (&self.annealing.standing, self.annealing.builder.draft.anchor);
+        let (Standing { unserved, loss, cost, .. }, anchor) =
+            (&self.annealing.standing, self.annealing.builder.draft.anchor);
         let (score, may_miss) = (Score(*cost), |goal| anchor.is_some_and(|it| it.soft_goals.contains_key(goal)));
         let is_better = *loss < self.best.0 || *loss == self.best.0 && score.beats(self.best.1);
         if !(is_new && is_better && cost.is_finite() && unserved.iter().all(may_miss)) {

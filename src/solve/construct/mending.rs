@@ -134,8 +134,11 @@ impl Builder<'_> {
         while let Some(step) = next {
             self.draft.remove(step);
             self.draft.schedule.flaws(&mut self.flaws);
-            let is_auxiliary =
-                |&step: &StepId| self.draft.schedule.op(step) != NONE && self.draft.shape(step).is_auxiliary && !self.draft.is_pinned(step);
+            let is_auxiliary = |&step: &StepId| {
+                self.draft.schedule.op(step) != NONE
+                    && self.draft.shape(step).is_auxiliary
+                    && !self.draft.is_pinned(step)
+            };
             next = self.flaws.iter().copied().filter(is_auxiliary).min_by_key(|&step| self.draft.schedule.rank(step));
         }
         let is_spare = self.flaws.len() <= flaws && self.draft.renew_legs() && self.first_flaw().is_none();

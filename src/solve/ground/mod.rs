@@ -7,6 +7,7 @@ mod actions;
 mod atoms;
 mod compile;
 mod formula;
+mod goals;
 mod grounding;
 mod instantiate;
 mod lifted;

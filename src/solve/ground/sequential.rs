@@ -1,6 +1,7 @@
 //! The task of a problem without time.
 
 use super::Grounding;
+use super::actions::GroundAction;
 use super::atoms::{Literal, Quantity};
 use super::compile::{Operator, Program, Reachable, compile};
 use crate::base::{Budget, Meter, Stop};
@@ -27,12 +28,24 @@ impl Grounding {
     ) -> Result<Result<Task, String>, Stop> {
         let mut meter = budget.meter();
         let (goal, metric) = self.goal_and_metric(problem, &mut meter)?;
-        let operator = |action: &super::actions::GroundAction| Operator {
-            clauses: action.start.clone(),
-            schema: action.schema.0,
-            time: 1.0,
-        };
-        let program = Program {
+        let program = self.sequential_program(problem, (goal, metric), keep);
+        let reachable = Reachable::new(&self.atoms, &program, &mut meter)?;
+        if !program.goal.iter().all(|&literal| reachable.can_hold(literal)) {
+            return Ok(Err(self.why_unreachable(problem, &problem.goal.condition, &reachable)));
+        }
+        let kept = if let Keep::RelevantAnd(actions) = keep { actions } else { &[] };
+        Ok(Ok(compile(&self.atoms, &program, &reachable, kept, &mut meter)?.0))
+    }
+
+    pub(super) fn sequential_program(
+        &self,
+        problem: &Problem,
+        (goal, metric): (Vec<Literal>, Expr),
+        keep: Keep,
+    ) -> Program<'_> {
+        let operator =
+            |action: &GroundAction| Operator { clauses: action.start.clone(), schema: action.schema.0, time: 1.0 };
+        Program {
             clauses: &self.actions.clauses,
             operators: self.actions.list.iter().map(operator).collect(),
             init: self.true_literals(problem),
@@ -41,13 +54,7 @@ impl Grounding {
             invariants: Vec::new(),
             metric,
             keep_irrelevant: keep == Keep::Everything,
-        };
-        let reachable = Reachable::new(&self.atoms, &program, &mut meter)?;
-        if !program.goal.iter().all(|&literal| reachable.can_hold(literal)) {
-            return Ok(Err(self.why_unreachable(problem, &reachable)));
         }
-        let kept = if let Keep::RelevantAnd(actions) = keep { actions } else { &[] };
-        Ok(Ok(compile(&self.atoms, &program, &reachable, kept, &mut meter)?.0))
     }
 
     /// The goal as a conjunction, and the metric as something to minimise.

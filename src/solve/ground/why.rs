@@ -11,13 +11,13 @@ type Wanted = (PredicateId, Vec<Result<ObjectId, String>>);
 const MAX_DEPTH: usize = 4;
 
 impl Grounding {
-    pub(super) fn why_unreachable(&self, problem: &Problem, reachable: &Reachable) -> String {
+    pub(super) fn why_unreachable(&self, problem: &Problem, goal: &Condition, reachable: &Reachable) -> String {
         let literal = |atom: &Atom| {
             let object = |term: &Term| if let Term::Object(object) = term { Some(*object) } else { None };
             let args = atom.args.iter().map(object).collect::<Option<_>>()?;
             Some(GroundAtom { predicate: atom.predicate, args })
         };
-        for (atom, positive) in required_literals(&problem.goal.condition, true) {
+        for (atom, positive) in required_literals(goal, true) {
             let Some(fact) = literal(atom).filter(|fact| !reachable.can_hold(self.literal_of(fact).signed(positive)))
             else {
                 continue;

@@ -6,7 +6,9 @@
 
 use super::old_plan::OldPlan;
 use crate::base::Transform;
-use crate::solve::task::{Axioms, Bits, COST, Comparison, Effect, Expr, Fact, Lists, NONE, Op, State, Task, Update, Var, bits};
+use crate::solve::task::{
+    Axioms, Bits, COST, Comparison, Effect, Expr, Fact, Lists, NONE, Op, State, Task, Update, Var, bits,
+};
 
 pub(crate) struct DistanceTask {
     task: Task,
@@ -68,8 +70,7 @@ impl DistanceTask {
         for label in labels() {
             let quota = old.quota[label];
             let moves = Some((turn[label], used(label, quota) + 1));
-            let settle =
-                |count| Variant { of: NONE, needs: vec![used(label, count)], moves, changes: quota - count };
+            let settle = |count| Variant { of: NONE, needs: vec![used(label, count)], moves, changes: quota - count };
             variants.extend((0..=quota).map(settle));
         }
         let init = labels().map(|label| used(label, 0)).chain([BUILDING]);
@@ -99,7 +100,12 @@ impl Transform for DistanceTask {
 }
 
 /// The task with these operators, and with `shift` new facts before its own.
-fn with_variants(task: &Task, variants: &[Variant], (shift, weighing): (Fact, Weighing), init: impl Iterator<Item = Fact>) -> Task {
+fn with_variants(
+    task: &Task,
+    variants: &[Variant],
+    (shift, weighing): (Fact, Weighing),
+    init: impl Iterator<Item = Fact>,
+) -> Task {
     let shifted = |facts: &[Fact]| facts.iter().map(|fact| fact + shift).collect::<Vec<_>>();
     let mut new = Task { ops: variants.len(), first_conditional: vec![variants.len() as Effect], ..Task::default() };
     let mut copy = |effect: Effect, needs: &[Fact], moves: Option<(Fact, Fact)>| {
@@ -165,7 +171,8 @@ fn with_allowance(task: &Task, variants: &[Variant], allowance: f64) -> Task {
     let mut new = Task { facts: task.facts + 2, pre: Lists::default(), updates: Lists::default(), ..task.clone() };
     new.comparisons.extend([true, false].map(|strict| Comparison::new(Expr::variable(var), strict)));
     let first = new.exprs.len() as u32;
-    new.exprs.extend((1..=variants.iter().map(|it| it.changes).max().unwrap_or(0)).map(|it| Expr::constant(-f64::from(it))));
+    new.exprs
+        .extend((1..=variants.iter().map(|it| it.changes).max().unwrap_or(0)).map(|it| Expr::constant(-f64::from(it))));
     for effect in 0..task.effects() as Effect {
         let changes = variants.get(effect as usize).map(|it| it.changes as u32).filter(|&changes| changes > 0);
         let mut pre = [all_moved(&task.pre[effect]), Vec::from_iter(changes.map(|_| fact))].concat();

@@ -37,6 +37,11 @@ impl OldPlan {
         if (label as usize) < self.starts.len() { &self.starts[label] } else { &[] }
     }
 
+    /// Those beyond the steps that the task no longer has.
+    pub(crate) fn avoidable_changes(&self, ops: &[Op]) -> u32 {
+        self.distance(ops).saturating_sub(self.distance(&self.ops))
+    }
+
     pub(crate) fn distance(&self, ops: &[Op]) -> u32 {
         self.tally(ops.iter().copied()).distance as u32
     }

@@ -1,33 +1,32 @@
 //! What repair needs of a planner: searches that start from an old plan.
 
+mod idle;
 mod placed;
+mod repairer;
+mod request;
+
+pub(crate) use request::{Effort, IdleSteps, Mending, Removal};
 
 use super::Planner;
 use super::call::{Call, Halt};
 use super::incumbent::Incumbent;
 use super::outcome::{Solution, Statistics};
 use super::refutation::Refutation;
-use crate::base::{Budget, Error, Score, Stop, Transform};
-use crate::pddl::model::Problem;
-use crate::pddl::objective::Objective;
+use crate::base::{Budget, Error, HashMap, Score, Stop};
 use crate::pddl::plan::Plan;
-use crate::solve::analysis::TaskView;
 use crate::solve::ground::{Grounding, Split};
-use crate::solve::portfolio::{Run, Search, find_optimal, find_plan};
+use crate::solve::portfolio::{find_best_repair, reinsert};
 use crate::solve::search::Finding;
-use crate::solve::search::plan_edit::Mender;
-use crate::solve::task::{Op, Task};
-use crate::solve::transform::DistanceTask;
+use crate::solve::task::{Fact, Task};
+use crate::solve::transform::Weighing;
 use crate::solve::tuning;
 use placed::Placed;
+use repairer::Repairer;
 
-/// What to ask of a mended plan.
-#[derive(Clone, Copy)]
-pub(crate) struct Mending<'a> {
-    /// The real problem, if the planner's is only a part of it. A part is worth only a short try.
-    pub(crate) whole: Option<&'a Problem>,
-    /// Only distances below this are of use.
-    pub(crate) bound: u32,
+pub(crate) struct Mended {
+    pub(crate) solution: Solution,
+    /// Whether it is proved that no plan is better, idle steps aside.
+    pub(crate) is_best: bool,
 }
 
 impl Planner {
@@ -41,16 +40,18 @@ impl Planner {
 
     /// Grounds the problem for the calls that follow. A limit is left for them to report.
     pub(crate) fn ground(&mut self, budget: &Budget) -> Result<(), Error> {
-        self.with_grounding(budget, |_, _| Err(gave_up())).map(drop).or_else(|halt| halt.into_outcome().map(drop))
+        self.with_grounding(budget, |_, _| Ok(())).or_else(|halt| halt.into_outcome().map(drop))
     }
 
-    /// Looks for a plan close to the old one. It may give up.
-    pub(crate) fn mend(&mut self, old: &Plan, mending: Mending, budget: &Budget) -> Result<Solution, Halt> {
+    /// Looks for a good plan close to the old one. It may give up.
+    pub(crate) fn mend(&mut self, mending: Mending, budget: &Budget) -> Result<Mended, Halt> {
         self.with_grounding(budget, |call, grounding| {
             let (whole, epsilon) = (mending.whole.unwrap_or(call.problem), call.options.epsilon);
-            let mut best = Incumbent::new(whole, Objective::distance_from(old), epsilon, budget);
-            match (mend_each_split(call, grounding, old, mending, &mut best), best.into_best()) {
-                (Ok(()) | Err(Halt::Stopped(_)), Some(solution)) => Ok(solution),
+            let mut best = Incumbent::new(whole, mending.objective, epsilon, budget);
+            match (mend_each_split(call, grounding, mending, &mut best), best.into_best()) {
+                (ended @ (Ok(_) | Err(Halt::Stopped(_))), Some(solution)) => {
+                    Ok(Mended { solution, is_best: ended.unwrap_or(false) })
+                }
                 (ended, _) => Err(ended.err().unwrap_or_else(gave_up)),
             }
         })
@@ -59,41 +60,68 @@ impl Planner {
     /// The plan closest to the old one, among those at a distance below `bound`.
     ///
     /// In a problem without time, that is exact, and a refutation proves that there is none.
-    pub(crate) fn closest(&mut self, old: &Plan, bound: u32, budget: &Budget) -> Result<Solution, Halt> {
+    pub(crate) fn closest(&mut self, mending: Mending, budget: &Budget) -> Result<Solution, Halt> {
         self.with_grounding(budget, |call, grounding| {
             let split = call.problem.is_temporal().then_some(Split::Fewest);
             let none = |proof| if split.is_none() { Halt::Refuted(proof) } else { gave_up() };
             let placed =
-                Placed::new(call, grounding, old, split)?.map_err(|cause| none(Refutation::Unreachable(cause)))?;
-            call.meter.afford(2 * placed.task.bytes())?;
-            let compiled = DistanceTask::new(&placed.task, &placed.old);
-            let rest =
-                bound.checked_sub(compiled.lost).filter(|&rest| rest > 0).ok_or_else(|| none(Refutation::TooFar))?;
+                Placed::new(call, grounding, &mending, split)?.map_err(|cause| none(Refutation::Unreachable(cause)))?;
             let allowance = if split.is_some() { tuning::UNPROVABLE_DISTANCE_WORK } else { u64::MAX };
-            let finder = call.statistics.search;
-            let finding =
-                call.search(allowance, |run| find_optimal(compiled.task(), Score(rest.into()), Search::AStar, run));
+            let (finder, bound) = (call.statistics.search, Score(mending.bound.into()));
+            let finding = call
+                .search(allowance, |run| find_best_repair(&placed.task, (&placed.old, Weighing::DISTANCE), bound, run));
             call.statistics.search = finder;
-            let finding = match finding {
-                Err(Stop::Work) if allowance < budget.work_limit().unwrap_or(u64::MAX) => Finding::GaveUp,
-                finding => finding?.unwrap_or(Finding::GaveUp),
-            };
-            match finding.through(&compiled) {
-                Finding::Plan(ops) => {
+            match finding {
+                Ok(Finding::Plan(ops)) => {
                     call.statistics.search = Some("minimum distance");
-                    call.certify(placed.plan(&ops).ok_or_else(gave_up)?, false)
+                    let plan = placed.plan(&placed.task, &placed.anchor(&mending, &HashMap::default()), &ops);
+                    call.certify(plan.ok_or_else(gave_up)?, false)
                 }
-                Finding::Exhausted => Err(none(Refutation::TooFar)),
-                Finding::GaveUp => Err(gave_up()),
+                Ok(Finding::Exhausted) => Err(none(Refutation::TooFar)),
+                Ok(Finding::GaveUp) => Err(gave_up()),
+                Err(Stop::Work) if allowance < budget.work_limit().unwrap_or(u64::MAX) => Err(gave_up()),
+                Err(stop) => Err(stop.into()),
             }
         })
     }
 
-    fn with_grounding(
+    /// Inserts as many goals as fit, in a task that is made of jobs. The first goals have `priorities`, and may be
+    /// missed. Returns a plan that is not yet validated, and the places of those that it misses.
+    pub(super) fn serve_most(
+        &mut self,
+        mending: Mending,
+        priorities: &[f64],
+        budget: &Budget,
+    ) -> Result<(Plan, Vec<usize>), Halt> {
+        self.with_grounding(budget, |call, grounding| {
+            let literals = call.grounding(|problem, budget| grounding.goal_literals(problem, budget))?;
+            let split = call.problem.is_temporal().then_some(Split::Fewest);
+            let placed = Placed::new(call, grounding, &mending, split)?.map_err(|_| gave_up())?;
+            let (task, mut soft) = (&placed.task, HashMap::<Fact, f64>::default());
+            let facts = HashMap::from_iter(task.goal.iter().map(|&fact| (task.fact_origin[fact as usize], fact)));
+            let facts_of = |place: usize| literals[place].iter().filter_map(|literal| facts.get(literal));
+            for (place, priority) in priorities.iter().enumerate() {
+                facts_of(place).for_each(|&fact| *soft.entry(fact).or_default() += priority);
+            }
+            (priorities.len()..literals.len()).flat_map(facts_of).for_each(|fact| _ = soft.remove(fact));
+            let (anchor, names) = (placed.anchor(&mending, &soft), placed.names());
+            let effort = (|_: &[_]| 0, mending.effort.factor);
+            let found =
+                call.search(u64::MAX, |run| reinsert(placed.view(&names), (anchor, &placed.old.ops), effort, run));
+            let found = found?.ok_or_else(gave_up)?;
+            call.statistics.search = Some("reinsertion");
+            let goal = task.goal.iter().copied().filter(|fact| !found.missed.contains(fact)).collect();
+            let plan = placed.plan(&Task { goal, ..task.clone() }, &anchor, &found.ops).ok_or_else(gave_up)?;
+            let is_missed = |&place: &usize| facts_of(place).any(|fact| found.missed.contains(fact));
+            Ok((plan, (0..priorities.len()).filter(is_missed).collect()))
+        })
+    }
+
+    pub(super) fn with_grounding<T>(
         &mut self,
         budget: &Budget,
-        work: impl FnOnce(&mut Call, &mut Grounding) -> Result<Solution, Halt>,
-    ) -> Result<Solution, Halt> {
+        work: impl FnOnce(&mut Call, &mut Grounding) -> Result<T, Halt>,
+    ) -> Result<T, Halt> {
         self.call(budget, &|_| {}, |call, cache, _| cache.grounding(call).and_then(|grounding| work(call, grounding)))
     }
 }
@@ -103,82 +131,55 @@ fn gave_up() -> Halt {
 }
 
 /// A temporal problem is compiled with more and more actions split, until a plan is about as close as any can be.
+/// Says whether the best is proved so.
 fn mend_each_split(
     call: &mut Call,
     grounding: &mut Grounding,
-    old: &Plan,
-    mending: Mending,
+    mut mending: Mending,
     best: &mut Incumbent,
-) -> Result<(), Halt> {
+) -> Result<bool, Halt> {
     let splits =
         if call.problem.is_temporal() { grounding.splits().into_iter().map(Some).collect() } else { vec![None] };
-    let (mut bound, epsilon) = (mending.bound, call.options.epsilon);
+    let (epsilon, no_soft_goals) = (call.options.epsilon, HashMap::default());
     for (tried, split) in splits.into_iter().enumerate() {
-        let is_brief = mending.whole.is_some() || best.score().is_some();
+        let has_plan = mending.start.is_some() || best.score().is_some();
         if tried == 1
-            && !is_brief
+            && !has_plan
+            && mending.whole.is_none()
             && let Some(cause) =
                 call.grounding(|problem, budget| grounding.refute_temporal(problem, epsilon, budget))?
         {
             return Err(Refutation::Unreachable(cause).into());
         }
-        let placed = match Placed::new(call, grounding, old, split)? {
+        let placed = match Placed::new(call, grounding, &mending, split)? {
             Ok(placed) => placed,
             Err(cause) if split.is_none() => return Err(Refutation::Unreachable(cause).into()),
             Err(_) => continue,
         };
-        let Some(plan) = mend(call, &placed, bound, is_brief)?.and_then(|ops| placed.plan(&ops)) else { continue };
-        best.offer(plan)?;
-        bound = best.score().map_or(bound, |score| score.0 as u32);
-        if bound <= placed.old.distance(&placed.old.ops) + 1 {
-            break;
+        let (anchor, names) = (placed.anchor(&mending, &no_soft_goals), placed.names());
+        let mut repairer = Repairer::new(call, (&placed, placed.view(&names)), (mending, anchor));
+        let has_start = placed.start.as_ref().is_some_and(|ops| repairer.offer(ops, None));
+        // The start keeps its own times against any that are no better, unless idle steps have gone from it.
+        if let Some(start) = mending.start
+            && repairer
+                .best
+                .as_ref()
+                .is_none_or(|it| placed.start.as_ref().is_some_and(|all| all.len() == it.ops.len()))
+        {
+            best.offer(start.clone())?;
         }
+        let ended = repairer.run(has_plan);
+        let (found, has_jobs, is_best) = (repairer.best, repairer.has_jobs, repairer.is_best);
+        let found = found.filter(|it| placed.old.distance(&it.ops) < mending.bound);
+        if let Some(plan) = found.as_ref().and_then(|it| placed.plan(&placed.task, &anchor, &it.ops)) {
+            best.offer(plan)?;
+        }
+        ended?;
+        let is_close = found.as_ref().is_some_and(|it| placed.old.avoidable_changes(&it.ops) <= 1);
+        if split.is_none() || has_start || is_close || found.is_some() && has_jobs == Some(true) {
+            return Ok(is_best);
+        }
+        mending.bound = found.map_or(mending.bound, |it| placed.old.distance(&it.ops));
     }
-    Ok(())
-}
-
-fn mend(call: &mut Call, placed: &Placed, bound: u32, is_brief: bool) -> Result<Option<Vec<Op>>, Halt> {
-    let Placed { task, timing, old, .. } = placed;
-    let brief = tuning::BRIEF_MENDING_WORK.of(task.size());
-    let allowance = if is_brief { brief } else { tuning::MENDING_WORK.of(task.size()) };
-    let allowance = allowance.min(call.budget.work_limit().unwrap_or(u64::MAX));
-    let mut mender = Mender::new(task, timing.as_ref(), old, call.budget);
-    // With time, a search that runs out of states proves nothing.
-    let (mut may_probe, mut is_refuted) = (!is_brief && timing.is_none(), false);
-    let mended = mender.mend(bound, allowance, |work| {
-        is_refuted = work >= brief && std::mem::take(&mut may_probe) && is_soon_refuted(call, task)?;
-        Ok(is_refuted)
-    });
-    call.book(mender.counts);
-    let (found, search) = match mended? {
-        None if is_refuted => return Err(Refutation::Exhausted.into()),
-        None if !is_brief => (with_new_tail(call, task, &mut mender, bound)?, "a new tail"),
-        found => (found, "bridging"),
-    };
-    Ok(found.inspect(|_| call.statistics.search = Some(search)))
-}
-
-fn is_soon_refuted(call: &mut Call, task: &Task) -> Result<bool, Stop> {
-    let probe = |run: &mut Run| {
-        run.polishes = false;
-        find_plan(TaskView::new(task, None), Search::Auto, run).map(|found| found.0)
-    };
-    match call.search(tuning::PROBE_WORK.of(task.size()), probe) {
-        Ok(Finding::Exhausted) => Ok(true),
-        Ok(_) | Err(Stop::Work | Stop::Memory) => Ok(false),
-        Err(stop) => Err(stop),
-    }
-}
-
-/// Runs every old step that still applies, and plans on from there.
-fn with_new_tail(call: &mut Call, task: &Task, mender: &mut Mender, bound: u32) -> Result<Option<Vec<Op>>, Stop> {
-    let (applicable, init) = mender.applicable_steps();
-    if applicable.is_empty() {
-        return Ok(None);
-    }
-    match call.find_plan(TaskView::new(&Task { init, ..task.clone() }, None), tuning::TAIL_WORK).map(|found| found.0) {
-        Ok(Finding::Plan(tail)) => Ok(mender.adopt([applicable, tail].concat(), bound)),
-        Ok(_) | Err(Stop::Work) => Ok(None),
-        Err(stop) => Err(stop),
-    }
+    Ok(false)
 }

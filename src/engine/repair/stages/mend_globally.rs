@@ -1,4 +1,4 @@
-//! Grounds the whole problem, and edits the old plan by local search, as LPG-adapt does (Fox et al. 2006).
+//! Grounds the whole problem, and edits the old plan.
 
 use super::stage::Stage;
 use crate::base::Stop;
@@ -10,10 +10,11 @@ pub(super) struct MendGlobally;
 
 impl Stage for MendGlobally {
     fn run(&self, job: Job, planner: &mut Planner, so_far: Attempt) -> Attempt {
-        match job.call(planner, |it| it.mend(job.old, Mending { whole: None, bound: u32::MAX }, job.budget)) {
+        let mending = Mending { start: None, ..job.mending(planner.problem()) };
+        match job.call(planner, |it| it.mend(mending, job.budget)) {
             // A search from scratch can do without the grounding.
             Err(Halt::Stopped(Stop::Memory)) => so_far,
-            attempt => attempt,
+            attempt => attempt.map(Into::into),
         }
     }
 }

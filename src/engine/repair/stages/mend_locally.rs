@@ -4,7 +4,7 @@ use super::stage::Stage;
 use crate::base::{HashSet, Stop};
 use crate::check::validate::Flaw;
 use crate::engine::planner::{Halt, Planner};
-use crate::engine::repair::job::{Attempt, Job};
+use crate::engine::repair::job::{Attempt, Found, Job, Origin, optional};
 use crate::engine::rewrite::neighbourhood::{instances, near_flaws, old_steps, part};
 use crate::pddl::model::Problem;
 use crate::solve::tuning;
@@ -13,10 +13,16 @@ pub(super) struct MendLocally;
 
 impl Stage for MendLocally {
     fn run(&self, job: Job, planner: &mut Planner, so_far: Attempt) -> Attempt {
-        if planner.has_grounding() {
+        let (whole, job) = (planner.problem(), Job { start: None, ..job });
+        if let Some(intact) = job.checked.intact.as_ref().filter(|_| !job.retime) {
+            // Only the steps of the cancelled goals have to go.
+            let tidied = Job { start: Some(job.old), ..job }.mend_part(whole, &old_steps(whole, job.old), u32::MAX);
+            return Ok(optional(tidied)?.unwrap_or_else(|| Found::new(intact.clone(), Origin::Given)));
+        }
+        let is_large = || instances(&whole.model, |_| true) > tuning::MIN_LOCAL_PRICED_INSTANCES;
+        if planner.has_grounding() || job.prices.is_some() && !is_large() {
             return so_far;
         }
-        let whole = planner.problem();
         let is_final = |attempt: &Attempt| {
             matches!(attempt, Ok(_) | Err(Halt::Failed(_) | Halt::Stopped(Stop::Time | Stop::Cancelled)))
         };

@@ -4,8 +4,9 @@
 
 use super::stage::Stage;
 use crate::check::validate::FlawKind;
+use crate::engine::planner::mending::Mending;
 use crate::engine::planner::{Halt, Planner, Requirement};
-use crate::engine::repair::job::{Attempt, Found, Job, unmet};
+use crate::engine::repair::job::{Attempt, Found, Job, Origin, unmet};
 
 pub(super) struct MinimiseDistance;
 
@@ -19,8 +20,11 @@ impl Stage for MinimiseDistance {
             return Ok(Found { minimal: distance == vanished, ..found });
         }
         let bound = exceeded.map_or(distance, |most| most - job.charged + 1) as u32;
-        match (job.call(planner, |planner| planner.closest(job.old, bound, job.budget)), exceeded) {
-            (Ok(closer), _) => Ok(Found { minimal: !planner.problem().is_temporal(), ..closer }),
+        let mending = Mending { bound, start: None, ..job.mending(planner.problem()) };
+        match (job.call(planner, |planner| planner.closest(mending, job.budget)), exceeded) {
+            (Ok(closer), _) => {
+                Ok(Found { minimal: !planner.problem().is_temporal(), ..Found::new(closer, Origin::Scratch) })
+            }
             (Err(halt), Some(most)) => {
                 Err(unmet(halt, Requirement::Distance { most, nearest: job.charged + distance }))
             }

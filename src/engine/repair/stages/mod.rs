@@ -1,5 +1,6 @@
 //! The ways to a plan for one problem, the cheapest first.
 
+mod improve;
 mod keep;
 mod mend_globally;
 mod mend_locally;
@@ -16,11 +17,12 @@ use stage::Stage;
 type Row = (&'static dyn Stage, fn(&Attempt) -> bool, &'static [RepairMode]);
 
 const STAGES: &[Row] = &[
-    (&keep::Keep, is_undecided, &[Mend]),
+    (&keep::Keep, is_undecided, &[Mend, Scratch]),
     (&mend_locally::MendLocally, is_undecided, &[Mend]),
     (&mend_globally::MendGlobally, is_undecided, &[Mend]),
     (&replan::Replan, is_undecided, &[Mend, Scratch]),
     (&minimise_distance::MinimiseDistance, Attempt::is_ok, &[Mend]),
+    (&improve::Improve, Attempt::is_ok, &[Mend, Scratch]),
 ];
 
 fn is_undecided(so_far: &Attempt) -> bool {

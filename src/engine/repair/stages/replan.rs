@@ -8,6 +8,9 @@ pub(super) struct Replan;
 
 impl Stage for Replan {
     fn run(&self, job: Job, planner: &mut Planner, _: Attempt) -> Attempt {
-        job.solve(planner, if job.mode == RepairMode::Mend { Quality::First } else { job.planning.quality })
+        job.solve(
+            planner,
+            if job.mode == RepairMode::Mend || job.prices.is_some() { Quality::First } else { job.planning.quality },
+        )
     }
 }

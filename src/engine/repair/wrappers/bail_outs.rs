@@ -3,7 +3,7 @@
 use crate::base::Stop;
 use crate::check::validate::{Actor, FlawKind};
 use crate::engine::planner::{Halt, Planner};
-use crate::engine::repair::job::{Attempt, Checked, Found, Inner, Job};
+use crate::engine::repair::job::{Attempt, Checked, Found, Inner, Job, optional};
 use crate::engine::repair::{BailOut, RepairOptions};
 use crate::engine::rewrite::interruption::AfterStart;
 use crate::pddl::model::Problem;
@@ -15,6 +15,13 @@ pub(super) fn wrap(job: Job, planner: &mut Planner, inner: Inner) -> Attempt {
     if choices.iter().all(Vec::is_empty) {
         return inner(job, planner);
     }
+    if !job.priorities.is_empty() {
+        // A bail-out comes before a lost goal.
+        let budget = &job.budget.with_work_at_most(tuning::ALL_GOALS_WORK);
+        if let Some(found) = optional(wrap(Job { priorities: &[], budget, ..job }, planner, inner))? {
+            return Ok(found);
+        }
+    }
     let mut reasons = Vec::new();
     for budget in [&job.budget.with_work_at_most(tuning::FIRST_BAIL_OUT_WORK), job.budget] {
         let job = Job { budget, ..job };
@@ -23,7 +30,7 @@ pub(super) fn wrap(job: Job, planner: &mut Planner, inner: Inner) -> Attempt {
                 Err(Halt::Stopped(Stop::Work)) => choices.push(exits),
                 Err(Halt::Refuted(proof)) => reasons.push(format!("{}, {proof}", described(&exits))),
                 Err(Halt::GaveUp(reason)) => reasons.push(format!("{}, {reason}", described(&exits))),
-                attempt => return attempt.map(|found| Found { minimal: false, ..found }),
+                attempt => return attempt.map(|found| Found { minimal: false, is_best: false, ..found }),
             }
         }
     }
@@ -52,7 +59,9 @@ fn after(exits: &[&BailOut], job: Job, problem: &Problem, inner: Inner) -> Attem
     let now = problem.without(&interrupted);
     let later = AfterStart::new(&now, &first, job.planning.epsilon, job.budget).map_err(Halt::GaveUp)?;
     let retime = charged < exits.len() && !old.steps.is_empty();
-    let found = Job { old: &old, options: &options, charged, retime, ..job }.repair_rewritten(&now, &later, inner)?;
+    let start = job.start.map(|plan| later.map_forward(plan));
+    let found = Job { old: &old, options: &options, charged, retime, start: start.as_ref(), ..job }
+        .repair_rewritten(&now, &later, inner)?;
     match options.overspend(&now, &found.solution) {
         Some(reason) => Err(Halt::GaveUp(reason)),
         None => Ok(Found { interrupted, ..found }),

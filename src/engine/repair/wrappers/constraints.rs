@@ -1,4 +1,4 @@
-//! Obeys the steps to keep and to forbid, and names those at fault if there is no plan.
+//! Obeys the steps to keep and to forbid, the promises and the margins, and names those at fault if there is no plan.
 
 use crate::base::{Error, IndexMap};
 use crate::check::semantics::GroundStep;
@@ -10,11 +10,11 @@ use crate::pddl::plan::Step;
 use crate::solve::tuning;
 
 pub(super) fn wrap(job: Job, planner: &mut Planner, inner: Inner) -> Attempt {
-    if job.options.keep.is_empty() && job.options.forbid.is_empty() {
+    let (problem, constraints) = (planner.problem(), constraints(job, planner.problem()));
+    if constraints.is_empty() {
         return inner(job, planner);
     }
-    let (problem, constraints) = (planner.problem(), constraints(job));
-    let rewrite = constrained(problem, &constraints)?;
+    let rewrite = constrained(problem, &constraints, job.planning.epsilon)?;
     for step in &job.options.keep {
         if let Err(cause) = GroundStep::resolve(&problem.model, step) {
             return Err(Refutation::StepGone { step: step.clone().into(), cause: cause.message, is_own: false }.into());
@@ -27,22 +27,25 @@ pub(super) fn wrap(job: Job, planner: &mut Planner, inner: Inner) -> Attempt {
     }
 }
 
-fn constraints(job: Job) -> Vec<Constraint> {
+fn constraints(job: Job, problem: &Problem) -> Vec<Constraint> {
     let mut kept = IndexMap::<_, (&Step, usize)>::default();
     job.options.keep.iter().for_each(|step| kept.entry(step.name()).or_insert((step, 0)).1 += 1);
     let had = if kept.is_empty() { Default::default() } else { job.old.places_by_name() };
     let kept = kept
         .iter()
         .map(|(name, &(step, times))| Constraint::Keep(step.clone(), had.get(name).map_or(1, Vec::len).min(times)));
-    kept.chain(job.options.forbid.iter().cloned().map(Constraint::Forbid)).collect()
+    let promises = job.options.promises.iter().map(|(goal, time)| Constraint::Promise(goal.clone(), *time, *time));
+    let forbidden = job.options.forbid.iter().cloned().map(Constraint::Forbid);
+    kept.chain(forbidden).chain(promises).chain(job.planning.margins(problem)).collect()
 }
 
 /// Narrows the constraints down by a deletion filter: each goes if a short search refutes the others without it.
 fn conflict(job: Job, problem: &Problem, mut all: Vec<Constraint>, proof: Refutation) -> Result<Refutation, Error> {
     let job = Job { budget: &job.budget.clone().with_work(tuning::CONFLICT_WORK), ..job };
     let refute = |some: &[Constraint]| match job
-        .search_rewritten(&constrained(problem, some)?, |planner| job.solve(planner, Quality::First))
-    {
+        .search_rewritten(&constrained(problem, some, job.planning.epsilon)?, |planner| {
+            job.solve(planner, Quality::First)
+        }) {
         Err(Halt::Refuted(proof)) => Ok(Some(proof)),
         attempt => optional(attempt).map(|_| None),
     };

@@ -6,7 +6,11 @@
 mod bail_outs;
 mod constraints;
 mod cost_bound;
+mod freeze;
 mod own_steps;
+mod partial;
+
+pub(super) use own_steps::firm_own_steps;
 
 use super::job::{Attempt, Inner, Job};
 use super::stages;
@@ -15,7 +19,8 @@ use crate::engine::planner::Planner;
 type Wrapper = fn(Job, &mut Planner, Inner) -> Attempt;
 
 /// The outermost first. The stages lie inside the last.
-pub(super) const WRAPPERS: &[Wrapper] = &[own_steps::wrap, bail_outs::wrap, constraints::wrap, cost_bound::wrap];
+pub(super) const WRAPPERS: &[Wrapper] =
+    &[own_steps::wrap, bail_outs::wrap, constraints::wrap, cost_bound::wrap, freeze::wrap, partial::wrap];
 
 pub(super) fn run(wrappers: &[Wrapper], job: Job, planner: &mut Planner) -> Attempt {
     match wrappers {

@@ -165,7 +165,8 @@ impl Labels<'_> {
     fn add_idle_jobs(&mut self) {
         let jobs: HashSet<Job> = self.of_node.iter().copied().filter(|&job| job < UNSEEN).collect();
         let (task, objects, mut margins) = (self.task, self.objects, HashMap::<(u32, usize), i64>::default());
-        let slots = |fact: Fact| (0..).zip(objects.of_fact(fact)).map(move |it| ((task.family[fact as usize], it.0), *it.1));
+        let slots =
+            |fact: Fact| (0..).zip(objects.of_fact(fact)).map(move |it| ((task.family[fact as usize], it.0), *it.1));
         for fact in 0..task.basic_facts as Fact {
             for (slot, object) in slots(fact).filter(|it| jobs.contains(&it.1)) {
                 *margins.entry(slot).or_default() += if self.of_node[fact as usize] == object { 1 } else { -2 };

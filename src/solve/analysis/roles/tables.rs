@@ -50,7 +50,8 @@ impl Roles {
         let has_several_jobs = open_jobs.next().is_some_and(|first| open_jobs.any(|job| job != first));
 
         let variables = Variables::new(task, timing, objects, &owners);
-        let is_fixed = |op: Op| timing.is_some_and(|it| it.fixed_time(it.moves[task.origin[op as usize] as usize]).is_some());
+        let is_fixed =
+            |op: Op| timing.is_some_and(|it| it.fixed_time(it.moves[task.origin[op as usize] as usize]).is_some());
         let is_auxiliary = |op: Op| {
             op != NONE
                 && variables.moved_by[op as usize] == NONE

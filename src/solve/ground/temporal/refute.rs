@@ -19,14 +19,36 @@ impl Grounding {
         epsilon: f64,
         budget: &Budget,
     ) -> Result<Option<String>, Stop> {
-        let Some(reason) = self.refute_as_grounded(problem, epsilon, budget)? else { return Ok(None) };
-        let Some(mut lenient) = self.for_empty_intervals(problem, epsilon, budget)? else { return Ok(Some(reason)) };
-        Ok(lenient.refute_as_grounded(problem, epsilon, budget)?.map(|_| reason))
+        Ok(self.refute_each(problem, std::slice::from_ref(&problem.goal.condition), epsilon, budget)?.remove(0))
     }
 
-    fn refute_as_grounded(&mut self, problem: &Problem, epsilon: f64, budget: &Budget) -> Result<Option<String>, Stop> {
-        let mut meter = budget.meter();
-        let (goal, metric) = self.goal_and_metric(problem, &mut meter)?;
+    /// The same for each of some conditions over the variables of the goal.
+    pub(in crate::solve::ground) fn refute_each(
+        &mut self,
+        problem: &Problem,
+        parts: &[Condition],
+        epsilon: f64,
+        budget: &Budget,
+    ) -> Result<Vec<Option<String>>, Stop> {
+        let mut reasons = self.refute_as_grounded(problem, parts, epsilon, budget)?;
+        if reasons.iter().any(Option::is_some)
+            && let Some(mut lenient) = self.for_empty_intervals(problem, epsilon, budget)?
+        {
+            let confirmed = lenient.refute_as_grounded(problem, parts, epsilon, budget)?;
+            reasons = confirmed.into_iter().zip(reasons).map(|(confirmed, reason)| confirmed.and(reason)).collect();
+        }
+        Ok(reasons)
+    }
+
+    fn refute_as_grounded(
+        &mut self,
+        problem: &Problem,
+        parts: &[Condition],
+        epsilon: f64,
+        budget: &Budget,
+    ) -> Result<Vec<Option<String>>, Stop> {
+        let (mut meter, mut reasons) = (budget.meter(), vec![None; parts.len()]);
+        let goals = self.conjunctions(problem, parts, &mut meter)?;
         let nets = net_changes(&problem.world);
         let timely = self.timely_actions(problem, &nets, epsilon, &mut meter)?;
         let moments: Vec<_> = nets.iter().map(|&net| vec![net]).collect();
@@ -34,15 +56,21 @@ impl Grounding {
         for (allowed, late) in [(vec![true; timely.len()], None)].into_iter().chain(late.map(|_| (timely, late))) {
             let material = Material { problem, allowed: &allowed, moments: &moments, gates: &[], scale: epsilon };
             let built = self.build(material, |builder, index| builder.add_loosely(index), &mut meter)?.built;
-            let program = self.program(problem, &built, goal.clone(), metric.clone());
+            let program = self.program(problem, &built, goals.concat(), Expr::constant(0.0));
             let reachable = Reachable::new(&self.atoms, &program, &mut meter)?;
-            if !goal.iter().all(|&literal| reachable.can_hold(literal)) {
-                let why = self.why_unreachable(problem, &reachable);
-                let example = |action| format!("; actions such as {} fit in no time window", self.step(action as u32));
-                return Ok(Some(why + &late.map(example).unwrap_or_default()));
+            for ((reason, goal), part) in reasons.iter_mut().zip(&goals).zip(parts) {
+                if reason.is_none() && !goal.iter().all(|&literal| reachable.can_hold(literal)) {
+                    let example =
+                        |action| format!("; actions such as {} fit in no time window", self.step(action as u32));
+                    *reason =
+                        Some(self.why_unreachable(problem, part, &reachable) + &late.map(example).unwrap_or_default());
+                }
+            }
+            if reasons.iter().all(Option::is_some) {
+                break;
             }
         }
-        Ok(None)
+        Ok(reasons)
     }
 
     /// A grounding in which whatever is needed `over all` also counts as met if the duration is zero.

@@ -24,6 +24,12 @@ impl Spacing {
         !self.tight && clock.tick() <= 10.0 * coarsest && clock.time(clock.horizon) <= 10.0 * resolved_until(shortest)
     }
 
+    /// With gaps of at least this.
+    pub(crate) fn with_margin(mut self, margin: f64) -> Self {
+        self.clock.separation = self.clock.separation.max(self.clock.ticks(margin).min(self.clock.horizon));
+        self
+    }
+
     pub(crate) fn is_wider_than(&self, other: &Self) -> bool {
         self.clock.time(self.clock.separation) > other.clock.time(other.clock.separation)
     }

@@ -22,24 +22,39 @@ pub(super) fn without_idle_steps(
     held: Option<&Order>,
 ) -> Attempt {
     let (old, full) = (job.old, &found.solution);
-    if job.mode != RepairMode::Mend || job.options.keep_idle || job.options.min_distance || full.plan == *old {
+    let is_kept = full.plan == *old && job.cancelled.is_empty();
+    if job.mode != RepairMode::Mend || job.options.keep_idle || job.options.min_distance || is_kept {
         return Ok(found);
     }
-    let problem = &problem.without(&found.interrupted);
-    let score = |solution: &Solution| Objective::of(problem).score(&solution.plan, solution.cost);
-    let may_replace =
-        |new: &Solution, was: &Solution| !score(was).beats(score(new)) && held.is_none_or(|it| it.holds_in(&new.plan));
+    let problem = &found.world(problem);
+    let score = |solution: &Solution| Objective::of(problem).score(solution.cost);
+    let frozen = |plan: &Plan| {
+        Vec::from_iter(
+            plan.steps
+                .iter()
+                .enumerate()
+                .filter(|(at, it)| it.interval(*at).0 < job.options.freeze)
+                .map(|it| it.1.clone()),
+        )
+    };
+    let may_replace = |new: &Solution, was: &Solution| {
+        !score(was).beats(score(new))
+            && held.is_none_or(|it| it.holds_in(&new.plan))
+            && frozen(&new.plan) == frozen(&was.plan)
+    };
     let shorter = shortened(job, problem, &full.plan, own);
     let Some(mut shorter) = shorter.filter(|it| may_replace(it, full) && job.is_within_distance(&it.plan)) else {
         return Ok(found);
     };
-    let may_move_up = problem.is_temporal() && found.interrupted.is_empty() && !shorter.plan.steps.is_empty();
+    let is_free = job.options.promises.is_empty() && job.planning.margins(problem).is_empty();
+    let may_move_up =
+        problem.is_temporal() && is_free && found.interrupted.is_empty() && !shorter.plan.steps.is_empty();
     if may_move_up && let Some(Found { solution, .. }) = optional(retimed(job, problem, &shorter.plan, own))? {
         let is_same = solution.plan.distance(&shorter.plan) == 0;
         shorter = if is_same && may_replace(&solution, &shorter) { solution } else { shorter };
     }
     let minimal = found.minimal && old.distance(&shorter.plan) <= old.distance(&full.plan);
-    Ok(Found { solution: shorter, minimal, ..found })
+    Ok(Found { solution: Solution { dropped: full.dropped.clone(), ..shorter }, minimal, ..found })
 }
 
 fn shortened(job: Job, problem: &Problem, plan: &Plan, own: &Own) -> Option<Solution> {
@@ -61,5 +76,5 @@ fn retimed(job: Job, problem: &Problem, plan: &Plan, own: &Own) -> Attempt {
     let places: BTreeSet<usize> = job.old.places_in(&own.ordered, plan).into_iter().flatten().collect();
     let order = Order::new(plan, &Vec::from_iter(places), Vec::new(), &own.running, budget)?;
     let part = old_steps(order.impose(problem, budget)?.task(), plan);
-    Job { old: plan, budget, ..job }.mend_part(problem, &part, 0)
+    Job { old: plan, budget, start: None, cancelled: &[], ..job }.mend_part(problem, &part, 0)
 }

@@ -3,10 +3,10 @@
 mod identify;
 mod idle_steps;
 
-use crate::base::{HashSet, Stop};
+use crate::base::{Budget, HashSet, Stop};
 use crate::check::causal::stand_ins;
 use crate::check::semantics::{GroundStep, Need};
-use crate::check::validate::FlawKind;
+use crate::check::validate::{Flaw, FlawKind};
 use crate::engine::planner::{Halt, Planner, Refutation, Requirement};
 use crate::engine::repair::job::{Attempt, Checked, Found, Inner, Job, RepairMode, optional, unmet};
 use crate::engine::repair::{Diff, RepairOptions};
@@ -19,11 +19,15 @@ use idle_steps::without_idle_steps;
 
 pub(super) fn wrap(job: Job, planner: &mut Planner, inner: Inner) -> Attempt {
     let Job { old, options, .. } = job;
-    let is_to_stand = job.checked.intact.is_some() && job.mode == RepairMode::Mend;
-    if is_to_stand && options.forbidden_in(old).is_empty() && options.max_cost.is_none() {
+    let is_to_stand = job.checked.intact.is_some() && job.mode == RepairMode::Mend && job.prices.is_none();
+    let is_free = options.forbidden_in(old).is_empty() && options.max_cost.is_none() && options.promises.is_empty();
+    let is_unmoved = job.cancelled.is_empty() && job.planning.margins(planner.problem()).is_empty();
+    if is_to_stand && is_free && is_unmoved || job.prices.is_some() && options.own.is_none() {
         return inner(job, planner);
     }
     let own = &Own::of(planner, old, &job.checked.flaws, options, job.budget)?;
+    let pinned = old.select(&own.all);
+    let job = Job { pinned: &pinned.steps, ..job };
     if own.is_empty() {
         let found = inner(job, planner)?;
         return without_idle_steps(job, planner.problem(), found, own, None);
@@ -52,6 +56,17 @@ pub(super) fn wrap(job: Job, planner: &mut Planner, inner: Inner) -> Attempt {
     }
     let found = without_idle_steps(job, problem, found, own, Some(&order))?;
     Ok(Found { unkept: keeper.unkept(&found.solution.plan)?, ..found })
+}
+
+/// Those that no repair for the least distance goes without.
+pub(in crate::engine::repair) fn firm_own_steps(
+    planner: &Planner,
+    old: &Plan,
+    flaws: &[Flaw],
+    options: &RepairOptions,
+    budget: &Budget,
+) -> Result<Vec<usize>, Stop> {
+    Ok(Own::of(planner, old, flaws, options, budget)?.firm)
 }
 
 struct Keeper<'a> {
@@ -149,7 +164,8 @@ impl Keeper<'_> {
         let is_scratch = job.mode == RepairMode::Scratch;
         for start in is_scratch.then_some(plan).into_iter().chain([&recast]) {
             // A second search from scratch would evade the order by yet other steps, so both modes mend.
-            let other = self.repair_under(&order, Job { old: start, options, budget, mode: RepairMode::Mend, ..job });
+            let other = self
+                .repair_under(&order, Job { old: start, options, budget, mode: RepairMode::Mend, start: None, ..job });
             let Some(other) = optional(other)? else { continue };
             let new = &other.solution.plan;
             let is_close = match job.mode {
@@ -157,7 +173,13 @@ impl Keeper<'_> {
                 RepairMode::Mend => old.distance(new) <= diff.distance(),
             };
             if is_close && held.holds_in(new) {
-                return Ok(Found { minimal: found.minimal, ..other });
+                return Ok(Found {
+                    minimal: found.minimal,
+                    is_best: found.is_best
+                        && old.distance(new) == diff.distance()
+                        && other.solution.cost == found.solution.cost,
+                    ..other
+                });
             }
         }
         Ok(found)

@@ -1,0 +1,73 @@
+//! Takes out the steps that serve nothing as a group, such as a round trip whose errand is gone.
+
+use super::placed::Placed;
+use super::request::{Mending, Removal};
+use crate::base::{HashMap, HashSet, Meter};
+use crate::pddl::plan::Step;
+use crate::solve::schedule::{Schedule, StepId};
+use crate::solve::task::Op;
+use crate::solve::transform::{Anchor, OldPlan};
+use crate::solve::tuning;
+
+/// `None` unless the operators are a plan.
+pub(super) fn without_idle_steps(
+    placed: &Placed,
+    (mending, anchor): (&Mending, &Anchor),
+    ops: &[Op],
+    meter: &mut Meter,
+) -> Option<Vec<Op>> {
+    let mut schedule = Schedule::new(&placed.task, placed.timing.as_ref(), ops);
+    let (mut score, removal) = (schedule.score()?, mending.idle.removal);
+    let errands = Errands::new(placed, mending, &schedule);
+    if removal == Removal::None || removal == Removal::AroundChanges && errands.lost.is_empty() {
+        return Some(ops.to_vec());
+    }
+    let is_welcome = |schedule: &mut Schedule, gone: &[StepId]| {
+        let is_idle = !gone.iter().any(|&step| anchor.is_pinned(schedule.op(step)))
+            && (removal == Removal::All || errands.were_served_by(gone, |step| schedule.op(step)))
+            && (anchor.max_distance == u32::MAX || placed.old.distance(&schedule.ops()) <= anchor.max_distance);
+        is_idle && schedule.score().filter(|new| !score.beats(*new)).map(|new| score = new).is_some()
+    };
+    // A limit that cuts in now only leaves the plan longer.
+    let _ = schedule.eliminate(tuning::MENDED_TIDYING_WORK, meter, |_| true, is_welcome);
+    Some(schedule.ops())
+}
+
+/// The old steps that are gone or cancelled, and where the others stood among them.
+struct Errands<'a> {
+    labels: &'a [u32],
+    /// The old steps, in order of time.
+    steps: Vec<&'a Step>,
+    /// Places among those.
+    lost: Vec<usize>,
+    places: HashMap<StepId, usize>,
+}
+
+impl<'a> Errands<'a> {
+    /// The n-th of equal steps is taken for the n-th of the old plan.
+    fn new(placed: &'a Placed, mending: &Mending<'a>, schedule: &Schedule) -> Self {
+        let (order, labels) = (mending.old.places_by_start(), &placed.old.label[..]);
+        let mut waiting = vec![Vec::new(); placed.old.quota.len()];
+        order.iter().enumerate().rev().for_each(|(place, &at)| waiting[placed.labels[at] as usize].push(place));
+        let place = |step| Some((step, waiting.get_mut(labels[schedule.op(step) as usize] as usize)?.pop()?));
+        let places = schedule.steps().filter_map(place).collect();
+        let steps = Vec::from_iter(order.iter().map(|&at| &mending.old.steps[at]));
+        let cancelled = HashSet::from_iter(mending.idle.cancelled.iter().map(Step::name));
+        let mut lost = waiting.concat();
+        lost.extend((0..steps.len()).filter(|&place| cancelled.contains(&steps[place].name())));
+        Self { labels, steps, lost, places }
+    }
+
+    /// Whether these are all old steps, and enclose a lost one that has an object in common with them.
+    fn were_served_by(&self, gone: &[StepId], op: impl Fn(StepId) -> Op) -> bool {
+        let steps = gone.iter().filter(|&&step| self.labels[op(step) as usize] != OldPlan::FREE);
+        let Some(places) = steps.map(|step| self.places.get(step).copied()).collect::<Option<Vec<usize>>>() else {
+            return false;
+        };
+        let (first, last) = (places.iter().min(), places.iter().max());
+        self.lost.iter().filter(|&lost| first <= Some(lost) && Some(lost) <= last).any(|&lost| {
+            let shares = |place: usize| self.steps[place].args.iter().any(|it| self.steps[lost].args.contains(it));
+            places.iter().any(|&place| place == lost || shares(place))
+        })
+    }
+}

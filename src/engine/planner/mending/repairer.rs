@@ -1,0 +1,207 @@
+//! Runs the methods of repair on one compilation of a problem, and keeps their best plan.
+//!
+//! Bridging finds few changes in any task. Reinsertion finds good ones in a task that is made of jobs. A* finds the
+//! best in a small task.
+
+use super::idle::without_idle_steps;
+use super::placed::Placed;
+use super::request::Mending;
+use crate::base::{Score, Stop};
+use crate::engine::planner::call::{Call, Halt};
+use crate::engine::planner::refutation::Refutation;
+use crate::solve::analysis::TaskView;
+use crate::solve::portfolio::{Run, Search, find_best_repair, find_plan, improve_repair, reinsert};
+use crate::solve::search::plan_edit::Mender;
+use crate::solve::search::{Finding, Scored};
+use crate::solve::task::{Op, Task};
+use crate::solve::transform::{Anchor, Weighing};
+use crate::solve::tuning;
+
+pub(super) struct Repairer<'a, 'c> {
+    call: &'a mut Call<'c>,
+    placed: &'a Placed<'a>,
+    view: TaskView<'a>,
+    mending: Mending<'a>,
+    anchor: Anchor<'a>,
+    pub(super) best: Option<Scored>,
+    /// Once reinsertion has run: whether its plan was then the best.
+    pub(super) has_jobs: Option<bool>,
+    /// Whether it is proved that no plan is better, idle steps aside.
+    pub(super) is_best: bool,
+}
+
+impl<'a, 'c> Repairer<'a, 'c> {
+    pub(super) fn new(
+        call: &'a mut Call<'c>,
+        (placed, view): (&'a Placed<'a>, TaskView<'a>),
+        (mending, anchor): (Mending<'a>, Anchor<'a>),
+    ) -> Self {
+        Self { call, placed, view, mending, anchor, best: None, has_jobs: None, is_best: false }
+    }
+
+    /// Says whether the operators are a plan, and the best so far once their idle steps are gone.
+    pub(super) fn offer(&mut self, ops: &[Op], finder: Option<&'static str>) -> bool {
+        let (anchor, TaskView { task, timing, .. }) = (&self.anchor, self.view);
+        let ops = without_idle_steps(self.placed, (&self.mending, anchor), ops, &mut self.call.budget.meter());
+        let plan = ops.and_then(|ops| Some(Scored { score: anchor.schedule(task, timing, &ops)?.1, ops }));
+        let Some(plan) = plan.filter(|it| self.best.as_ref().is_none_or(|best| it.score.beats(best.score))) else {
+            return false;
+        };
+        (self.best, self.call.statistics.search) = (Some(plan), finder.or(self.call.statistics.search));
+        true
+    }
+
+    /// `has_plan` says that there is one already, from this compilation or another.
+    pub(super) fn run(&mut self, has_plan: bool) -> Result<(), Halt> {
+        let (is_part, is_timed) = (self.mending.whole.is_some(), self.view.timing.is_some());
+        let is_priced = self.mending.objective.prices.is_some();
+        let may_bridge = self.mending.start.is_none();
+        if is_priced && !is_part {
+            self.reinsert()?;
+        }
+        if may_bridge && !(is_timed && self.best.is_some()) {
+            let best = self.best.as_ref().map(|best| best.score.0);
+            self.bridge(is_part || has_plan || best.is_some())?;
+            if self.best.as_ref().map(|best| best.score.0) != best {
+                self.has_jobs = self.has_jobs.and(Some(false));
+            }
+        }
+        let has_costs = is_timed || self.view.task.cost.iter().any(|it| *it != self.view.task.cost[0]);
+        let may_gain = self.avoidable_changes().is_none_or(|it| has_costs || it > tuning::TOO_FEW_TO_REWORK);
+        let is_wanted = self.mending.effort.factor > 0.0 && (is_timed || !is_part) && !(is_part && is_priced);
+        if is_wanted && may_gain && self.has_jobs.is_none() && (self.best.is_some() || has_plan && !may_bridge) {
+            self.reinsert()?;
+        }
+        if !is_part {
+            self.search_for_the_best()?;
+        }
+        if !is_part && !self.is_best && self.has_jobs != Some(true) && (is_priced || self.mending.effort.factor > 1.0) {
+            self.improve();
+        }
+        Ok(())
+    }
+
+    /// Those of the best plan.
+    fn avoidable_changes(&self) -> Option<u32> {
+        self.best.as_ref().map(|best| self.placed.old.avoidable_changes(&best.ops))
+    }
+
+    /// For improving a plan.
+    fn work(&self) -> impl Fn(&[Op]) -> u64 + Copy + use<'a> {
+        let (Mending { objective, effort, .. }, old) = (self.mending, &self.placed.old);
+        move |ops| {
+            let earned = tuning::WORK_PER_AVOIDABLE_CHANGE * (1 + u64::from(old.avoidable_changes(ops)));
+            let is_thorough = objective.prices.is_some() || effort.factor > 1.0;
+            effort.of(if is_thorough { tuning::BALANCED_WORK } else { earned.min(tuning::BALANCED_WORK) })
+        }
+    }
+
+    fn reinsert(&mut self) -> Result<(), Stop> {
+        let is_close = self.mending.start.is_some() || self.avoidable_changes() <= Some(tuning::TOO_FEW_TO_REWORK);
+        let start = self.best.as_ref().filter(|_| is_close).map_or(&self.placed.old.ops, |best| &best.ops);
+        let (effort, work) = (self.mending.effort, self.work());
+        let found = self.call.search(u64::MAX, |run| {
+            run.seed = run.seed.wrapping_add(effort.round);
+            reinsert(self.view, (self.anchor, start), (work, effort.factor), run)
+        })?;
+        let before = self.best.as_ref().map_or(Score::WORST, |best| best.score);
+        let is_best = found.as_ref().is_some_and(|found| self.offer(&found.ops, Some("reinsertion")));
+        // A plan that it has left as it was speaks for it too, where other searches would be slow to improve it.
+        self.has_jobs = Some(is_best || found.is_some() && self.view.timing.is_some() && before.beats(Score::WORST));
+        Ok(())
+    }
+
+    fn bridge(&mut self, is_brief: bool) -> Result<(), Halt> {
+        let (Placed { task, timing, old, .. }, budget) = (self.placed, self.call.budget);
+        let (brief, bound) = (tuning::BRIEF_MENDING_WORK.of(task.size()), self.mending.bound);
+        let allowance = if is_brief { brief } else { tuning::MENDING_WORK.of(task.size()) };
+        let mut mender = Mender::new(task, timing.as_ref(), old, budget);
+        let (mut may_turn_aside, mut is_refuted) = (!is_brief, false);
+        let mended = mender.mend(bound, allowance.min(budget.work_limit().unwrap_or(u64::MAX)), |work| {
+            if work >= brief && std::mem::take(&mut may_turn_aside) {
+                if self.has_jobs.is_none() {
+                    self.reinsert()?;
+                }
+                // With time, a search that runs out of states proves nothing.
+                is_refuted = self.best.is_none() && timing.is_none() && is_soon_refuted(self.call, task)?;
+            }
+            let earned = |changes: u32| u64::from(changes) * tuning::REWORK_PER_CHANGE;
+            Ok(is_refuted || !is_brief && self.avoidable_changes().is_some_and(|it| work >= brief + earned(it)))
+        });
+        self.call.book(mender.counts);
+        if let Some(ops) = mended? {
+            self.offer(&ops, Some("bridging"));
+        } else if is_refuted {
+            return Err(Refutation::Exhausted.into());
+        }
+        if self.best.is_none() && !is_brief && self.has_jobs.is_none() {
+            self.reinsert()?;
+        }
+        if self.best.is_none()
+            && !is_brief
+            && let Some(ops) = with_new_tail(self.call, task, &mut mender, bound)?
+        {
+            self.offer(&ops, Some("a new tail"));
+        }
+        Ok(())
+    }
+
+    fn search_for_the_best(&mut self) -> Result<(), Stop> {
+        let (Placed { task, timing, old, .. }, Some(best)) = (self.placed, &self.best) else { return Ok(()) };
+        let work = self.work()(&best.ops) / tuning::EXACT_REPAIR_DIVISOR;
+        let work = work.max(self.mending.effort.of(tuning::MIN_EXACT_REPAIR_WORK));
+        let can_pay = task.final_cost.is_some() || task.cost.iter().any(|&cost| cost < 0.0);
+        if timing.is_some() || can_pay || work < tuning::EXACT_REPAIR_WORK.of(task.size()) {
+            return Ok(());
+        }
+        let max_distance = Some(self.anchor.max_distance).filter(|&most| most < u32::MAX);
+        let (weighing, bound) =
+            (Weighing { change: self.anchor.change, counts_metric: true, max_distance }, best.score);
+        let finder = self.call.statistics.search;
+        let finding = self.call.search(work, |run| find_best_repair(task, (old, weighing), bound, run));
+        self.call.statistics.search = finder;
+        match finding {
+            Ok(Finding::Plan(ops)) => self.is_best = self.offer(&ops, Some("astar")),
+            Ok(Finding::Exhausted) => self.is_best = true,
+            Ok(Finding::GaveUp) | Err(Stop::Work | Stop::Memory) => {}
+            Err(stop) => return Err(stop),
+        }
+        Ok(())
+    }
+
+    fn improve(&mut self) {
+        let Some(best) = self.best.as_ref().filter(|_| self.mending.effort.factor > 0.0) else { return };
+        let (work, round, finder) = (self.work()(&best.ops), self.mending.effort.round, self.call.statistics.search);
+        let plans = self.call.search(work, |run| {
+            run.seed = run.seed.wrapping_add(round);
+            improve_repair(self.view, (self.anchor, &best.ops), run)
+        });
+        self.call.statistics.search = finder;
+        plans.iter().for_each(|ops| _ = self.offer(ops, Some("a repriced search")));
+    }
+}
+
+fn is_soon_refuted(call: &mut Call, task: &Task) -> Result<bool, Stop> {
+    let probe = |run: &mut Run| {
+        run.polishes = false;
+        find_plan(TaskView::new(task, None), Search::Auto, run).map(|found| found.0)
+    };
+    match call.search(tuning::PROBE_WORK.of(task.size()), probe) {
+        Ok(Finding::Exhausted) => Ok(true),
+        Ok(_) | Err(Stop::Work | Stop::Memory) => Ok(false),
+        Err(stop) => Err(stop),
+    }
+}
+
+/// Runs every old step that still applies, and plans on from there.
+fn with_new_tail(call: &mut Call, task: &Task, mender: &mut Mender, bound: u32) -> Result<Option<Vec<Op>>, Stop> {
+    let (applicable, init) = mender.applicable_steps();
+    if applicable.is_empty() {
+        return Ok(None);
+    }
+    match call.find_plan(TaskView::new(&Task { init, ..task.clone() }, None), tuning::TAIL_WORK).map(|found| found.0) {
+        Ok(Finding::Plan(tail)) => Ok(mender.adopt([applicable, tail].concat(), bound)),
+        Ok(_) | Err(Stop::Work) => Ok(None),
+        Err(stop) => Err(stop),
+    }
+}
