@@ -151,7 +151,7 @@ fn a_bail_out_that_the_old_plan_has_is_a_step_kept() {
         let flags = [&DIVERT[..], &["--false", "(open b)", "--format", "json"], constraint].concat();
         let answer = flight_with(old, &flags).json();
         assert_eq!((&answer["distance"], &answer["interrupted"]), (&json!(0), &json!(["(fly a b)"])), "{answer}");
-        assert!(answer["makespan"].as_f64().unwrap() < 4.1, "{answer}");
+        assert!(answer["makespan"].as_f64().unwrap() < 8.1, "{answer}");
     }
 }
 
@@ -316,12 +316,12 @@ fn a_new_duration_only_moves_the_steps() {
 #[test]
 fn a_running_action_keeps_its_effects_and_its_invariant() {
     let answer = flight(&["--at", "4"]).json();
-    assert_eq!(answer["steps"], json!([{"action": "unload", "args": ["b"], "time": 6.001, "duration": 1.0}]));
+    assert_eq!(answer["steps"], json!([{"action": "unload", "args": ["b"], "time": 10.001, "duration": 1.0}]));
     let closed = ["--at", "4", "--false", "(open b)"];
     assert_ne!(flight(&closed).code, 0);
     let answer = flight(&[&closed[..], &["--bail-out", "(fly a b)=(divert c)"]].concat()).json();
     assert_eq!(answer["interrupted"], json!(["(fly a b)"]), "{answer}");
-    assert_eq!(answer["steps"][0], json!({"action": "divert", "args": ["c"], "time": 0.0, "duration": 3.0}));
+    assert_eq!(answer["steps"][0], json!({"action": "divert", "args": ["c"], "time": 4.0, "duration": 3.0}));
     assert_eq!(answer["diff"]["removed"], json!(["(unload b)"]));
     assert!(flight(&["--at", "4", "--bail-out", "(fly a b)=(divert c)"]).json().get("interrupted").is_none());
 }

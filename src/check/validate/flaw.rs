@@ -60,6 +60,8 @@ pub(crate) struct Details {
     pub(crate) because: Vec<Need>,
     pub(crate) message: String,
     pub(crate) notes: Vec<String>,
+    /// The place among the notes of the one on a time window.
+    pub(crate) window: Option<usize>,
     pub(crate) location: Option<Location>,
     pub(crate) plan_location: Option<Location>,
 }
@@ -76,6 +78,7 @@ impl Details {
             because: Vec::new(),
             message,
             notes: Vec::new(),
+            window: None,
             location: None,
             plan_location: None,
         }
@@ -98,7 +101,7 @@ impl Flaw {
         self.0.actor.step()
     }
 
-    /// When it fails, in a plan with times.
+    /// When it fails, in a plan with times. Unlike the times in the message, it counts from [`now`](crate::Problem::now).
     pub fn time(&self) -> Option<f64> {
         self.0.time
     }
@@ -121,6 +124,11 @@ impl Flaw {
     /// How it came about.
     pub fn notes(&self) -> &[String] {
         &self.0.notes
+    }
+
+    /// For a step that misses a time window, the note that says when the next one opens or that none does.
+    pub fn window(&self) -> Option<&str> {
+        self.0.notes.get(self.0.window?).map(String::as_str)
     }
 
     /// Where the domain or the problem states the condition.
@@ -152,15 +160,23 @@ impl Actor {
 
     /// Names it for people, counting steps from 1.
     pub(crate) fn describe(self, model: &Model, world: &World, plan: &Plan) -> String {
-        self.describe_with(model, world, |index| &plan.steps[index])
+        self.describe_with(model, world, |index| (plan.number(index), &plan.steps[index]))
     }
 
-    pub(super) fn describe_with<'s>(self, model: &Model, world: &World, step: impl Fn(usize) -> &'s Step) -> String {
+    pub(super) fn describe_with<'s>(
+        self,
+        model: &Model,
+        world: &World,
+        step: impl Fn(usize) -> (usize, &'s Step),
+    ) -> String {
         match self {
             Self::Init => "the initial state".into(),
             Self::Goal => "the goal".into(),
-            Self::Step(index) => format!("step {} {}", index + 1, step(index)),
-            Self::Timed(index) => format!("the timed change at {}", Decimal(world.timed[index].time)),
+            Self::Step(index) => {
+                let (number, step) = step(index);
+                format!("step {number} {step}")
+            }
+            Self::Timed(index) => format!("the timed change at {}", Decimal(world.on_clock(world.timed[index].time))),
             Self::Running(index) => {
                 let running = &world.running[index];
                 format!("the running action {}", model.spell(&model.actions[running.action].name, &running.args))

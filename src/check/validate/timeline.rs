@@ -17,6 +17,11 @@ pub(in crate::check) trait Steps {
 
     /// Where a step was written.
     fn locate(&self, index: usize) -> Option<Location>;
+
+    /// What messages call a step.
+    fn number(&self, index: usize) -> usize {
+        index + 1
+    }
 }
 
 /// An event. At one time, steps come first, then the ends of running actions, then timed changes.
@@ -98,6 +103,10 @@ impl Steps for &Timeline<'_> {
 
     fn locate(&self, index: usize) -> Option<Location> {
         self.plan.locate(index)
+    }
+
+    fn number(&self, index: usize) -> usize {
+        self.plan.number(index)
     }
 }
 

@@ -17,6 +17,7 @@ impl RepairOptions {
         &mut self,
         problem: &mut Problem,
         objects: &[String],
+        their_goals: bool,
         actions: &[String],
     ) -> Result<Vec<Diagnostic>, Error> {
         self.check_bail_outs(problem)?;
@@ -28,7 +29,7 @@ impl RepairOptions {
         let is_gone = |name: &String| gone.contains(name);
         self.abandoned.extend(self.bail_outs.extract_if(.., |it| it.running.args.iter().any(is_gone)));
         problem.interrupt(&self.abandoned.iter().map(|it| it.running.clone()).collect::<Vec<_>>());
-        problem.remove_objects(objects)?;
+        problem.remove_objects_and(objects, their_goals)?;
         actions.iter().try_for_each(|name| problem.withdraw_action(name))?;
 
         self.moot.extend(self.forbid.extract_if(.., |step| with_wildcards(problem, step).is_err()));

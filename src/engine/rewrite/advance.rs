@@ -3,7 +3,7 @@
 use crate::base::arithmetic::sum;
 use crate::base::{Budget, Diagnostic, Error, ErrorKind};
 use crate::check::validate::{Mode, Replayed, ValidationOptions, is_later, replay};
-use crate::pddl::model::Problem;
+use crate::pddl::model::{Problem, World};
 use crate::pddl::plan::{Plan, Step};
 
 impl Problem {
@@ -36,6 +36,7 @@ impl Problem {
     /// Runs the steps that start before `time`, and returns the others, with their times counted from then.
     ///
     /// Durative steps that have not ended by then are left running, and timed changes draw nearer.
+    /// [`now`](Self::now) grows by `time`.
     /// If a step cannot run, that is an error and nothing changes.
     pub fn advance_to(&mut self, plan: &Plan, time: f64) -> Result<Plan, Error> {
         self.advance_to_with(plan, time, &ValidationOptions::default(), &Budget::unlimited())
@@ -72,7 +73,10 @@ impl Problem {
             return Err(error.into());
         }
         drop(state);
-        self.world = world.expect("the replay has a time to stop at");
+        // The steps that have begun do not show that the plan has times, if there are none.
+        let has_times = self.is_temporal() || begun.iter().chain(rest).any(|step| step.time.is_some());
+        let clock = self.world.on_clock(if has_times { now } else { 0.0 });
+        self.world = World { clock, ..world.expect("the replay has a time to stop at") };
         Ok(rest.iter().map(|step| delayed(step, -now)).collect())
     }
 }
@@ -94,6 +98,6 @@ fn invalid(message: String) -> Error {
     Error::input(ErrorKind::InvalidValue, message)
 }
 
-pub(super) fn delayed(step: &Step, by: f64) -> Step {
+pub(crate) fn delayed(step: &Step, by: f64) -> Step {
     Step { time: step.time.map(|time| sum(time, by).max(0.0)), ..step.clone() }
 }

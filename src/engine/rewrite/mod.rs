@@ -1,6 +1,6 @@
 //! Compilations from one problem to another. Each gives a [`Transform`](crate::base::Transform), and none searches.
 
-mod advance;
+pub(crate) mod advance;
 pub(crate) mod constraints;
 pub(crate) mod cost_bound;
 mod counter;
@@ -11,5 +11,6 @@ pub(crate) mod neighbourhood;
 pub(crate) mod order;
 mod promise;
 mod restriction;
+mod stand_ins;
 
 pub(crate) use restriction::Restriction;

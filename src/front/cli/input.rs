@@ -51,24 +51,39 @@ impl Input {
 
     /// Reads and checks a domain and a problem, and shows their warnings.
     pub(super) fn problem(&self, domain: &Path, problem: &Path) -> Result<Problem, Error> {
-        self.parse_quietly(domain, Some(problem)).inspect(|problem| output::report(problem.warnings()))
+        self.problem_and_source(domain, problem).map(|(problem, _)| problem)
+    }
+
+    /// Like [`problem`](Self::problem), with the text of the problem, which may hold a saved state.
+    pub(super) fn problem_and_source(&self, domain: &Path, problem: &Path) -> Result<(Problem, Source), Error> {
+        let (domain, source) = self.sources(domain, problem)?;
+        let problem = self.parse(&domain, Some(&source))?;
+        output::report(problem.warnings());
+        Ok((problem, source))
     }
 
     /// Reads and checks a domain, with a problem or alone, and shows nothing.
-    pub(super) fn parse_quietly(&self, domain_path: &Path, problem_path: Option<&Path>) -> Result<Problem, Error> {
-        let domain = self.read(domain_path, "domain", MAX_TEXT_BYTES as u64);
-        let parse = |domain: &Source, problem: Option<&Source>| {
-            let bytes = domain.text().len() + problem.map_or(0, |problem| problem.text().len());
-            Problem::parse_with(domain, problem, &self.options, &budget_for(bytes, &self.budget))
+    pub(super) fn parse_quietly(&self, domain: &Path, problem: Option<&Path>) -> Result<Problem, Error> {
+        let Some(problem) = problem else {
+            return self.parse(&self.read(domain, "domain", MAX_TEXT_BYTES as u64)?, None);
         };
-        let Some(problem_path) = problem_path else { return parse(&domain?, None) };
+        let (domain, problem) = self.sources(domain, problem)?;
+        self.parse(&domain, Some(&problem))
+    }
+
+    fn sources(&self, domain_path: &Path, problem_path: &Path) -> Result<(Source, Source), Error> {
+        let domain = self.read(domain_path, "domain", MAX_TEXT_BYTES as u64);
         // One file may hold both, and standard input can be read only once.
         let problem = match &domain {
             Ok(both) if problem_path == domain_path => Ok(both.clone()),
             _ => self.read(problem_path, "problem", MAX_TEXT_BYTES as u64),
         };
-        let (domain, problem) = Error::both(domain, problem)?;
-        parse(&domain, Some(&problem))
+        Error::both(domain, problem)
+    }
+
+    fn parse(&self, domain: &Source, problem: Option<&Source>) -> Result<Problem, Error> {
+        let bytes = domain.text().len() + problem.map_or(0, |problem| problem.text().len());
+        Problem::parse_with(domain, problem, &self.options, &budget_for(bytes, &self.budget))
     }
 
     /// `role` says what the file is for, as in "domain".

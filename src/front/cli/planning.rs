@@ -5,7 +5,7 @@ use super::{Answer, output};
 use crate::base::{Budget, Decimal, Diagnostic, Error, bail, counted};
 use crate::check::validate::ValidationOptions;
 use crate::engine::planner::{Options, Outcome, Search, Solution, Statistics};
-use crate::front::files;
+use crate::front::{files, wire};
 use crate::pddl::model::Problem;
 use crate::pddl::plan::Plan;
 use clap::ValueEnum;
@@ -21,6 +21,8 @@ pub(super) enum PlanFormat {
     Json,
     /// As POPF prints it, for ROSPlan and PlanSys2; implies --quiet
     Popf,
+    /// A schedule for a spreadsheet
+    Csv,
 }
 
 pub(super) fn search_names() -> impl TypedValueParser<Value = Search> {
@@ -75,7 +77,7 @@ impl Planning {
         let Some(path) = &self.plan_file else { return Ok(()) };
         output::guard(inputs, &[("the plan", path)])?;
         // As when `solve domain.pddl p*.pddl` matches two problems.
-        if holds_pddl(path) {
+        if defines(path, "domain") || defines(path, "problem") {
             bail!(Io, "cannot write the plan to `{}`: it holds a domain or a problem", path.display());
         }
         Ok(())
@@ -100,8 +102,10 @@ impl Planning {
         solution: &Solution,
         budget: &Budget,
     ) -> (String, Option<Diagnostic>) {
-        if self.format != PlanFormat::Popf {
-            return (competition_text(solution), None);
+        match self.format {
+            PlanFormat::Popf => {}
+            PlanFormat::Csv => return (wire::schedule_csv(problem, &solution.plan), None),
+            PlanFormat::Ipc | PlanFormat::Json => return (competition_text(solution), None),
         }
         let print = |plan: &Plan| plan.to_popf(self.started.elapsed().as_secs_f64());
         let options = ValidationOptions::with_epsilon(self.epsilon);
@@ -137,11 +141,11 @@ impl Planning {
     }
 }
 
-/// Whether a file begins as a domain or a problem does.
-fn holds_pddl(path: &Path) -> bool {
+/// Whether a file begins as a `domain` or a `problem` does.
+pub(super) fn defines(path: &Path, what: &str) -> bool {
     // Opening a pipe would wait for a writer.
     let words = if path.is_file() { files::opening_words(path).unwrap_or_default() } else { Vec::new() };
-    words.windows(2).any(|pair| pair == ["define", "domain"] || pair == ["define", "problem"])
+    words.windows(2).any(|pair| pair == ["define", what])
 }
 
 fn competition_text(solution: &Solution) -> String {

@@ -1,4 +1,5 @@
 //! The JSON documents that the command line reads and writes, as text. Each is written on one line.
+//! Schedules in CSV and saved problems are here too.
 //!
 //! Every document has a `"version"`. Within a version, fields are only ever added.
 //!
@@ -14,6 +15,9 @@
 //! # Ok::<(), replan::Error>(())
 //! ```
 
+mod changes;
+#[cfg(feature = "cli")]
+mod clock;
 mod diagnostic;
 pub(crate) mod json;
 mod monitor;
@@ -21,16 +25,23 @@ mod monitor;
 mod path;
 mod plan;
 mod repair;
+mod saved_problem;
+mod schedule;
 mod solve;
 
+pub use changes::apply_changes;
 pub use diagnostic::{diagnostic_json, error_json};
 pub use monitor::{Journal, JournalledReply, MonitorRun, read_event, rejection_json, reply_json};
 pub use plan::{explanation_json, flaw_json, read_plan, read_plan_within, validation_json};
-pub use repair::{apply_changes, comparison_json, repair_json};
+pub use repair::{comparison_json, repair_json};
+pub use saved_problem::{resume_problem, saved_problem};
+pub use schedule::{repair_csv, schedule_csv};
 pub use solve::{outcome_json, outcome_json_within};
 
 #[cfg(feature = "cli")]
-pub(crate) use {diagnostic::diagnostic, monitor::*, path::*, repair::*};
+pub(crate) use {
+    changes::Changes, clock::Clock, diagnostic::diagnostic, monitor::*, path::*, repair::*, schedule::text_cell,
+};
 pub(crate) use {plan::*, solve::*};
 
 /// The `"version"` of the documents in this module.

@@ -2,13 +2,12 @@
 
 use super::solve::status_of;
 use super::{Effort, PlanFlaw, PlanStep, SolveDocument, json};
-use crate::base::{Budget, Error, Source, Stop, bail};
+use crate::base::{Budget, Error, Stop};
 use crate::engine::planner::Options;
 use crate::engine::repair::{Comparison, Contender, Recommendation, Repair};
 use crate::pddl::model::Problem;
 use crate::pddl::plan::Plan;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 
 /// A mended plan.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -177,65 +176,5 @@ impl From<&Contender> for Measures {
             steps: solution.map(|solution| solution.plan.steps().iter().map(PlanStep::from).collect()),
             statistics: (&result.statistics).into(),
         }
-    }
-}
-
-/// How the world differs from what a plan expects. Every field may be left out.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Changes {
-    /// The version of this format.
-    pub(crate) version: Option<u32>,
-    /// New objects, each with its type.
-    pub(crate) add_objects: BTreeMap<String, String>,
-    /// Facts that are true.
-    #[serde(rename = "true")]
-    pub(crate) true_facts: Vec<String>,
-    /// Facts that are false.
-    #[serde(rename = "false")]
-    pub(crate) false_facts: Vec<String>,
-    /// Fluents with their values. Null makes one undefined.
-    pub(crate) values: BTreeMap<String, Option<f64>>,
-    /// The new goal.
-    pub(crate) goal: Option<String>,
-    /// Objects that are gone.
-    pub(crate) remove_objects: Vec<String>,
-    /// The names of actions that can no longer be taken.
-    pub(crate) withdraw: Vec<String>,
-}
-
-/// Makes the changes in a JSON object, as `replan repair --changes` reads it: all of them, or after an error none.
-pub fn apply_changes(problem: &mut Problem, changes: &Source) -> Result<(), Error> {
-    let mut changed = problem.clone();
-    Changes::parse(changes)?.apply(&mut changed)?;
-    *problem = changed;
-    Ok(())
-}
-
-impl Changes {
-    /// Reads a JSON object.
-    pub(crate) fn parse(source: &Source) -> Result<Self, Error> {
-        let changes: Self = json::read(source, "these are not changes in JSON")?;
-        json::check_version(source, changes.version, "the changes have").map(|()| changes)
-    }
-
-    /// Makes the changes, in the order of the fields. After an error, some have been made.
-    pub(crate) fn apply(&self, problem: &mut Problem) -> Result<(), Error> {
-        self.add_objects.iter().try_for_each(|(name, kind)| problem.add_object(name, kind))?;
-        self.true_facts.iter().try_for_each(|fact| problem.set_fact(fact, true))?;
-        self.false_facts.iter().try_for_each(|fact| problem.set_fact(fact, false))?;
-        for fact in &self.true_facts {
-            if !problem.fact(fact)? {
-                bail!(Conflict, "the changes make `{fact}` both true and false");
-            }
-        }
-        self.values.iter().try_for_each(|(fluent, value)| match value {
-            Some(value) => problem.set_value(fluent, *value),
-            None => problem.clear_value(fluent),
-        })?;
-        self.goal.iter().try_for_each(|goal| problem.set_goal(goal))?;
-        problem.remove_objects(&self.remove_objects)?;
-        self.withdraw.iter().try_for_each(|name| problem.withdraw_action(name))
     }
 }

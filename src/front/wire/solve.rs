@@ -22,6 +22,9 @@ pub(crate) struct SolveDocument {
     /// When the last step of a temporal plan ends.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) makespan: Option<f64>,
+    /// The time of now, if it is not 0. No step starts earlier, and all times are on the same clock.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) now: Option<f64>,
     /// Whether it is proved that no plan is better.
     pub(crate) optimal: bool,
     /// A cost that no plan beats, if one is proved.
@@ -136,6 +139,11 @@ impl SolveDocument {
         Ok(Self::new(outcome, statistics, plan.transpose()?))
     }
 
+    /// For an answer on the original clock.
+    pub(crate) fn at(self, now: f64) -> Self {
+        Self { now: (now != 0.0).then_some(now), ..self }
+    }
+
     /// The answer of a run that a limit ends before it knows anything.
     pub(crate) fn stopped(stop: Stop) -> Self {
         Self::new(&Outcome::Stopped(stop), &Statistics::default(), None)
@@ -149,6 +157,7 @@ impl SolveDocument {
             reason,
             cost: solution.and_then(|solution| solution.cost),
             makespan: solution.and_then(|solution| solution.makespan),
+            now: None,
             optimal: solution.is_some_and(|solution| solution.optimal),
             bound: solution.and_then(|solution| solution.bound),
             improvements: statistics

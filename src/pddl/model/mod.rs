@@ -1,5 +1,6 @@
 //! The lifted task: names resolved, types checked, features known.
 
+mod clock;
 mod edit;
 mod features;
 mod formula;

@@ -3,6 +3,7 @@
 use super::vocabulary::*;
 use super::{Condition, Effect, Expression};
 use crate::base::{Comparator, HashMap, Source, Span, define_id};
+use crate::pddl::syntax::fold_case;
 
 define_id!(ActionId => Action);
 
@@ -117,6 +118,17 @@ impl Model {
 }
 
 impl Action {
+    /// The name as the user wrote it.
+    pub(crate) fn spelling(&self) -> &str {
+        let written = self.source.text().get(self.span.start as usize..self.span.end as usize);
+        written.filter(|written| fold_case(written) == self.name).unwrap_or(&self.name)
+    }
+
+    /// Whether it is only there so that its running steps can end.
+    pub(crate) fn is_withdrawn(&self) -> bool {
+        matches!(&self.start.condition, Condition::Or(ways) if ways.is_empty())
+    }
+
     /// The start, then the end if there is one.
     pub(crate) fn events(&self) -> impl Iterator<Item = &Event> {
         std::iter::once(&self.start).chain(self.durative.as_ref().map(|durative| &durative.end))

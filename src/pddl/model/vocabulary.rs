@@ -42,6 +42,19 @@ pub(crate) struct Object {
     pub(crate) types: Vec<TypeId>,
     /// Declared by the domain.
     pub(crate) constant: bool,
+    /// The name as it was first written, if that has capitals.
+    written: Option<Box<str>>,
+}
+
+impl Object {
+    pub(super) fn new(name: &str, written: &str, types: Vec<TypeId>, constant: bool) -> Self {
+        Self { name: name.to_owned(), types, constant, written: (written != name).then(|| written.into()) }
+    }
+
+    /// The name as the user wrote it.
+    pub(crate) fn spelling(&self) -> &str {
+        self.written.as_deref().unwrap_or(&self.name)
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -38,6 +38,8 @@ pub(crate) struct World {
     /// Sorted by time.
     pub(crate) timed: Vec<Timed>,
     pub(crate) running: Vec<Running>,
+    /// What the original clock shows now.
+    pub(crate) clock: f64,
 }
 
 /// A timed initial literal or a timed numeric assignment.

@@ -38,7 +38,7 @@ impl Plan {
                 read.steps.pop_if(|step| step.action == "reach-goal" && step.args.is_empty());
             }
         }
-        Ok(Self { steps: read.steps, origin: Some((source.clone(), read.spans)) })
+        Ok(Self { steps: read.steps, origin: Some((source.clone(), read.spans)), ..Self::default() })
     }
 }
 

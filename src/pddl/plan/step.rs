@@ -53,6 +53,8 @@ pub struct Plan {
     pub(crate) steps: Vec<Step>,
     /// The text that the plan was read from, and the place of each step in it.
     pub(super) origin: Option<(Source, Vec<Span>)>,
+    /// For the rest of a longer plan, the place there of each step.
+    pub(super) places: Vec<usize>,
 }
 
 /// Plans are equal when their steps are, wherever they came from.
@@ -68,6 +70,18 @@ impl Plan {
         &self.steps
     }
 
+    /// Makes messages number and locate the steps as those at `places` in `whole`.
+    pub(crate) fn numbered_as(self, whole: &Self, places: &[usize]) -> Self {
+        let spans = |all: &[Span]| places.iter().filter_map(|&at| all.get(at).copied()).collect();
+        let origin = whole.origin.as_ref().map(|(source, all)| (source.clone(), spans(all)));
+        Self { steps: self.steps, origin, places: places.to_vec() }
+    }
+
+    /// What messages call a step, counting from 1.
+    pub(crate) fn number(&self, index: usize) -> usize {
+        self.places.get(index).unwrap_or(&index) + 1
+    }
+
     /// Where a step was written.
     pub(crate) fn locate(&self, index: usize) -> Option<Location> {
         let (source, spans) = self.origin.as_ref()?;
@@ -77,6 +91,6 @@ impl Plan {
 
 impl FromIterator<Step> for Plan {
     fn from_iter<I: IntoIterator<Item = Step>>(steps: I) -> Self {
-        Self { steps: steps.into_iter().collect(), origin: None }
+        Self { steps: steps.into_iter().collect(), ..Self::default() }
     }
 }

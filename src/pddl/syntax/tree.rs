@@ -166,6 +166,12 @@ impl<'t> Node<'t> {
         &self.tree.folded[start as usize..end as usize]
     }
 
+    /// All of the node's text, with its capitals.
+    pub(crate) fn written(self) -> &'t str {
+        let Span { start, end } = self.span();
+        &self.tree.source.text()[start as usize..end as usize]
+    }
+
     #[inline]
     pub(crate) fn is_list(self) -> bool {
         self.tree.folded.as_bytes()[self.span().start as usize] == b'('

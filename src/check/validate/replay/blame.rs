@@ -12,6 +12,8 @@ use crate::pddl::model::{DurationBound, GroundFluent};
 const MAX_VALUES: usize = 6;
 /// How many flaws get a guess at the name that was meant, which takes a search of all names.
 const MAX_HINTS: usize = 10;
+/// How many flaws are told of the next window, which takes a search of the timed changes.
+const MAX_WINDOWS: usize = 100;
 /// Roughly, with its text and its two places.
 const FLAW_BYTES: usize = 1000;
 
@@ -38,7 +40,7 @@ impl<S: Steps> Replay<'_, S> {
         let (kind, message) = match (actor, moment) {
             (Actor::Goal, _) => (FlawKind::Goal, format!("the goal needs {text}, which is false at the end")),
             (_, Moment::OverAll) => {
-                let (name, now) = (self.name(actor), Decimal(self.now));
+                let (name, now) = (self.name(actor), self.clock());
                 (FlawKind::Invariant, format!("{name} needs {text} throughout, which is false from time {now}"))
             }
             _ => (FlawKind::Condition, format!("{} needs {text}, which is false", self.event(actor, moment))),
@@ -47,7 +49,18 @@ impl<S: Steps> Replay<'_, S> {
         flaw.location = span.map(|span| self.locate(actor, span));
         self.explain(&mut flaw, because);
         if flaw.notes.is_empty() {
-            flaw.notes.push("it is false in the initial state, and nothing has made it true".into());
+            let start = match self.problem.now() {
+                0.0 => "in the initial state".into(),
+                now => format!("at time {}", Decimal(now)),
+            };
+            flaw.notes.push(format!("it is false {start}, and nothing has made it true"));
+        }
+        if actor != Actor::Goal
+            && self.flaws.len() < MAX_WINDOWS
+            && let Some(note) = self.window_note(&flaw.because)
+        {
+            flaw.window = Some(flaw.notes.len());
+            flaw.notes.push(note);
         }
         self.report(Details { condition: Some(text), ..flaw });
     }
@@ -114,7 +127,9 @@ impl<S: Steps> Replay<'_, S> {
         let Some(supplier) = supplier else { return };
         let note = format!("{} supplies it only at that same instant", self.name(supplier.actor));
         let notes = vec![note, self.separation_advice()];
-        self.flaws.last_mut().into_iter().for_each(|flaw| flaw.0.notes.clone_from(&notes));
+        if let Some(Flaw(flaw)) = self.flaws.last_mut() {
+            (flaw.notes, flaw.window) = (notes, None);
+        }
     }
 
     fn separation_advice(&self) -> String {
@@ -165,12 +180,19 @@ impl<S: Steps> Replay<'_, S> {
     }
 
     fn name(&self, actor: Actor) -> String {
-        actor.describe_with(&self.problem.model, &self.problem.world, |index| self.steps.get(index).0)
+        actor.describe_with(&self.problem.model, &self.problem.world, |index| {
+            (self.steps.number(index), self.steps.get(index).0)
+        })
+    }
+
+    /// The time, on the original clock.
+    fn clock(&self) -> Decimal {
+        Decimal(self.problem.world.on_clock(self.now))
     }
 
     /// The actor, and in a plan with times which of its events is meant.
     fn event(&self, actor: Actor, moment: Moment) -> String {
-        let (name, now) = (self.name(actor), Decimal(self.now));
+        let (name, now) = (self.name(actor), self.clock());
         let durative = self.activity(actor).is_some_and(|activity| activity.action.durative.is_some());
         match moment {
             _ if !self.timed => name,

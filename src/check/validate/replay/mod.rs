@@ -7,6 +7,7 @@
 mod blame;
 mod invariants;
 mod undo;
+mod window;
 
 use super::timeline::{Point, Steps, Timeline};
 use super::{Actor, Entry, Flaw, Mode, Moment, Trace, Verdict, interference};
@@ -153,7 +154,8 @@ impl<'a, S: Steps> Replay<'a, S> {
             };
             Some(Running { action, args, duration: duration?, ends_at: shifted(end), armed: armed.clone() })
         });
-        World { running: running.collect(), ..world }
+        let clock = self.problem.world.on_clock(if self.timed { origin } else { 0.0 });
+        World { running: running.collect(), clock, ..world }
     }
 
     /// The action that a step or a running action names, and its duration.

@@ -265,7 +265,7 @@ impl Machine {
             view.world.running.extend(flight.running(&self.problem, self.now(), self.judge.epsilon));
         }
         if self.temporal {
-            view.world.timed = self.ledger.timed();
+            (view.world.timed, view.world.clock) = (self.ledger.timed(), self.now());
         }
         view
     }

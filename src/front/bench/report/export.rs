@@ -23,9 +23,7 @@ pub(super) fn csv(rows: &[Row], mode: Mode, out: &mut dyn Write) -> io::Result<(
 fn cell(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
-        // A spreadsheet would run such text as a formula.
-        Value::String(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r']) => format!("'{text}"),
-        Value::String(text) => text.clone(),
+        Value::String(text) => crate::front::wire::text_cell(text),
         other => other.to_string(),
     }
 }

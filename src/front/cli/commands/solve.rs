@@ -1,11 +1,11 @@
 //! `replan solve`.
 
 use crate::base::{Decimal, Error};
-use crate::engine::planner::{Options, Outcome, Planner, Progress, Quality, Statistics};
+use crate::engine::planner::{Options, Outcome, Planner, Progress, Quality, Solution, Statistics};
 use crate::front::cli::planning::{PlanFormat, Planning};
 use crate::front::cli::progress::ProgressLine;
 use crate::front::cli::{Answer, Reading, guard, output};
-use crate::front::wire::{SolveDocument, json};
+use crate::front::wire::{Clock, SolveDocument, json, resume_problem};
 use crate::pddl::model::Problem;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
@@ -54,22 +54,27 @@ impl Args {
             _ => Quality::First,
         };
         let input = reading.within(&budget);
-        let problem = input.problem(&self.domain, &self.problem)?;
-        let (problem, unruled) = match input.rules(self.rules.as_deref())? {
-            Some(rules) => (rules.constrain(&problem)?, Some(problem)),
-            None => (problem, None),
-        };
+        let (mut problem, source) = input.problem_and_source(&self.domain, &self.problem)?;
+        resume_problem(&mut problem, &source)?;
+        let (clock, now) = (Clock::of(&problem), problem.now());
         // An anytime search has the problem to itself while its plans are printed.
-        let shown = unruled.or_else(|| self.anytime.then(|| problem.clone()));
-        let mut planner =
-            Planner::with_options(problem, Options { quality, max_cost: self.max_cost, ..planning.options() });
+        let shown = (self.anytime || self.rules.is_some() || now != 0.0).then(|| problem.on_clock().into_owned());
+        problem.put_metric_on_clock();
+        if let Some(rules) = input.rules(self.rules.as_deref())? {
+            problem = rules.constrain(&problem)?;
+        }
+        let max_cost = self.max_cost.map(|cost| clock.cost_from_now(cost));
+        let mut planner = Planner::with_options(problem, Options { quality, max_cost, ..planning.options() });
         let document = |problem: &Problem, outcome: &Outcome, statistics: &Statistics| {
-            Ok(json::write(&SolveDocument::within(problem, outcome, statistics, planning.epsilon, &budget)?) + "\n")
+            Ok(json::write(&SolveDocument::within(problem, outcome, statistics, planning.epsilon, &budget)?.at(now))
+                + "\n")
         };
         let (line, offered) = (ProgressLine::new(!planning.is_quiet()), Mutex::new(None));
         let mut outcome = planner.solve_observed(&budget, &|progress| {
             line.show(progress);
             let (Progress::Improved(solution), Some(problem)) = (progress, &shown) else { return };
+            let solution = &mut Solution::clone(solution);
+            clock.solution(solution);
             let text = match planning.format {
                 PlanFormat::Json => document(problem, &Outcome::Solved(solution.clone()), &Statistics::default()).ok(),
                 _ => Some(planning.plan_text(problem, solution, &budget).0),
@@ -82,23 +87,25 @@ impl Args {
             let _ = planning.save(solution);
         })?;
         drop(line);
+        let statistics = &mut planner.statistics().clone();
+        clock.outcome(&mut outcome, statistics);
         let saved = outcome.solution().map_or(Ok(()), |solution| planning.save(solution));
         let problem = shown.as_ref().unwrap_or(planner.problem());
         if planning.format != PlanFormat::Json {
             planning.print_plan(problem, &outcome, &budget)?;
         } else if saved.is_ok() {
             let offered = offered.into_inner().unwrap_or_else(PoisonError::into_inner);
-            output::print(&match (document(problem, &outcome, planner.statistics()), offered) {
+            output::print(&match (document(problem, &outcome, statistics), offered) {
                 (Err(Error::Stopped(_)), Some(offered)) => offered,
                 (Err(Error::Stopped(stop)), None) => {
                     outcome = Outcome::Stopped(stop);
-                    document(problem, &outcome, planner.statistics())?
+                    document(problem, &outcome, statistics)?
                 }
                 (text, _) => text?,
             })?;
         }
         saved?;
-        let missed = planner.statistics().missed.filter(|_| matches!(outcome, Outcome::Stopped(_)));
+        let missed = statistics.missed.filter(|_| matches!(outcome, Outcome::Stopped(_)));
         if let Some(cost) = missed.and_then(|it| it.cost) {
             output::remark(&format!("the best plan found costs {}", Decimal(cost)));
         }
@@ -106,7 +113,7 @@ impl Args {
         if let Some(bound) = bound.filter(|_| !planning.is_quiet()) {
             output::remark(&format!("no plan is better than {}", Decimal(bound)));
         }
-        let answer = planning.conclude(&outcome, planner.statistics());
+        let answer = planning.conclude(&outcome, statistics);
         // The process is about to end, and freeing a large grounding takes time.
         std::mem::forget((planner, shown));
         Ok(answer)

@@ -2,7 +2,7 @@
 
 use super::renumber::Renumber;
 use crate::base::{Diagnostic, Error, ErrorKind, HashMap, bail};
-use crate::pddl::model::{Object, ObjectId, Problem, read};
+use crate::pddl::model::{ObjectId, Problem, read};
 use std::sync::Arc;
 
 impl Problem {
@@ -13,16 +13,17 @@ impl Problem {
 
     /// Adds an object of a type that the domain declares. In a domain without types, that is `object`.
     pub fn add_object(&mut self, name: &str, kind: &str) -> Result<(), Error> {
-        let name = self.model.parse_new_object(name)?;
+        let mut object = self.model.parse_new_object(name)?;
         let known = self.model.types.iter().map(|kind| kind.name.as_str());
         let kind = look_up("type", kind, &self.model.names.types, known)?;
         if !self.model.types[kind].alternatives.is_empty() {
-            bail!(TypeMismatch, "the type of `{name}` must be one type, not an `either`");
+            bail!(TypeMismatch, "the type of `{}` must be one type, not an `either`", object.name);
         }
         let model = Arc::make_mut(&mut self.model);
         let id = ObjectId::from(model.objects.len());
-        model.names.objects.insert(name.clone(), id);
-        model.objects.push(Object { name, types: vec![kind], constant: false });
+        model.names.objects.insert(object.name.clone(), id);
+        object.types.push(kind);
+        model.objects.push(object);
         for above in model.supertypes(&[kind]).collect::<Vec<_>>() {
             model.types[above].members.push(id);
         }

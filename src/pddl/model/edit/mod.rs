@@ -7,6 +7,7 @@ mod declarations;
 mod goals;
 mod renumber;
 mod state;
+mod timed;
 
 use super::{Problem, read};
 use crate::base::Error;

@@ -27,7 +27,7 @@ impl Renumber {
 
     /// Drops whatever is about the objects.
     pub(super) fn world(&self, world: &mut World) {
-        let World { facts, values, timed, running } = world;
+        let World { facts, values, timed, running, clock: _ } = world;
         *facts = facts.drain(..).filter_map(|mut atom| self.survives(&mut atom.args).then_some(atom)).collect();
         *values = values.drain(..).filter_map(|mut entry| self.survives(&mut entry.0.args).then_some(entry)).collect();
         timed.retain_mut(|timed| match &mut timed.change {

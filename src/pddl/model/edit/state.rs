@@ -82,7 +82,7 @@ impl Problem {
         self.world.timed.clear();
     }
 
-    fn schedule_change(&mut self, time: f64, change: GroundChange) -> Result<(), Error> {
+    pub(super) fn schedule_change(&mut self, time: f64, change: GroundChange) -> Result<(), Error> {
         if !time.is_finite() || time < 0.0 {
             bail!(InvalidValue, "a time must be finite and not below 0, but this is {time}");
         }

@@ -1,8 +1,8 @@
 //! Whole domains and problems.
 
 use super::formula::Printer;
-use super::{action, block, list, number};
-use crate::pddl::model::{GroundChange, GroundFluent, Model, Problem, TypeId, Variable};
+use super::{action, block, list};
+use crate::pddl::model::{Model, Object, Problem, TypeId, Variable};
 
 impl Problem {
     /// The domain as plain PDDL, with the requirement flags that the problem really needs.
@@ -13,9 +13,10 @@ impl Problem {
         let signature = |name: &str, parameters: &[Variable]| {
             list(name, Printer::new(model, parameters, &[]).parameters(parameters.len()))
         };
+        let constants = model.objects.iter().zip(are_constants(model)).filter(|&(_, is_constant)| is_constant);
         let declarations = [
             section(":types", types(model)),
-            section(":constants", objects(model, true)),
+            section(":constants", objects(model, constants.map(|(object, _)| (&*object.name, object)))),
             section(":predicates", model.predicates.iter().map(|it| signature(&it.name, &it.parameters)).collect()),
             section(":functions", model.functions.iter().map(|it| signature(&it.name, &it.parameters)).collect()),
         ];
@@ -32,6 +33,19 @@ impl Problem {
     /// [`advance_to`](Self::advance_to). The facts that its end is sure to change become timed literals. Its conditions
     /// and its other effects are lost to a reader, and a comment says so.
     pub fn problem_pddl(&self) -> String {
+        let others = self.model.objects.iter().zip(are_constants(&self.model)).filter(|(_, is_constant)| !is_constant);
+        self.problem_with(None, objects(&self.model, others.map(|(object, _)| (&*object.name, object))))
+    }
+
+    /// The same, to go with the domain as the user wrote it. Objects are declared in the user's spelling.
+    pub(crate) fn problem_pddl_for_source(&self) -> String {
+        let own = self.model.objects.iter().filter(|object| !object.constant);
+        // Timed changes and a new goal may need flags that the domain does not list.
+        let flags = list(":requirements", self.requirement_flags().filter(|&flag| flag != ":action-costs"));
+        self.problem_with(Some(flags), objects(&self.model, own.map(|object| (object.spelling(), object))))
+    }
+
+    fn problem_with(&self, requirements: Option<String>, objects: Vec<String>) -> String {
         let (model, goal) = (&*self.model, &self.goal);
         let metric = self.metric.as_ref().map(|metric| {
             let direction = if metric.maximize { "maximize" } else { "minimize" };
@@ -39,7 +53,8 @@ impl Problem {
         });
         let sections = [
             Some(list(":domain", [&model.domain_name])),
-            section(":objects", objects(model, false)),
+            requirements,
+            section(":objects", objects),
             Some(block(":init", 2, self.initial_entries())),
             Some(list(
                 ":goal",
@@ -54,17 +69,9 @@ impl Problem {
 
     fn initial_entries(&self) -> impl Iterator<Item = String> {
         let model = &*self.model;
-        let assignment = |fluent: &GroundFluent, value: f64| list("=", [model.spell_fluent(fluent), number(value)]);
-        let values = self.world.values.iter().map(move |(fluent, &value)| assignment(fluent, value));
+        let values = self.world.values.iter().map(|(fluent, &value)| model.spell_assignment(fluent, value));
         let ends = self.world.running.iter().flat_map(|running| running.certain_changes(model));
-        let timed = self.world.timed.iter().cloned().chain(ends).map(move |timed| {
-            let change = match &timed.change {
-                GroundChange::Add(atom) => model.spell_atom(atom),
-                GroundChange::Delete(atom) => list("not", [model.spell_atom(atom)]),
-                GroundChange::Assign(fluent, value) => assignment(fluent, *value),
-            };
-            list("at", [number(timed.time), change])
-        });
+        let timed = self.world.timed.iter().cloned().chain(ends).map(|timed| model.spell_timed(&timed));
         self.facts().chain(values).chain(timed)
     }
 
@@ -108,12 +115,16 @@ fn types(model: &Model) -> Vec<String> {
     lines.into_iter().map(|(_, line)| line).collect()
 }
 
-/// The constants, or the other objects, with a line for each run of one type.
-fn objects(model: &Model, constants: bool) -> Vec<String> {
+/// By object: whether the domain declares or names it.
+fn are_constants(model: &Model) -> Vec<bool> {
     let mut is_constant: Vec<_> = model.objects.iter().map(|object| object.constant).collect();
     model.each_schema_object(&mut |_, object| is_constant[object.index()] = true);
-    let chosen = model.objects.iter().zip(is_constant).filter(|&(_, is_constant)| is_constant == constants);
-    let typed: Vec<_> = chosen.flat_map(|(object, _)| object.types.iter().map(|&kind| (&*object.name, kind))).collect();
+    is_constant
+}
+
+/// Objects under the given names, with a line for each run of one type.
+fn objects<'m>(model: &Model, chosen: impl Iterator<Item = (&'m str, &'m Object)>) -> Vec<String> {
+    let typed: Vec<_> = chosen.flat_map(|(name, object)| object.types.iter().map(move |&kind| (name, kind))).collect();
     let line = |run: &[(&str, TypeId)]| {
         let names = run.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(" ");
         if model.types.len() > 1 { names + " - " + &model.types[run[0].1].name } else { names }

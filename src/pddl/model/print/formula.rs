@@ -3,8 +3,8 @@
 use super::{list, number};
 use crate::base::{HashMap, HashSet};
 use crate::pddl::model::{
-    Arithmetic, Atom, Condition, Expression, Fluent, GroundAtom, GroundFluent, Model, ObjectId, Term, Variable,
-    VariableId,
+    Arithmetic, Atom, Condition, Expression, Fluent, GroundAtom, GroundChange, GroundFluent, Model, ObjectId, Term,
+    Timed, Variable, VariableId,
 };
 
 /// Many planners read only two operands. A longer run than this stays flat, to keep within the limit on nesting.
@@ -22,6 +22,20 @@ impl Model {
 
     pub(crate) fn spell_fluent(&self, fluent: &GroundFluent) -> String {
         self.spell(&self.functions[fluent.function].name, &fluent.args)
+    }
+
+    pub(super) fn spell_assignment(&self, fluent: &GroundFluent, value: f64) -> String {
+        list("=", [self.spell_fluent(fluent), number(value)])
+    }
+
+    /// Spells `(at TIME CHANGE)`.
+    pub(crate) fn spell_timed(&self, timed: &Timed) -> String {
+        let change = match &timed.change {
+            GroundChange::Add(atom) => self.spell_atom(atom),
+            GroundChange::Delete(atom) => list("not", [self.spell_atom(atom)]),
+            GroundChange::Assign(fluent, value) => self.spell_assignment(fluent, *value),
+        };
+        list("at", [number(timed.time), change])
     }
 
     /// Spells a condition on one line.

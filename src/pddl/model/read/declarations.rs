@@ -128,7 +128,7 @@ impl Declarer<'_> {
         let fresh = self.model.objects.len().into();
         let id = *self.model.names.objects.entry(name.to_owned()).or_insert(fresh);
         if id == fresh {
-            self.model.objects.push(Object { name: name.to_owned(), types: Vec::new(), constant });
+            self.model.objects.push(Object::new(name, node.written(), Vec::new(), constant));
         }
         let object = &mut self.model.objects[id];
         let known = object.types.len();

@@ -5,7 +5,7 @@ use super::outline::refuse_empty;
 use super::typed_list::new_name;
 use super::{Reader, Report};
 use crate::base::{Error, ErrorKind, Meter, Source};
-use crate::pddl::model::{Action, Goal, GroundAtom, GroundFluent, Metric, Model};
+use crate::pddl::model::{Action, Goal, GroundAtom, GroundFluent, Metric, Model, Object, Timed};
 use crate::pddl::syntax::{Node, Tree};
 use std::sync::Arc;
 
@@ -20,6 +20,11 @@ impl Model {
         self.read_one(&tree("<fluent>", text)?, |reader, node| reader.ground_fluent(node))
     }
 
+    /// Reads one change at a fixed time, such as `(at 500 (not (open dock)))`.
+    pub(crate) fn parse_timed(&self, text: &str) -> Result<Timed, Error> {
+        self.read_one(&tree("<timed change>", text)?, |reader, node| reader.timed_change(node))
+    }
+
     /// Reads a condition without free variables.
     pub(crate) fn parse_condition(&self, text: &str) -> Result<Goal, Error> {
         self.read_one(&tree("<condition>", text)?, |reader, node| reader.goal(node))
@@ -30,13 +35,13 @@ impl Model {
         self.read_fragment(&tree("<metric>", text)?, |reader, tree| reader.metric(tree.roots().next()?, tree.roots()))
     }
 
-    /// Reads the name of a new object.
-    pub(in crate::pddl::model) fn parse_new_object(&self, text: &str) -> Result<String, Error> {
+    /// Reads the name of a new object, which has no type yet.
+    pub(in crate::pddl::model) fn parse_new_object(&self, text: &str) -> Result<Object, Error> {
         self.read_one(&tree("<name>", text)?, |reader, node| match new_name(node, "an object", reader.report)? {
             name if self.names.objects.contains_key(name) => {
                 reader.report.fail_as(ErrorKind::Duplicate, node, format!("`{name}` exists already"))
             }
-            name => Some(name.to_owned()),
+            name => Some(Object::new(name, node.written(), Vec::new(), false)),
         })
     }
 

@@ -95,6 +95,19 @@ impl Reader<'_> {
         });
     }
 
+    pub(super) fn timed_change(&mut self, entry: Node) -> Option<Timed> {
+        let Some((when, body)) = timed_entry(entry).filter(|(_, body)| body.head() != "and") else {
+            return self
+                .report
+                .expected(entry, "`(at TIME FACT)`, `(at TIME (not FACT))` or `(at TIME (= FLUENT NUMBER))`");
+        };
+        let mut draft = Draft::default();
+        let (time, change) = (self.number(when), self.ground_change(body, true, &mut draft));
+        // An undeclared function is an error here.
+        draft.strays.iter().for_each(|stray| drop(self.ground_fluent(stray.fluent)));
+        Some(Timed { time: time? + 0.0, change: change? })
+    }
+
     /// Also `None` for the value of an undeclared function, which is judged once the rest is known.
     fn ground_change<'t>(&mut self, node: Node<'t>, is_timed: bool, draft: &mut Draft<'t>) -> Option<GroundChange> {
         match node.head() {

@@ -1,12 +1,15 @@
 //! The flags that say what has happened, and what the repair must respect.
 
-use crate::base::{Budget, Error, ErrorKind};
-use crate::check::validate::ValidationOptions;
-use crate::engine::repair::{BailOut, RepairOptions};
+use crate::base::arithmetic::difference;
+use crate::base::{Budget, Decimal, Diagnostic, Error, ErrorKind, bail};
+use crate::check::validate::{Actor, ValidationOptions, is_later};
+use crate::engine::repair::{BailOut, Repair, RepairOptions};
+use crate::engine::rewrite::advance::delayed;
 use crate::front::cli::Input;
 use crate::front::wire::Changes;
 use crate::pddl::model::Problem;
 use crate::pddl::plan::{Plan, Step};
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -30,15 +33,33 @@ pub(super) struct Situation {
     /// A new value, as in '(fuel van)=3'; null makes it undefined
     #[arg(long, value_name = "FLUENT=NUMBER", value_parser = assignment)]
     value: Vec<(String, Option<f64>)>,
+    /// A timed change that will not happen, as in '(at 560 (not (open dock)))'
+    #[arg(long, value_name = "CHANGE")]
+    remove_timed: Vec<String>,
+    /// A timed change and its new time, as in '(at 560 (not (open dock)))=590'
+    #[arg(long, value_name = "CHANGE=TIME", value_parser = new_time)]
+    move_timed: Vec<(String, f64)>,
+    /// A new timed change, as in '(at 500 (open dock))' or '(at 600 (= (price) 3))'
+    #[arg(long, value_name = "CHANGE")]
+    add_timed: Vec<String>,
     /// The new goal
     #[arg(long, value_name = "CONDITION")]
     goal: Option<String>,
+    /// A single goal that is cancelled
+    #[arg(long, value_name = "CONDITION")]
+    remove_goal: Vec<String>,
+    /// A further goal
+    #[arg(long, value_name = "CONDITION")]
+    add_goal: Vec<String>,
     /// A new object, as in van2:van
     #[arg(long, value_name = "NAME[:TYPE]")]
     add_object: Vec<String>,
     /// An object that is gone
     #[arg(long, value_name = "NAME")]
     remove_object: Vec<String>,
+    /// Cancel the goals that name an object that is gone
+    #[arg(long)]
+    with_goals: bool,
     /// An action that can no longer be taken
     #[arg(long, value_name = "ACTION")]
     withdraw: Vec<String>,
@@ -69,19 +90,41 @@ impl Situation {
     pub(super) fn advance(
         &self,
         problem: &mut Problem,
-        plan: &Plan,
+        whole: &Plan,
         epsilon: f64,
         budget: &Budget,
     ) -> Result<Rest, Error> {
         let options = ValidationOptions::with_epsilon(epsilon);
+        let now = problem.now();
+        let plan = &*self.counted_from(now, whole)?;
         let rest = match (self.executed, self.at) {
             (Some(steps), _) => problem.advance_with(plan, steps, &options, budget)?,
-            (_, Some(time)) => problem.advance_to_with(plan, time, &options, budget)?,
+            (_, Some(time)) if now == 0.0 => problem.advance_to_with(plan, time, &options, budget)?,
+            (_, Some(time)) => problem.advance_to_with(plan, difference(time, now), &options, budget)?,
             _ => return Ok(Rest { plan: plan.clone(), begun: Vec::new(), places: (0..plan.steps().len()).collect() }),
         };
         let mut begun = plan.places_by_start();
         let places = begun.split_off(begun.len() - rest.steps().len());
-        Ok(Rest { plan: rest, begun, places })
+        Ok(Rest { plan: rest.numbered_as(whole, &places), begun, places })
+    }
+
+    /// The plan with its times counted from `now`, the time at which PROBLEM was saved.
+    fn counted_from<'p>(&self, now: f64, plan: &'p Plan) -> Result<Cow<'p, Plan>, Error> {
+        if now == 0.0 {
+            return Ok(Cow::Borrowed(plan));
+        }
+        let saved = format!("the problem was saved at time {}", Decimal(now));
+        if let Some(time) = self.at.filter(|&time| time < now) {
+            bail!(InvalidValue, "cannot run the plan up to time {time}: {saved}");
+        }
+        if let Some(at) = plan.steps().iter().position(|step| step.time.is_some_and(|start| is_later(now, start))) {
+            let message = format!("step {} {} starts in the past: {saved}", at + 1, plan.steps()[at]);
+            let error = Diagnostic { location: plan.locate(at), ..Diagnostic::error(ErrorKind::Conflict, message) };
+            return Err(error.with_help("give the plan that was saved with the problem").into());
+        }
+        let mut plan = plan.clone();
+        plan.steps.iter_mut().for_each(|step| *step = delayed(step, -now));
+        Ok(Cow::Owned(plan))
     }
 
     /// Those of the file, then those of the flags.
@@ -94,6 +137,12 @@ impl Situation {
         changes.false_facts.extend_from_slice(&self.false_facts);
         changes.values.extend(self.value.iter().cloned());
         changes.goal = self.goal.clone().or(changes.goal);
+        changes.remove_timed.extend_from_slice(&self.remove_timed);
+        changes.move_timed.extend(self.move_timed.iter().cloned());
+        changes.add_timed.extend_from_slice(&self.add_timed);
+        changes.remove_goals.extend_from_slice(&self.remove_goal);
+        changes.add_goals.extend_from_slice(&self.add_goal);
+        changes.with_goals |= self.with_goals;
         changes.remove_objects.extend_from_slice(&self.remove_object);
         changes.withdraw.extend_from_slice(&self.withdraw);
         Ok(changes)
@@ -106,6 +155,24 @@ pub(super) struct Rest {
     /// The places in OLD_PLAN of the steps that have begun, and of those that remain.
     pub(super) begun: Vec<usize>,
     pub(super) places: Vec<usize>,
+}
+
+impl Rest {
+    /// Makes a repair's indices those of OLD_PLAN.
+    pub(super) fn renumber(&self, repair: &mut Repair) {
+        let actors = repair
+            .broken
+            .iter_mut()
+            .map(|flaw| &mut *flaw.0)
+            .flat_map(|flaw| [&mut flaw.actor].into_iter().chain(&mut flaw.culprit));
+        let blamed = actors.filter_map(|actor| if let Actor::Step(at) = actor { Some(at) } else { None });
+        let kept = repair.diff.kept.iter_mut().map(|(was, _)| was);
+        kept.chain(&mut repair.diff.removed)
+            .chain(&mut repair.unkept)
+            .chain(blamed)
+            .for_each(|at| *at = self.places[*at]);
+        repair.diff.removed.sort_unstable();
+    }
 }
 
 impl Constraints {
@@ -149,6 +216,11 @@ fn assignment(text: &str) -> Result<(String, Option<f64>), String> {
         number => Some((fluent.to_owned(), Some(number.parse().ok()?))),
     });
     parsed.ok_or_else(|| "expected a fluent and a number or `null`, such as `(fuel van)=3`".to_owned())
+}
+
+fn new_time(text: &str) -> Result<(String, f64), String> {
+    let parsed = text.rsplit_once('=').and_then(|(change, time)| Some((change.to_owned(), time.trim().parse().ok()?)));
+    parsed.ok_or_else(|| "expected a timed change and its new time, such as `(at 500 (open dock))=520`".to_owned())
 }
 
 fn bail_out(text: &str) -> Result<BailOut, String> {

@@ -1,7 +1,7 @@
 //! `replan repair`.
 
 mod flags;
-mod numbering;
+mod saving;
 mod text;
 
 use crate::base::{Budget, Error};
@@ -10,11 +10,11 @@ use crate::engine::planner::Planner;
 use crate::engine::repair::{Comparison, Repair, RepairOptions};
 use crate::front::cli::planning::{PlanFormat, Planning};
 use crate::front::cli::{Answer, Input, Reading, guard, output};
-use crate::front::wire::{Changes, RepairDocument};
+use crate::front::wire::{Changes, Clock, RepairDocument, repair_csv, resume_problem};
 use crate::pddl::model::Problem;
 use crate::pddl::plan::Plan;
 use flags::{Constraints, Rest, Situation};
-use numbering::renumber;
+use saving::ProblemFile;
 use std::path::PathBuf;
 
 /// Mend a plan that the world has broken, changing as little as possible
@@ -48,12 +48,23 @@ pub(in crate::front::cli) struct Args {
     /// Obey the prohibitions and budgets of this rules file
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
+    /// Also write the changed world to this file, as a problem that the repair solves
+    #[arg(long, value_name = "FILE", value_parser = output::file_name())]
+    problem_file: Option<PathBuf>,
     #[command(flatten)]
     planning: Planning,
     #[command(flatten)]
     situation: Situation,
     #[command(flatten)]
     constraints: Constraints,
+}
+
+struct Prepared {
+    planner: Planner,
+    /// For `--problem-file`: the world as it is now, without the rules.
+    changed: Option<Problem>,
+    rest: Rest,
+    options: RepairOptions,
 }
 
 impl Args {
@@ -64,32 +75,39 @@ impl Args {
             if self.min_distance { planning.limits.budget_with_time_to_answer() } else { planning.limits.budget() };
         // The repair may replace OLD_PLAN.
         let inputs = [&self.domain, &self.problem].into_iter().chain(&self.rules).chain(&self.situation.changes);
-        planning.check_plan_file(inputs)?;
+        planning.check_plan_file(inputs.clone())?;
+        if let Some(path) = &self.problem_file {
+            saving::guard(path, inputs.chain([&self.old_plan]), planning.plan_file.as_deref())?;
+        }
         let input = reading.within(&budget);
-        let (problem, whole) = (input.problem(&self.domain, &self.problem)?, input.plan(&self.old_plan)?);
-        let (mut planner, rest, options) = self.prepare(&input, problem, &whole, &budget)?;
-        let answer = if self.compare {
-            let mut comparison = planner.compare(&rest.plan, &options, &budget)?;
-            renumber(&mut comparison.repair.result, &rest.places);
-            self.report(&planner, &whole, &comparison.repair.result, Some(&comparison), &budget)
-        } else {
-            let mut repair = planner.repair(&rest.plan, &options, &budget)?;
-            renumber(&mut repair, &rest.places);
-            self.report(&planner, &whole, &repair, None, &budget)
+        let (mut problem, source) = input.problem_and_source(&self.domain, &self.problem)?;
+        let (whole, original) = (input.plan(&self.old_plan)?, self.problem_file.as_ref().map(|_| problem.clone()));
+        resume_problem(&mut problem, &source)?;
+        let Prepared { mut planner, changed, rest, options } = self.prepare(&input, problem, &whole, &budget)?;
+        let mut comparison = self.compare.then(|| planner.compare(&rest.plan, &options, &budget)).transpose()?;
+        let mut repair = match &comparison {
+            Some(comparison) => comparison.repair.result.clone(),
+            None => planner.repair(&rest.plan, &options, &budget)?,
         };
+        let file = self.problem_file.as_deref().zip(original.as_ref().zip(changed.as_ref()));
+        let file = file.map(|(path, (original, changed))| {
+            ProblemFile::new(path, original, changed, &repair, planning.epsilon, &budget)
+        });
+        // From here on, times and numbers are those that the user knows.
+        let clock = Clock::of(planner.problem());
+        let sides = comparison.iter_mut().flat_map(|it| [&mut it.repair.result, &mut it.scratch.result]);
+        for result in sides.chain([&mut repair]) {
+            rest.renumber(result);
+            clock.repair(result);
+        }
+        let answer = self.report(planner.problem(), &whole, &repair, comparison.as_ref(), file, &budget);
         // The process is about to end, and freeing a large grounding takes time.
         std::mem::forget(planner);
         answer
     }
 
     /// Brings the problem to the world as it is now, under the rules, and fits the options to it.
-    fn prepare(
-        &self,
-        input: &Input,
-        mut problem: Problem,
-        whole: &Plan,
-        budget: &Budget,
-    ) -> Result<(Planner, Rest, RepairOptions), Error> {
+    fn prepare(&self, input: &Input, mut problem: Problem, whole: &Plan, budget: &Budget) -> Result<Prepared, Error> {
         let rules = input.rules(self.rules.as_deref())?;
         let (mut changes, original) = (self.situation.changes(input)?, rules.as_ref().map(|_| problem.clone()));
         let rest = self.situation.advance(&mut problem, whole, self.planning.epsilon, budget)?;
@@ -107,27 +125,37 @@ impl Args {
         // Rules may name what is about to go.
         rules.iter().try_for_each(|rules| rules.check(&planner.problem().model))?;
         if is_changed || !options.forbid.is_empty() || !options.bail_outs.is_empty() {
-            output::report(&options.remove_from(planner.problem_mut(), &objects, &actions)?);
+            output::report(&options.remove_from(planner.problem_mut(), &objects, changes.with_goals, &actions)?);
+        }
+        let changed = self.problem_file.as_ref().map(|_| planner.problem().clone());
+        if planner.problem().now() != 0.0 {
+            planner.problem_mut().put_metric_on_clock();
+            options.max_cost = options.max_cost.map(|cost| Clock::of(planner.problem()).cost_from_now(cost));
         }
         if let Some((rules, original)) = rules.zip(original) {
             *planner.problem_mut() =
                 rules.after(&original, whole.select(&rest.begun).steps())?.impose(planner.problem());
         }
-        Ok((planner, rest, options))
+        Ok(Prepared { planner, changed, rest, options })
     }
 
     fn report(
         &self,
-        planner: &Planner,
+        problem: &Problem,
         old: &Plan,
         repair: &Repair,
         comparison: Option<&Comparison>,
+        file: Option<Result<ProblemFile, Error>>,
         budget: &Budget,
     ) -> Result<Answer, Error> {
-        let (planning, problem) = (&self.planning, planner.problem());
-        let saved = repair.outcome.solution().map_or(Ok(()), |solution| planning.save(solution));
+        let (planning, now, problem) = (&self.planning, problem.now(), &*problem.on_clock());
+        // If the problem cannot be written, the plan is not either, so that the two files agree.
+        let saved = file.transpose().and_then(|file| {
+            file.iter().try_for_each(ProblemFile::write)?;
+            repair.outcome.solution().map_or(Ok(()), |solution| planning.save(solution))
+        });
         if planning.format != PlanFormat::Json {
-            // The readers of POPF's format allow nothing beside the plan.
+            // The readers of CSV and of POPF's format allow nothing beside the plan.
             let comment = |lines: Vec<String>| match planning.format {
                 PlanFormat::Ipc if repair.outcome.solution().is_some() => {
                     output::print(&lines.iter().map(|line| format!("; {line}\n")).collect::<String>())
@@ -138,12 +166,17 @@ impl Args {
                 }
             };
             comment(text::breaks(repair))?;
-            planning.print_plan(&repair.world(problem), &repair.outcome, budget)?;
+            if planning.format == PlanFormat::Csv && repair.outcome.solution().is_some() {
+                output::print(&repair_csv(problem, old, repair))?;
+            } else {
+                planning.print_plan(&repair.world(problem), &repair.outcome, budget)?;
+            }
             let table = comparison.map(text::comparison).unwrap_or_default();
             comment([text::changes(old, repair, self.min_distance), table].concat())?;
         } else if saved.is_ok() {
             let document = RepairDocument::new(problem, old, repair, planning.epsilon, budget)?;
-            output::print_json(&RepairDocument { comparison: comparison.map(Into::into), ..document })?;
+            let (answer, comparison) = (document.answer.at(now), comparison.map(Into::into));
+            output::print_json(&RepairDocument { answer, comparison, ..document })?;
         }
         saved?;
         Ok(planning.conclude(&repair.outcome, &repair.statistics))

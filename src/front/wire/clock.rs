@@ -1,0 +1,57 @@
+//! Puts answers, which count from now, on the original clock.
+
+use crate::base::arithmetic::sum;
+use crate::engine::planner::{Outcome, Solution, Statistics};
+use crate::engine::repair::Repair;
+use crate::pddl::model::Problem;
+
+/// The answers that it has moved belong to [`Problem::on_clock`].
+#[derive(Clone, Copy)]
+pub(crate) struct Clock {
+    now: f64,
+    cost_so_far: f64,
+    is_temporal: bool,
+}
+
+impl Clock {
+    pub(crate) fn of(problem: &Problem) -> Self {
+        Self { now: problem.now(), cost_so_far: problem.cost_so_far(), is_temporal: problem.is_temporal() }
+    }
+
+    /// A cost that the user states, as the planner counts it.
+    pub(crate) fn cost_from_now(self, cost: f64) -> f64 {
+        if cost.is_finite() { sum(cost, -self.cost_so_far) } else { cost }
+    }
+
+    pub(crate) fn solution(self, solution: &mut Solution) {
+        if self.now == 0.0 {
+            return;
+        }
+        for (place, step) in (1..).zip(&mut solution.plan.steps) {
+            // Steps without times happen at 1, 2, 3 and so on, which would be in the past.
+            step.time = step.time.or(self.is_temporal.then_some(f64::from(place)));
+            add(&mut step.time, self.now);
+        }
+        add(&mut solution.makespan, self.now);
+        [&mut solution.cost, &mut solution.bound].into_iter().for_each(|cost| add(cost, self.cost_so_far));
+    }
+
+    pub(crate) fn outcome(self, outcome: &mut Outcome, statistics: &mut Statistics) {
+        if let Outcome::Solved(solution) = outcome {
+            self.solution(solution);
+        }
+        let plans = statistics.improvements.iter_mut().chain(&mut statistics.missed);
+        plans.flat_map(|it| [&mut it.cost, &mut it.bound]).for_each(|cost| add(cost, self.cost_so_far));
+    }
+
+    pub(crate) fn repair(self, repair: &mut Repair) {
+        self.outcome(&mut repair.outcome, &mut repair.statistics);
+        repair.broken.iter_mut().for_each(|flaw| add(&mut flaw.0.time, self.now));
+    }
+}
+
+fn add(number: &mut Option<f64>, amount: f64) {
+    if amount != 0.0 {
+        *number = number.map(|number| sum(number, amount));
+    }
+}
