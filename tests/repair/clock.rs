@@ -49,3 +49,23 @@ fn a_step_that_misses_a_window_is_told_of_the_next() {
         assert!(text.contains(note), "{text}");
     }
 }
+
+#[test]
+fn what_is_unmet_is_told_in_the_original_times_and_numbers() {
+    let answer = Dock::new().json(&["--at", "115", "--max-cost", "130"]);
+    assert_eq!(answer["unmet"], json!(["the plan costs 133, which misses the bound of 130 on cost"]));
+    assert!(
+        answer["reason"].as_str().unwrap().contains("bound of 130 on cost; without it, the plan costs 133"),
+        "{answer}"
+    );
+    let answer = Dock::new().json(&["--at", "115", "--forbid", "unload"]);
+    assert_eq!(answer["unmet"], json!(["step 3 (unload t-3) is forbidden"]));
+}
+
+#[test]
+fn the_monitor_tells_of_a_missed_window_on_the_original_clock() {
+    let dock = Dock::new();
+    let args = ["monitor", &dock.domain, &dock.problem, "--plan", &dock.plan];
+    let text = crate::common::replan_with_input(&args, r#"{"event": "tick", "time": 135}"#).stdout;
+    assert!(text.contains("closed at 140; the next opens at 200 and closes at 240"), "{text}");
+}

@@ -27,7 +27,10 @@ impl Judge {
     /// The error names the first flaw, or the limit that was reached.
     pub(super) fn explain(&self, view: &Problem, plan: &Plan) -> Result<CausalPlan, String> {
         match view.explain_with(plan, &ValidationOptions::with_epsilon(self.epsilon), &self.budget.with_grace()) {
-            Ok(explained) => explained.map_err(|flaw| flaw.message().to_owned()),
+            Ok(explained) => explained.map_err(|flaw| match flaw.window() {
+                Some(window) => format!("{}; {window}", flaw.message()),
+                None => flaw.message().to_owned(),
+            }),
             Err(cause) => Err(format!("the plan could not be checked: {cause}")),
         }
     }

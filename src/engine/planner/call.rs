@@ -153,7 +153,7 @@ impl<'a> Call<'a> {
         };
         let elapsed = self.started.elapsed();
         self.statistics.missed = Some(Improvement { elapsed, cost: solution.cost, bound: solution.bound });
-        let requirement = Requirement::Cost { bound, found: solution.cost, max_distance: None };
+        let requirement = Requirement::cost(self.problem, bound, solution.cost, None);
         Err(match stop {
             _ if is_proved || solution.bound.is_some_and(|least| objective.misses(Some(least), bound)) => {
                 Refutation::Unmet(requirement).into()

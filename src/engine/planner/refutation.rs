@@ -2,6 +2,7 @@
 
 use crate::base::Decimal;
 use crate::engine::rewrite::constraints::{self, Constraint};
+use crate::pddl::model::Problem;
 use crate::pddl::plan::Step;
 use std::fmt;
 
@@ -46,6 +47,17 @@ pub(crate) enum Requirement {
     },
     /// The user's own steps in their order. It holds those that were dropped or moved.
     OwnSteps(Vec<Step>),
+}
+
+impl Requirement {
+    /// People read costs on the original clock.
+    pub(crate) fn cost(problem: &Problem, bound: f64, found: Option<f64>, max_distance: Option<usize>) -> Self {
+        Self::Cost {
+            bound: problem.cost_on_clock(bound),
+            found: found.map(|it| problem.cost_on_clock(it)),
+            max_distance,
+        }
+    }
 }
 
 impl fmt::Display for Refutation {

@@ -124,8 +124,8 @@ impl RepairOptions {
 
     /// Says which steps of a plan are forbidden.
     pub(super) fn forbidden_in(&self, plan: &Plan) -> Vec<String> {
-        let forbidden = (1..).zip(&plan.steps).filter(|(_, step)| self.ban_on(step).is_some());
-        forbidden.map(|(number, step)| format!("step {number} {step} is forbidden")).collect()
+        let forbidden = plan.steps.iter().enumerate().filter(|(_, step)| self.ban_on(step).is_some());
+        forbidden.map(|(at, step)| format!("step {} {step} is forbidden", plan.number(at))).collect()
     }
 
     /// The first pattern that forbids a step.
@@ -139,6 +139,7 @@ impl RepairOptions {
     /// Says how a plan misses the bound on cost, if it does.
     pub(super) fn overspend(&self, problem: &Problem, solution: &Solution) -> Option<String> {
         let bound = self.max_cost.filter(|&bound| Objective::of(problem).misses(solution.cost, bound))?;
-        Some(format!("the plan {}, which misses the bound of {} on cost", describe_cost(solution.cost), Decimal(bound)))
+        let (cost, bound) = (solution.cost.map(|cost| problem.cost_on_clock(cost)), problem.cost_on_clock(bound));
+        Some(format!("the plan {}, which misses the bound of {} on cost", describe_cost(cost), Decimal(bound)))
     }
 }

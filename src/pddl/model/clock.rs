@@ -42,6 +42,11 @@ impl Problem {
         if is_makespan && self.is_temporal() { self.now() } else { 0.0 }
     }
 
+    /// A cost from now, as people read it.
+    pub(crate) fn cost_on_clock(&self, cost: f64) -> f64 {
+        if self.now() == 0.0 { cost } else { sum(cost, self.cost_so_far()) }
+    }
+
     /// Makes a metric that mixes `(total-time)` with other things read the original clock. The makespan alone stays,
     /// since searches know it by its form, and lacks [`cost_so_far`](Self::cost_so_far).
     pub(crate) fn put_metric_on_clock(&mut self) {

@@ -15,7 +15,7 @@ pub(crate) use anytime::{Improved, Wishes, keep_improving};
 pub(crate) use catalog::Kind;
 pub use catalog::Search;
 pub(crate) use optimal::find_optimal;
-pub(crate) use repair::{Reinserted, find_best_repair, improve_repair, reinsert};
+pub(crate) use repair::{find_best_repair, improve_repair, reinsert};
 pub(crate) use run::Run;
 pub(crate) use satisficing::find_plan;
 pub(crate) use scheduler::Scheduler;

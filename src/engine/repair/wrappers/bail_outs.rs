@@ -1,6 +1,7 @@
 //! Cuts running actions short, where the user allows it and no plan is found without.
 
-use crate::base::Stop;
+use crate::base::arithmetic::difference;
+use crate::base::{Stop, Transform};
 use crate::check::validate::{Actor, FlawKind};
 use crate::engine::planner::{Halt, Planner};
 use crate::engine::repair::job::{Attempt, Checked, Found, Inner, Job, optional};
@@ -58,11 +59,12 @@ fn after(exits: &[&BailOut], job: Job, problem: &Problem, inner: Inner) -> Attem
     let (interrupted, first): (Vec<Step>, Vec<_>) = exits.iter().map(|it| (it.running.clone(), &it.instead)).unzip();
     let now = problem.without(&interrupted);
     let later = AfterStart::new(&now, &first, job.planning.epsilon, job.budget).map_err(Halt::GaveUp)?;
+    options.max_cost = options.max_cost.map(|most| difference(now.cost_on_clock(most), later.task().cost_so_far()));
     let retime = charged < exits.len() && !old.steps.is_empty();
     let start = job.start.map(|plan| later.map_forward(plan));
     let found = Job { old: &old, options: &options, charged, retime, start: start.as_ref(), ..job }
         .repair_rewritten(&now, &later, inner)?;
-    match options.overspend(&now, &found.solution) {
+    match job.options.overspend(&now, &found.solution) {
         Some(reason) => Err(Halt::GaveUp(reason)),
         None => Ok(Found { interrupted, ..found }),
     }

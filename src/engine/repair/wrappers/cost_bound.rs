@@ -21,5 +21,5 @@ pub(super) fn wrap(job: Job, planner: &mut Planner, inner: Inner) -> Attempt {
         None => job.solve(planner, Quality::First).and_then(|found| within_bounds(found, planner.problem())),
     };
     let (found, max_distance) = (first.solution.cost, job.options.max_distance);
-    second.map_err(|halt| unmet(halt, Requirement::Cost { bound, found, max_distance }))
+    second.map_err(|halt| unmet(halt, Requirement::cost(planner.problem(), bound, found, max_distance)))
 }

@@ -7,7 +7,7 @@ mod text;
 use crate::base::{Budget, Error};
 use crate::check::causal::own_steps;
 use crate::engine::planner::Planner;
-use crate::engine::repair::{Comparison, Repair, RepairOptions};
+use crate::engine::repair::{Comparison, Repair, RepairObjective, RepairOptions};
 use crate::front::cli::planning::{PlanFormat, Planning};
 use crate::front::cli::{Answer, Input, Reading, guard, output};
 use crate::front::wire::{Changes, Clock, RepairDocument, repair_csv, resume_problem};
@@ -33,6 +33,9 @@ pub(in crate::front::cli) struct Args {
     problem: PathBuf,
     /// The steps not yet run; with --executed or --at, the whole plan
     old_plan: PathBuf,
+    /// What to minimise
+    #[arg(long, value_enum, default_value_t = Aim::Distance)]
+    objective: Aim,
     /// Prove the distance least, or at a limit return the best so far
     #[arg(long)]
     min_distance: bool,
@@ -43,7 +46,7 @@ pub(in crate::front::cli) struct Args {
     #[arg(long)]
     compare: bool,
     /// For --compare: what adding or removing a step costs [default: a quarter of an average step]
-    #[arg(long, value_name = "COST", requires = "compare", allow_negative_numbers = true)]
+    #[arg(long, value_name = "COST", allow_negative_numbers = true)]
     change_cost: Option<f64>,
     /// Obey the prohibitions and budgets of this rules file
     #[arg(long, value_name = "FILE")]
@@ -57,6 +60,14 @@ pub(in crate::front::cli) struct Args {
     situation: Situation,
     #[command(flatten)]
     constraints: Constraints,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Aim {
+    /// The fewest changes, and then the best metric
+    Distance,
+    /// The metric, plus a price on each change and each shifted start
+    Balanced,
 }
 
 struct Prepared {
@@ -114,12 +125,15 @@ impl Args {
         let mut options = self.constraints.options(whole, &rest)?;
         (options.min_distance, options.keep_idle, options.change_cost) =
             (self.min_distance, self.keep_idle, self.change_cost);
+        if self.objective == Aim::Balanced {
+            options.objective = RepairObjective::Balanced;
+        }
         let mut planner = Planner::with_options(problem, self.planning.options());
         let is_changed = changes != Changes::default();
         let (objects, actions) = (std::mem::take(&mut changes.remove_objects), std::mem::take(&mut changes.withdraw));
         if is_changed {
             let (own, is_valid) = own_steps(planner.problem(), &rest.plan, budget).map_err(Error::Stopped)?;
-            options.own = is_valid.then_some(own);
+            options.own = (is_valid && self.objective == Aim::Distance).then_some(own);
             changes.apply(planner.problem_mut())?;
         }
         // Rules may name what is about to go.
