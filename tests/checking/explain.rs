@@ -99,6 +99,23 @@ fn every_format_draws_the_plan() {
 }
 
 #[test]
+fn a_long_plan_is_grouped_by_resource_or_else_by_goal() {
+    let problem =
+        "(:objects u v s a) (:init (at u s) (at v s) (road s a) (road a s)) (:goal (and (at u a) (honked u)))";
+    let rounds = |van: &str, count| format!("(move {van} s a) (move {van} a s) ").repeat(count);
+    let show = |plan: &str, format| explain(VANS, problem, plan, &["--format", format]).stdout;
+
+    let two = format!("{} {} (move u s a) (honk u)", rounds("u", 40), rounds("v", 2));
+    let (page, dot) = (show(&two, "html"), show(&two, "dot"));
+    assert!(page.contains("grouped by resource") && page.contains("<summary><b>v</b>: 4 steps</summary>"));
+    assert!(page.contains("<b>u, part 2 of 2</b>: 41 steps"));
+    assert!(dot.contains("label=\"v\"; n81; n82; n83; n84; }"), "{dot}");
+
+    let page = show(&format!("{} (move u s a) (honk u)", rounds("u", 25)), "html");
+    assert!(page.contains("<b>(at u a)</b>: 51 steps") && page.contains("<b>(honked u)</b>: 1 step<"));
+}
+
+#[test]
 fn names_stay_text_in_drawings() {
     let problem = replan::Problem::parse(
         &replan::Source::new("d", format!("(define (domain d) {VANS})")),

@@ -1,4 +1,4 @@
-//! Causal links, orderings and footprints of a valid plan, from [`Problem::explain`].
+//! Causal links, orderings, slack and footprints of a valid plan, from [`Problem::explain`], and the [`Stability`] of a repair.
 
 mod footprint;
 mod links;
@@ -8,11 +8,13 @@ mod plan;
 mod purpose;
 mod resources;
 mod separation;
+mod slack;
 mod spacing;
 mod spans;
 mod stability;
 mod stand_in;
 mod supply;
+mod windows;
 
 pub use crate::check::semantics::LinkRole;
 pub use footprint::Footprint;
@@ -24,9 +26,13 @@ pub use plan::CausalPlan;
 #[cfg(feature = "cli")]
 pub(crate) use purpose::own_steps;
 pub(crate) use purpose::{Purpose, is_mistyped, needless_steps, own_steps_and_preparations, preparations, purposes};
+#[cfg(feature = "report")]
+pub(crate) use resources::resources;
+pub use slack::Timing;
 pub(crate) use spans::{Span, own_orderings, precedes};
 pub use stability::{Reassignment, Shift, Stability};
 pub(crate) use stand_in::stand_ins;
+pub use windows::WindowEdge;
 
 use crate::base::{Budget, Error, Stop};
 use crate::check::validate::{Flaw, Mode, ValidationOptions, replay};
@@ -71,5 +77,5 @@ fn explain(problem: &Problem, plan: &Plan, mode: Mode, budget: &Budget) -> Resul
     }
     let structure = Structure::of(problem, &replayed.trace, true, budget)?;
     drop((replayed.trace, replayed.state));
-    CausalPlan::new(problem, plan, replayed.verdict, structure, budget).map(Ok)
+    CausalPlan::new(problem, plan, replayed.verdict, structure, mode.epsilon, budget).map(Ok)
 }

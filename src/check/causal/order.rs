@@ -71,12 +71,8 @@ impl<'e> Order<'e> {
     }
 
     /// For each event, the length of the longest path to it and the event before it on that path.
-    pub(super) fn longest_paths(
-        &self,
-        earliest: impl Fn(&Event) -> f64,
-        length: impl Fn(&Event, &Event) -> f64,
-    ) -> Vec<(f64, Option<EventId>)> {
-        let mut best: Vec<_> = self.events.iter().map(|event| (earliest(event), None)).collect();
+    pub(super) fn longest_paths(&self, length: impl Fn(&Event, &Event) -> f64) -> Vec<(f64, Option<EventId>)> {
+        let mut best = vec![(0.0, None); self.events.len()];
         for &before in &self.sorted {
             for after in self.successors(before) {
                 let through = best[before].0 + length(&self.events[before], &self.events[after]);

@@ -2,11 +2,13 @@
 
 use super::links::{Event, Reliance, Structure};
 use super::order::{Order, spans_action};
+use super::resources::resources;
+use super::slack::{Network, Timing};
 use super::{Footprint, Link, PlanPoint};
 use crate::base::{Budget, HashMap, HashSet, Stop};
-use crate::check::validate::{Actor, DEFAULT_EPSILON, Moment, Verdict};
+use crate::check::validate::{Actor, Moment, Verdict};
 use crate::pddl::model::{Model, Problem, World};
-use crate::pddl::plan::Plan;
+use crate::pddl::plan::{Plan, Step};
 use std::sync::Arc;
 
 /// A valid plan, with what each step supplies to which, and the orderings that it needs. Steps count from 0.
@@ -23,6 +25,10 @@ pub struct CausalPlan {
     orderings: Vec<(PlanPoint, PlanPoint)>,
     layers: Vec<Vec<usize>>,
     critical_path: Vec<usize>,
+    critical_waits: Vec<(PlanPoint, PlanPoint)>,
+    timings: Vec<Timing>,
+    /// By step: the place of its resource among its arguments.
+    resources: Vec<Option<usize>>,
 }
 
 impl CausalPlan {
@@ -31,23 +37,36 @@ impl CausalPlan {
         plan: &Plan,
         verdict: Verdict,
         structure: Structure,
+        epsilon: f64,
         budget: &Budget,
     ) -> Result<Self, Stop> {
         let mut meter = budget.meter();
         meter.hold(structure.bytes() + Order::bytes(structure.events.len(), structure.edges.len()))?;
+        let in_time = verdict.makespan().map(|makespan| {
+            let network = Network::new(&structure, &problem.world, plan, makespan, epsilon);
+            (network.critical_path(), network.timings())
+        });
+        budget.check()?;
         let Structure { events, links, reliances, edges } = structure;
         let order = Order::new(&events, edges);
         let orderings =
             order.reduced(budget)?.into_iter().map(|(before, after)| (events[before].point, events[after].point));
         budget.check()?;
         let World { timed, running, .. } = &problem.world;
+        let ((critical_path, critical_waits), timings) =
+            in_time.unwrap_or_else(|| ((longest_chain(&order, &events), Vec::new()), Vec::new()));
+        let [names] = resources(problem, [plan]);
+        let place = |(step, name): (&Step, Option<&str>)| step.args.iter().position(|arg| Some(arg.as_str()) == name);
 
         Ok(Self {
             plan: plan.clone(),
             model: problem.model.clone(),
             pending: World { timed: timed.clone(), running: running.clone(), ..World::default() },
             orderings: orderings.filter(|(before, after)| before.actor != after.actor).collect(),
-            critical_path: critical_path(&order, &events, problem.is_temporal()),
+            resources: plan.steps.iter().zip(names).map(place).collect(),
+            critical_path,
+            critical_waits,
+            timings,
             layers: layers(&order, &events),
             verdict,
             events,
@@ -83,9 +102,24 @@ impl CausalPlan {
         &self.layers
     }
 
-    /// The longest chain of ordered steps: by duration in a temporal plan, otherwise by number.
+    /// The chain of ordered steps that decides when a temporal plan ends. In any other plan, the chain with most steps.
     pub fn critical_path(&self) -> &[usize] {
         &self.critical_path
+    }
+
+    /// The timed changes that steps of the critical path wait for, each with the part of the step that waits.
+    pub fn critical_waits(&self) -> &[(PlanPoint, PlanPoint)] {
+        &self.critical_waits
+    }
+
+    /// For each step of a temporal plan, its slack and the windows that it lies in. It is empty for any other plan.
+    pub fn timings(&self) -> &[Timing] {
+        &self.timings
+    }
+
+    /// The argument that does a step's work, such as a vehicle or a machine, judged from the form of the actions.
+    pub fn resource(&self, step: usize) -> Option<&str> {
+        Some(&self.plan.steps.get(step)?.args[self.resources[step]?])
     }
 
     /// The steps from which no chain of links leads to the goal. The plan stays valid without them all.
@@ -149,7 +183,7 @@ fn layers(order: &Order, events: &[Event]) -> Vec<Vec<usize>> {
         let actor = before.point.actor;
         matches!(actor, Actor::Step(_)) && (spans_action(before, after) || !durative.contains(&actor))
     };
-    let depths = order.longest_paths(|_| 0.0, |before, after| f64::from(finishes_step(before, after)));
+    let depths = order.longest_paths(|before, after| f64::from(finishes_step(before, after)));
     let mut layers = Vec::new();
     for (event, (depth, _)) in events.iter().zip(depths) {
         if let PlanPoint { actor: Actor::Step(step), moment: Moment::Start } = event.point {
@@ -160,18 +194,13 @@ fn layers(order: &Order, events: &[Event]) -> Vec<Vec<usize>> {
     layers
 }
 
-fn critical_path(order: &Order, events: &[Event], is_temporal: bool) -> Vec<usize> {
-    let earliest = |event: &Event| if matches!(event.point.actor, Actor::Timed(_)) { event.time } else { 0.0 };
-    let length = |before: &Event, after: &Event| match is_temporal {
-        true if spans_action(before, after) => after.time - before.time,
-        true => DEFAULT_EPSILON,
-        false => 1.0,
-    };
-    let paths = order.longest_paths(earliest, length);
+/// The chain with the most steps, in a plan without times.
+fn longest_chain(order: &Order, events: &[Event]) -> Vec<usize> {
+    let paths = order.longest_paths(|_, _| 1.0);
     let step_of = |id: usize| events[id].point.actor.step();
     let last =
         (0..events.len()).rev().filter(|&id| step_of(id).is_some()).max_by(|&a, &b| paths[a].0.total_cmp(&paths[b].0));
-    let backwards: Vec<usize> = std::iter::successors(last, |&id| paths[id].1).filter_map(step_of).collect();
-    let mut seen = HashSet::default();
-    backwards.into_iter().rev().filter(|&step| seen.insert(step)).collect()
+    let mut chain: Vec<usize> = std::iter::successors(last, |&id| paths[id].1).filter_map(step_of).collect();
+    chain.reverse();
+    chain
 }

@@ -2,11 +2,13 @@
 //!
 //! A step *occupies* an object if it updates a fluent of it, or deletes and adds the same predicate of it, as a move or
 //! a lock does. It *changes* an object that is both in a fact that it deletes and in another that it adds. An action's
-//! resource is the parameter whose objects are occupied most often across the plans, or else changed most often.
+//! resource is the parameter whose kind of object is occupied most often across the plans, or else changed most often.
+//! Objects are of one kind if they fill the same parameter.
 
 use crate::base::{HashSet, IndexMap, IndexSet};
 use crate::pddl::model::{Action, Change, Problem, Symbol, Term};
 use crate::pddl::plan::Plan;
+use petgraph::unionfind::UnionFind;
 
 /// An argument of a predicate or a function.
 type Column = (Symbol, usize);
@@ -63,7 +65,7 @@ pub(crate) fn resources<'p, const N: usize>(problem: &Problem, plans: [&'p Plan;
         }
     }
 
-    let usages: Vec<Usage> = objects.values().copied().collect();
+    let usages = by_kind(objects.values().copied().collect(), actions.values().flatten().flatten());
     let places: Vec<_> = actions.values_mut().map(|known| choose(known.as_mut()?, &usages)).collect();
     let chosen = actions.values().zip(&places).filter_map(|(known, place)| Some(&known.as_ref()?[(*place)?]));
     let workers: HashSet<usize> = chosen.flat_map(|parameter| parameter.objects.iter().copied()).collect();
@@ -78,13 +80,24 @@ pub(crate) fn resources<'p, const N: usize>(problem: &Problem, plans: [&'p Plan;
     })
 }
 
+/// Gives each object the counts of its whole kind.
+fn by_kind<'a>(usages: Vec<Usage>, parameters: impl Iterator<Item = &'a Parameter>) -> Vec<Usage> {
+    let (mut kinds, mut totals) = (UnionFind::new(usages.len()), vec![Usage::default(); usages.len()]);
+    parameters.flat_map(|it| it.objects.windows(2)).for_each(|pair| _ = kinds.union(pair[0], pair[1]));
+    let kinds = kinds.into_labeling();
+    for (usage, &kind) in usages.iter().zip(&kinds) {
+        totals[kind].occupied += usage.occupied;
+        totals[kind].changed += usage.changed;
+    }
+    usages.iter().zip(kinds).map(|(usage, kind)| Usage { is_in_goal: usage.is_in_goal, ..totals[kind] }).collect()
+}
+
 fn choose(parameters: &mut [Parameter], usages: &[Usage]) -> Option<usize> {
     let rank = |(place, parameter): (usize, &mut Parameter)| {
         parameter.objects.sort_unstable();
         parameter.objects.dedup();
-        let total = |count: fn(Usage) -> usize| parameter.objects.iter().map(|&it| count(usages[it])).sum::<usize>();
-        let (occupied, changed, count) = (total(|it| it.occupied), total(|it| it.changed), parameter.objects.len());
-        let is_subject = 2 * total(|it| usize::from(it.is_in_goal)) >= count
+        let (Usage { occupied, changed, .. }, count) = (usages[parameter.objects[0]], parameter.objects.len());
+        let is_subject = 2 * parameter.objects.iter().filter(|&&it| usages[it].is_in_goal).count() >= count
             || parameter.is_finished && parameter.is_changed && !parameter.is_occupied;
         // The goal may name a resource, such as a van that must return, so that only halves its score.
         let score = if is_subject { occupied } else { 2 * occupied };

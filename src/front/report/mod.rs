@@ -1,9 +1,14 @@
-//! Drawings of plans, routes and results as DOT, SVG and HTML.
+//! Drawings of plans, repairs, routes and results as DOT, SVG and HTML.
 
+mod drawing;
+mod gantt;
+mod interactive;
 mod page;
 mod plan;
+mod repair;
 mod route;
 
 pub(crate) use page::page;
 pub use plan::{plan_dot, plan_fragment, plan_html, plan_text};
+pub use repair::{DroppedGoal, FrontPoint, RepairContext, repair_html};
 pub use route::RoutePicture;

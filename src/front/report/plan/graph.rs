@@ -11,7 +11,10 @@ pub(super) struct Graph<'c> {
     pub(super) edges: IndexMap<(usize, usize), Edge<'c>>,
 }
 
+#[derive(Clone)]
 pub(super) struct Node {
+    /// What a page knows it by, in every drawing.
+    pub(super) id: usize,
     pub(super) label: String,
     pub(super) kind: Kind,
     pub(super) interval: (f64, f64),
@@ -24,9 +27,13 @@ pub(super) enum Kind {
     Critical,
     Plain,
     Idle,
+    /// A step of another group than the one that is drawn.
+    Outside,
+    /// Stands for the steps of a group.
+    Group,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Edge<'c> {
     /// Empty if the edge only keeps one step from undoing what another needs.
     pub(super) conditions: IndexSet<&'c str>,
@@ -41,6 +48,8 @@ impl Kind {
             Self::Critical => "critical",
             Self::Plain => "plain",
             Self::Idle => "idle",
+            Self::Outside => "outside",
+            Self::Group => "group",
         }
     }
 }
@@ -83,10 +92,11 @@ fn nodes(causal: &CausalPlan, connected: &HashSet<Actor>) -> IndexMap<Actor, Nod
             ),
             _ => (causal.describe(actor).trim_start_matches("the ").to_owned(), Kind::Given),
         };
-        (actor, Node { label, kind, interval })
+        (actor, Node { id: 0, label, kind, interval })
     };
     let shown = |(actor, _): &(Actor, _)| !matches!(actor, Actor::Timed(_)) || connected.contains(actor);
     let mut nodes: IndexMap<Actor, Node> = causal.intervals().into_iter().filter(shown).map(node).collect();
     nodes.sort_by(|a, one, b, other| one.interval.0.total_cmp(&other.interval.0).then(a.cmp(b)));
+    nodes.values_mut().enumerate().for_each(|(index, node)| node.id = index);
     nodes
 }

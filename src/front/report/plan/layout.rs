@@ -3,11 +3,9 @@
 //! Unlike a Sugiyama layout, it wraps wide ranks to fit a page, and adds no node where an edge crosses a rank.
 
 use super::graph::Graph;
+use crate::front::report::drawing::{clipped, text_width};
 
 pub(super) const NODE_HEIGHT: f64 = 24.0;
-/// Of the 12-pixel monospace font of the labels.
-pub(super) const CHARACTER_WIDTH: f64 = 7.3;
-const MAX_LABEL: usize = 48;
 pub(super) const MAX_WIDTH: f64 = 1100.0;
 const GAP: f64 = 14.0;
 const RANK_GAP: f64 = 26.0;
@@ -29,16 +27,9 @@ pub(super) struct Layout {
     pub(super) height: f64,
 }
 
-pub(super) fn clipped(label: &str) -> String {
-    match label.char_indices().nth(MAX_LABEL) {
-        Some((end, _)) => format!("{}…", &label[..end]),
-        None => label.to_owned(),
-    }
-}
-
 impl Layout {
     pub(super) fn new(graph: &Graph) -> Self {
-        let width = |label: &str| clipped(label).chars().count() as f64 * CHARACTER_WIDTH + 16.0;
+        let width = |label: &str| text_width(&clipped(label)) + 16.0;
         let places = graph.nodes.values().map(|node| Place { width: width(&node.label), ..Place::default() }).collect();
         let mut layout = Self { places, width: 0.0, height: GAP };
         let mut parents = vec![Vec::new(); graph.nodes.len()];
@@ -93,15 +84,20 @@ impl Layout {
     }
 }
 
-/// The first node and the last, the initial state and the goal, have ranks of their own.
+/// The first node and the last, the initial state and the goal, have ranks of their own. A node that follows no other,
+/// such as a timed change, lies just above the first that follows it.
 fn ranks(parents: &[Vec<usize>]) -> Vec<Vec<usize>> {
-    let (mut rank_of, mut ranks) = (Vec::new(), Vec::new());
+    let (mut rank_of, mut above) = (Vec::<usize>::new(), vec![None::<usize>; parents.len()]);
     for (node, own) in parents.iter().enumerate() {
-        let below_parents = own.iter().map(|&parent| rank_of[parent] + 1).max().unwrap_or(node.min(1));
-        let rank = if node + 1 == parents.len() { ranks.len() } else { below_parents };
-        ranks.resize(ranks.len().max(rank + 1), Vec::new());
-        ranks[rank].push(node);
+        let below =
+            if node + 1 == parents.len() { rank_of.iter().max() } else { own.iter().map(|&it| &rank_of[it]).max() };
+        let rank = below.map_or(node.min(1), |rank| rank + 1);
+        own.iter().for_each(|&parent| above[parent] = Some(above[parent].map_or(rank - 1, |it| it.min(rank - 1))));
         rank_of.push(rank);
+    }
+    let mut ranks = vec![Vec::new(); rank_of.last().map_or(0, |last| last + 1)];
+    for (node, rank) in rank_of.into_iter().enumerate() {
+        ranks[above[node].filter(|_| node > 0 && parents[node].is_empty()).unwrap_or(rank)].push(node);
     }
     ranks
 }

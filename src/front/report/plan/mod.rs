@@ -1,11 +1,12 @@
 //! Drawings of a causal plan. Steps count from 1 in all of them.
 
 mod dot;
-mod gantt;
 mod graph;
+mod groups;
 mod layout;
 mod page;
 mod reasons;
+mod schedule;
 mod svg;
 mod text;
 

@@ -1,7 +1,7 @@
 //! Why each step is there, in words that the text and the page share.
 
 use crate::base::{Decimal, HashMap, IndexMap, IndexSet};
-use crate::check::causal::{CausalPlan, Footprint, PlanPoint};
+use crate::check::causal::{CausalPlan, Footprint, PlanPoint, Timing};
 use crate::check::semantics::LinkRole;
 use crate::check::validate::{Actor, Moment};
 
@@ -75,12 +75,34 @@ pub(super) fn shortened<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> Ve
     shown
 }
 
-pub(super) fn numbers(steps: &[usize], separator: &str) -> String {
-    steps.iter().map(|step| (step + 1).to_string()).collect::<Vec<_>>().join(separator)
+pub(super) fn numbers(steps: &[usize]) -> String {
+    steps.iter().map(|step| (step + 1).to_string()).collect::<Vec<_>>().join(", ")
 }
 
-pub(super) fn interval((start, end): (f64, f64)) -> String {
-    if start == end { format!("at {}", Decimal(start)) } else { format!("{} to {}", Decimal(start), Decimal(end)) }
+/// Such as "slack 4, latest start 12", and its distances from the edges of windows.
+pub(super) fn room(timing: &Timing) -> Vec<String> {
+    let slack = match timing.slack {
+        0.0 => "no slack".into(),
+        slack => format!("slack {}, latest start {}", Decimal(slack), Decimal(timing.latest_start)),
+    };
+    let edges = [(&timing.opening, "after", "begins"), (&timing.closing, "before", "ends")];
+    let edges = edges.into_iter().filter_map(|(edge, side, verb)| {
+        let edge = edge.as_ref()?;
+        Some(format!("{} {side} {} {verb} at {}", Decimal(edge.distance), edge.condition(), Decimal(edge.time)))
+    });
+    std::iter::once(slack).chain(edges).collect()
+}
+
+/// Such as "1 > wait until 40 > 3".
+pub(super) fn critical_path(causal: &CausalPlan) -> String {
+    let intervals = causal.intervals();
+    let waits: HashMap<Actor, f64> =
+        causal.critical_waits().iter().map(|(change, step)| (step.actor, intervals[&change.actor].0)).collect();
+    let part = |&step: &usize| match waits.get(&Actor::Step(step)) {
+        Some(&time) => format!("wait until {} > {}", Decimal(time), step + 1),
+        None => (step + 1).to_string(),
+    };
+    causal.critical_path().iter().map(part).collect::<Vec<_>>().join(" > ")
 }
 
 pub(super) fn footprint_heading(after: usize) -> String {

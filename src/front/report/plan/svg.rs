@@ -1,17 +1,13 @@
 //! The causal graph as SVG.
 
 use super::graph::{Edge, Graph};
-use super::layout::{Layout, MAX_WIDTH, NODE_HEIGHT, Place, clipped};
+use super::layout::{Layout, MAX_WIDTH, NODE_HEIGHT, Place};
 use super::reasons::listed;
+use crate::front::report::drawing::{clipped, pixels};
 use maud::{Markup, html};
 
 /// How far aside an edge may be pulled.
 const MAX_BOW: f64 = 140.0;
-
-/// One decimal is finer than a screen shows.
-pub(super) fn pixels(length: f64) -> f64 {
-    (length * 10.0).round() / 10.0
-}
 
 pub(super) fn causal_graph(graph: &Graph) -> Markup {
     let Layout { places, width, height } = Layout::new(graph);
@@ -20,15 +16,16 @@ pub(super) fn causal_graph(graph: &Graph) -> Markup {
         svg.replan xmlns="http://www.w3.org/2000/svg" width=(width) viewBox={ (-width / 2.0) " 0 " (width) " " (height) }
             role="img" aria-label="Causal graph" {
             @for (&(from, to), edge) in &graph.edges {
-                path class=(edge_class(from, edge)) data-from=(from) data-to=(to) d=(arrow(places[from], places[to], edge)) {
+                path class=(edge_class(from, edge)) data-from=(graph.nodes[from].id) data-to=(graph.nodes[to].id)
+                    d=(arrow(places[from], places[to], edge)) {
                     title {
                         @if edge.conditions.is_empty() { "keeps one step from undoing what another needs" }
                         @else { (listed(&edge.conditions)) }
                     }
                 }
             }
-            @for (index, (node, place)) in graph.nodes.values().zip(&places).enumerate() {
-                g class={ "node " (node.kind.class()) } data-node=(index) {
+            @for (node, place) in graph.nodes.values().zip(&places) {
+                g class={ "node " (node.kind.class()) } data-node=(node.id) {
                     title { (node.label) }
                     rect x=(pixels(place.x - place.width / 2.0)) y=(place.y) width=(pixels(place.width)) height=(NODE_HEIGHT) rx="5" {}
                     text x=(place.x) y=(place.y + 16.0) text-anchor="middle" { (clipped(&node.label)) }

@@ -2,7 +2,7 @@
 
 use super::{Party, PlanStep};
 use crate::base::{Budget, Error};
-use crate::check::causal::{CausalPlan, Footprint, Link, PlanPoint, valid_links};
+use crate::check::causal::{CausalPlan, Footprint, Link, PlanPoint, Timing, WindowEdge, valid_links};
 use crate::check::semantics::LinkRole;
 use crate::check::validate::{Actor, Moment};
 use crate::front::wire::{VERSION, json};
@@ -63,6 +63,39 @@ pub(crate) struct PlanFootprint {
     pub(crate) defined: Vec<String>,
 }
 
+/// The room that a step of a temporal plan has.
+#[derive(Serialize)]
+struct StepTiming {
+    /// The latest start that keeps the orderings, the windows and the makespan.
+    latest_start: f64,
+    /// From its start to its latest start.
+    slack: f64,
+    /// The nearest timed change that supplies it.
+    opening: Option<StepWindowEdge>,
+    /// The nearest timed change that ends something that it needs.
+    closing: Option<StepWindowEdge>,
+}
+
+/// A timed change near a step.
+#[derive(Serialize)]
+struct StepWindowEdge {
+    /// What the step needs.
+    condition: String,
+    /// When that begins or ceases to hold.
+    time: f64,
+    /// The time between the change and the need.
+    distance: f64,
+}
+
+impl From<&Timing> for StepTiming {
+    fn from(timing: &Timing) -> Self {
+        let edge =
+            |it: &WindowEdge| StepWindowEdge { condition: it.condition().into(), time: it.time, distance: it.distance };
+        let (opening, closing) = (timing.opening.as_ref().map(edge), timing.closing.as_ref().map(edge));
+        Self { latest_start: timing.latest_start, slack: timing.slack, opening, closing }
+    }
+}
+
 /// A valid plan and its causal structure.
 #[derive(Serialize)]
 struct Explanation {
@@ -81,8 +114,14 @@ struct Explanation {
     orderings: Vec<PlanEdge>,
     /// Groups of steps that need not wait for each other.
     layers: Vec<Vec<usize>>,
-    /// The longest chain of ordered steps.
+    /// The chain of ordered steps that decides the makespan, or without one the longest.
     critical_path: Vec<usize>,
+    /// The steps of that chain that wait for a timed change.
+    critical_waits: Vec<usize>,
+    /// For each step of a temporal plan, its slack and its windows.
+    timings: Vec<StepTiming>,
+    /// For each step, the argument that does its work.
+    resources: Vec<Option<String>>,
     /// The steps that serve nothing.
     idle_steps: Vec<usize>,
     /// What the rest of the plan needs of the world.
@@ -144,6 +183,9 @@ pub fn explanation_json(causal: &CausalPlan, after: usize) -> String {
         orderings: causal.orderings().iter().map(|&(from, to)| PlanEdge::new(is_temporal, from, to)).collect(),
         layers: causal.layers().to_vec(),
         critical_path: causal.critical_path().to_vec(),
+        critical_waits: causal.critical_waits().iter().filter_map(|(_, to)| to.actor.step()).collect(),
+        timings: causal.timings().iter().map(StepTiming::from).collect(),
+        resources: (0..causal.plan().steps().len()).map(|step| causal.resource(step).map(String::from)).collect(),
         idle_steps: causal.idle_steps(),
         footprint: causal.footprint(after).map(footprint),
     })
