@@ -41,7 +41,8 @@ pub(super) fn promise(problem: &mut Problem, goal: &str, time: f64) -> Result<()
             for action in &mut model.actions {
                 for event in [&mut action.start].into_iter().chain(action.durative.as_mut().map(|it| &mut it.end)) {
                     for effect in std::mem::take(&mut event.effects) {
-                        let is_plain = effect.quantified.is_empty() && effect.guards().into_iter().all(Condition::is_trivial);
+                        let is_plain =
+                            effect.quantified.is_empty() && effect.guards().into_iter().all(Condition::is_trivial);
                         if is_plain {
                             effect.changes.iter().filter_map(in_time).for_each(|it| conjoin(&mut event.condition, it));
                             event.effects.push(effect);

@@ -4,7 +4,7 @@ use super::{Action, Arithmetic, Change, Condition, Effect, Expression, Fluent, M
 use crate::base::arithmetic;
 
 impl Term {
-        pub(crate) fn named_object(&self) -> Option<ObjectId> {
+    pub(crate) fn named_object(&self) -> Option<ObjectId> {
         if let Self::Object(object) = *self { Some(object) } else { None }
     }
 }

@@ -34,7 +34,11 @@ fn constraints(job: Job, problem: &Problem) -> Vec<Constraint> {
     let kept = kept
         .iter()
         .map(|(name, &(step, times))| Constraint::Keep(step.clone(), had.get(name).map_or(1, Vec::len).min(times)));
-    let promises = job.options.promises.iter().map(|(goal, time)| Constraint::Promise(goal.clone(), *time, problem.world.on_clock(*time)));
+    let promises = job
+        .options
+        .promises
+        .iter()
+        .map(|(goal, time)| Constraint::Promise(goal.clone(), *time, problem.world.on_clock(*time)));
     let forbidden = job.options.forbid.iter().cloned().map(Constraint::Forbid);
     kept.chain(forbidden).chain(promises).chain(job.planning.margins(problem)).collect()
 }
