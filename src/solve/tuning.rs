@@ -372,8 +372,10 @@ pub(crate) const MIN_REWORK_TRIES: u64 = 5;
 /// For each step of the old plan: to make a sound draft of it, and as credit for insertions that fail.
 pub(crate) const SALVAGE_WORK: Scaled = Scaled { base: 2_000_000, per_entry: 300_000 };
 pub(crate) const SALVAGED_STEP_WORK: u64 = 20_000;
-/// At one flaw of one operator.
-pub(crate) const SALVAGE_TRIES: u32 = 4;
+/// At the flaws of one job, and of the steps that lead to it.
+pub(crate) const SALVAGE_TRIES: u32 = 10;
+/// In changes: what an old step is charged in a search, since the old plan may not have it that often.
+pub(crate) const OLD_STEP_SURCHARGE: f64 = 0.5;
 pub(crate) const REPAIR_SPREAD_WEIGHT: f64 = 1.0;
 pub(crate) const REPAIR_TEMPERATURE: f64 = 0.2;
 /// Trials without a gain that end an improvement, where the entries are services. Each gain adds as many as went before.
@@ -390,6 +392,9 @@ pub(crate) const COMPARED_FINISHES: i64 = 6;
 /// For improving a repair under prices, and under the distance for each change beyond the unavoidable.
 pub(crate) const BALANCED_WORK: u64 = 150_000_000;
 pub(crate) const WORK_PER_AVOIDABLE_CHANGE: u64 = 300_000;
+/// Under the distance, reinsertion runs if that is more than this. With time it always does, and gets some more.
+pub(crate) const REINSERTION_SET_UP: Scaled = Scaled { base: 0, per_entry: 100 };
+pub(crate) const TIMED_REINSERTION_WORK: u64 = 20_000_000;
 /// A search for the best repair gets this part of that work, if it is at least so much for each entry of the task.
 pub(crate) const EXACT_REPAIR_DIVISOR: u64 = 8;
 pub(crate) const EXACT_REPAIR_WORK: Scaled = Scaled { base: 0, per_entry: 1000 };
@@ -411,8 +416,12 @@ pub(crate) const FIRST_BAIL_OUT_WORK: u64 = 1_000_000_000;
 pub(crate) const CONFLICT_WORK: u64 = 300_000_000;
 /// Pairs of equal steps that an alignment of two plans may look at, beyond one for each step.
 pub(crate) const MAX_ALIGNED_PAIRS: usize = 250_000;
-/// The default price of a change, as a part of the cost of an average step.
-pub(crate) const CHANGE_COST_PART: f64 = 0.25;
+/// The default price of a change, as a part of the cost of a typical step: for a balanced repair, and for weighing
+/// the nearest repair against a plan from scratch.
+pub(crate) const BALANCED_CHANGE_PART: f64 = 1.0;
+pub(crate) const COMPARED_CHANGE_PART: f64 = 0.25;
+/// In that, no step counts for more than so many times the upper quartile.
+pub(crate) const DEAREST_TYPICAL_STEP: f64 = 3.0;
 
 /// What costs that depend on the state are taken to add up to at most, where the distance comes first.
 pub(crate) const UNKNOWN_COST: f64 = 10_000.0;
@@ -429,7 +438,7 @@ pub(crate) const ADVICE_INSTANCES: f64 = 500.0;
 /// For the front: the effort for each exact point, the most for one search, and the prices as multiples of the usual.
 pub(crate) const FRONT_EFFORT: f64 = 4.0;
 pub(crate) const FRONT_SCRATCH_WORK: u64 = 2_000_000_000;
-pub(crate) const FRONT_PRICE_FACTORS: [f64; 7] = [32.0, 8.0, 3.0, 1.0, 0.4, 0.15, 0.02];
+pub(crate) const FRONT_PRICE_FACTORS: [f64; 7] = [8.0, 3.0, 1.0, 0.5, 0.25, 0.1, 0.01];
 pub(crate) const SCRATCH_TIME_DIVISOR: u32 = 3;
 
 // Partial plans

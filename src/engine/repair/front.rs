@@ -147,7 +147,7 @@ impl Sweep<'_> {
         self.front.scratch = FrontPoint::of(scratch, true);
         self.front.scratch.clone().into_iter().for_each(|point| self.add(point));
         self.front.complete = !self.planner.problem().is_temporal() && self.lower_the_bound()?;
-        let usual = RepairOptions { change_cost: None, ..self.options.clone() };
+        let usual = RepairOptions { change_cost: None, ..self.priced(0.0) };
         let usual = usual.prices(self.planner.problem(), self.old, self.budget).map_or(0.0, |it| it.change);
         for factor in tuning::FRONT_PRICE_FACTORS {
             if self.front.complete || self.budget.check().is_err() {

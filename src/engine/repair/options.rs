@@ -35,7 +35,8 @@ pub struct RepairOptions {
     /// Ways to cut running actions short. They are taken only if no plan is found without.
     pub bail_outs: Vec<BailOut>,
     /// For [`RepairObjective::Balanced`] and [`Planner::compare`]: what it costs to add or remove one step, in units of
-    /// the metric. The default is a quarter of the cost of the old plan's average step.
+    /// the metric. The default is the cost of a typical step of the old plan, or a quarter of it if the objective is
+    /// the distance.
     pub change_cost: Option<f64>,
     /// What it costs to move the start of one step by one unit of time. By default, moving it by the length of the old
     /// plan costs as much as a change.

@@ -66,6 +66,10 @@ impl Run {
         self.starts_before(other) && Comparator::AtMost.holds(self.end, other.start)
     }
 
+    fn meets(&self, other: &Self) -> bool {
+        Comparator::Equal.holds(self.end, other.start)
+    }
+
     fn spans_start_of(&self, other: &Self) -> bool {
         self.start <= other.start && Comparator::Greater.holds(self.end, other.start)
     }
@@ -142,13 +146,18 @@ impl Order {
         let mut violated: Vec<usize> = self.own.iter().copied().filter(|&at| now(at).is_none()).collect();
         for &(at, precedence, other) in &self.precedences {
             let Some(own) = now(at) else { continue };
+            // A gap that the old plan had must not close.
+            let was = &self.runs[at];
             let holds = match precedence {
                 Precedence::StartsAfterStart => now(other).is_none_or(|run| own.starts_before(run)),
-                Precedence::StartsAfterEnd => now(other).is_none_or(|run| own.ends_before(run)),
+                Precedence::StartsAfterEnd => now(other)
+                    .is_none_or(|run| own.ends_before(run) && (!own.meets(run) || was.meets(&self.runs[other]))),
                 Precedence::StartsBefore => {
                     equals(other).iter().take(self.runs[other].nth).all(|run| run.starts_before(own))
                 }
-                Precedence::IsOver => !equals(other).iter().any(|run| run.spans_start_of(own)),
+                Precedence::IsOver => !equals(other)
+                    .iter()
+                    .any(|run| run.spans_start_of(own) || run.meets(own) && !self.runs[other].meets(was)),
             };
             violated.extend((!holds).then_some(at));
         }

@@ -5,9 +5,9 @@
 use super::draft::Checkpoint;
 use super::insertion::Builder;
 use crate::base::{HashMap, HashSet};
-use crate::solve::analysis::roles::{Lane, LaneKind};
+use crate::solve::analysis::roles::LaneKind;
 use crate::solve::schedule::{END, START, StepId};
-use crate::solve::task::{Bits, Fact, NONE, Op};
+use crate::solve::task::{Bits, Fact, NONE};
 use crate::solve::tuning;
 
 impl Builder<'_> {
@@ -17,7 +17,7 @@ impl Builder<'_> {
         self.pending.fill(0);
         model.task.goal.iter().for_each(|&goal| self.pending.put(goal));
         self.remove_cancelled_jobs();
-        let mut tries = HashMap::<(Op, Fact), u32>::default();
+        let mut tries = HashMap::<u32, u32>::default();
         while self.draft.work() < deadline {
             self.draft.schedule.commit();
             let Some((step, fact)) = self.first_broken_step() else {
@@ -25,15 +25,14 @@ impl Builder<'_> {
                 self.prune_auxiliaries();
                 return true;
             };
-            let (op, checkpoint) = (self.draft.schedule.op(step), self.draft.checkpoint());
-            let tried = tries.entry((op, fact)).or_default();
+            let (service, checkpoint) = (self.service_for(step), self.draft.checkpoint());
+            let tried = tries.entry(service.map_or(NONE, |it| self.draft.shape(it).job)).or_default();
             *tried += 1;
             if *tried > tuning::SALVAGE_TRIES || !self.try_to_mend(step, fact) {
                 self.draft.undo(checkpoint);
-                tries.remove(&(op, fact));
-                if !self.give_up(step, checkpoint) {
-                    return false;
-                }
+                let is_free = !model.is_fixed(self.draft.schedule.op(step));
+                let Some(culprit) = service.or(is_free.then_some(step)) else { return false };
+                self.give_up(culprit, checkpoint);
             }
         }
         false
@@ -52,32 +51,39 @@ impl Builder<'_> {
 
     fn try_to_mend(&mut self, step: StepId, fact: Fact) -> bool {
         let (model, shape) = (self.draft.model, self.draft.shape(step));
-        if fact == NONE || model.is_progress(fact) && model.task.comparison(fact).is_none() {
-            return false;
-        }
-        if let Some(lane) = model.lane_of(fact).filter(|&lane| model.kind_of(lane) == LaneKind::Route) {
+        let route = model.lane_of(fact).filter(|&lane| model.kind_of(lane) == LaneKind::Route);
+        if let Some(lane) = route {
             let stop = if shape.moves == lane { self.draft.next_stop(lane, step) } else { step };
             self.draft.stale.push((lane, stop));
-        } else if !self.substitute(step, fact) && (shape.is_auxiliary || !self.supply(step, fact)) {
+        } else if shape.is_auxiliary {
+            // If it is needed, that shows as another flaw.
+            self.draft.remove(step);
+        } else if fact == NONE || model.is_progress(fact) && model.task.comparison(fact).is_none() {
+            return false;
+        } else if !self.substitute(step, fact) && !self.supply(step, fact) {
             return false;
         }
         self.draft.renew_legs()
     }
 
-    /// Takes out a step, or the job that it serves. Says whether there was anything to take.
-    fn give_up(&mut self, step: StepId, checkpoint: Checkpoint) -> bool {
-        let (model, shape) = (self.draft.model, self.draft.shape(step));
-        let is_fixed = |step: StepId| model.is_fixed(self.draft.schedule.op(step));
-        let culprit = match shape.moves {
-            // A timed change or a running action cannot go, so the last step in its way does.
-            _ if is_fixed(step) => self.draft.before(step).find(|&earlier| {
-                let shares = |lane: Lane| self.draft.shape(earlier).touches.iter().any(|it| it.lane == lane);
-                !is_fixed(earlier) && shape.touches.iter().any(|touch| shares(touch.lane))
-            }),
-            NONE => Some(step),
-            lane => Some(self.draft.next_stop(lane, step)).filter(|&it| it != END && !is_fixed(it)).or(Some(step)),
+    /// The step itself if it is a service, or else the next service that shares a lane with it. A timed change or a
+    /// running action cannot go, so for those it is the last step in the way.
+    fn service_for(&self, step: StepId) -> Option<StepId> {
+        let (draft, shape) = (&self.draft, self.draft.shape(step));
+        let is_fixed = |step: StepId| draft.model.is_fixed(draft.schedule.op(step));
+        let shares = |other: &StepId| {
+            let mut lanes = shape.touches.iter().filter(|it| shape.moves == NONE || it.lane == shape.moves);
+            lanes.any(|touch| draft.shape(*other).touches.iter().any(|it| it.lane == touch.lane))
         };
-        let Some(culprit) = culprit else { return false };
+        match shape.job {
+            NONE if is_fixed(step) => draft.before(step).filter(|&earlier| !is_fixed(earlier)).find(shares),
+            NONE => draft.after(step).filter(|&later| draft.shape(later).job != NONE).find(shares),
+            _ => Some(step),
+        }
+    }
+
+    /// Takes out a step, with the rest of its job unless it can go alone.
+    fn give_up(&mut self, culprit: StepId, checkpoint: Checkpoint) {
         let shape = self.draft.shape(culprit);
         let steps = if shape.job == NONE || shape.stands_alone { vec![culprit] } else { self.steps_of(shape.job) };
         steps.iter().for_each(|&step| self.draft.remove(step));
@@ -87,7 +93,6 @@ impl Builder<'_> {
             steps.iter().for_each(|&step| self.draft.remove(step));
             self.draft.stale.clear();
         }
-        true
     }
 
     fn steps_of(&self, job: u32) -> Vec<StepId> {

@@ -33,7 +33,7 @@ pub(crate) fn reinsert(
     let roles = view.objects.and_then(|objects| Roles::new(task, timing, objects)).filter(|it| it.has_several_jobs);
     let Some((roles, objects)) = roles.as_ref().zip(view.objects) else { return Ok(None) };
     let mut lns = Lns::new(Model { task, timing, roles, objects }, Some(anchor), run.seed);
-    if !lns.salvage(start, tuning::SALVAGE_WORK.of(start.len() as u64)) {
+    if !lns.salvage(start, tuning::SALVAGE_WORK.of(start.len() as u64).min(run.allowance)) {
         lns.rebuild();
     }
     lns.cool(u64::MAX, 1.0);

@@ -9,6 +9,7 @@ mod network;
 mod order;
 mod rules;
 mod separation;
+mod sequencing;
 mod states;
 mod steady;
 #[cfg(test)]
@@ -23,4 +24,5 @@ mod uses;
 pub(crate) use editable::{Edit, Schedule};
 pub(crate) use order::{END, START, StepId};
 pub(crate) use rules::Scheduled;
+pub(crate) use sequencing::sequence;
 pub(crate) use timeline::{Mark, Timeline};

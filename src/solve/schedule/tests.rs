@@ -128,7 +128,7 @@ impl Trial<'_, '_> {
             assert_eq!(self.schedule.times.as_ref().map(|times| times.span(step)), *span);
         }
         let Some(place) = self.rng.choice(0..steps.len()) else { return measures.feasible };
-        let slack = self.schedule.slack(steps[place]);
+        let slack = self.schedule.slack(steps[place], 0);
         assert_eq!(slack.is_some(), spans[place].is_some());
         if let Some((slack, [start, _])) = slack.zip(spans[place]) {
             let bears = |delay: Ticks| {

@@ -8,6 +8,7 @@ use crate::base::{HashMap, Score, pair_in_order};
 use crate::solve::schedule::Schedule;
 use crate::solve::task::timing::{Ticks, Timing};
 use crate::solve::task::{Fact, Op, Task};
+use crate::solve::tuning;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Anchor<'a> {
@@ -15,10 +16,12 @@ pub(crate) struct Anchor<'a> {
     /// The price of a step that is added or removed, and of a tick by which a start moves.
     pub(crate) change: f64,
     pub(crate) shift: f64,
-    /// More than any gain in the metric. It is charged for each change past the bound, and each pinned step that goes.
+    /// More than any gain in the metric. It is charged for each change past the bound.
     pub(crate) penalty: f64,
+    /// For each pinned step that goes.
+    pub(crate) unpinning: f64,
     pub(crate) max_distance: u32,
-    /// By label: how many such steps must stay. May be short.
+    /// By label: how many such steps are to stay. None of them counts as idle.
     pub(crate) pinned: &'a [i32],
     /// The goals that may be missed, each with its priority.
     pub(crate) soft_goals: &'a HashMap<Fact, f64>,
@@ -27,7 +30,11 @@ pub(crate) struct Anchor<'a> {
 impl Anchor<'_> {
     /// A new step is charged for itself and for the old step that it displaces.
     fn surcharge(&self, op: Op) -> f64 {
-        if self.old.label[op as usize] == OldPlan::NEW { 2.0 * self.change } else { 0.0 }
+        match self.old.label[op as usize] {
+            OldPlan::FREE => 0.0,
+            OldPlan::NEW => 2.0 * self.change,
+            _ => tuning::OLD_STEP_SURCHARGE * self.change,
+        }
     }
 
     pub(crate) fn repriced(&self, task: &Task) -> Task {
@@ -44,7 +51,9 @@ impl Anchor<'_> {
         let tally = self.old.tally(ops);
         let unpinned: i32 = (0..).zip(self.pinned).map(|(label, count)| (count - tally.count_of(label)).max(0)).sum();
         let excess = (tally.distance as u32).saturating_sub(self.max_distance);
-        self.change * f64::from(tally.distance) + self.penalty * (f64::from(unpinned) + f64::from(excess))
+        self.change * f64::from(tally.distance)
+            + self.penalty * f64::from(excess)
+            + self.unpinning * f64::from(unpinned)
     }
 
     /// What to add to their cost in the repriced task, to get the metric and that price.

@@ -9,7 +9,7 @@ use crate::pddl::objective::Objective;
 use crate::pddl::plan::{Plan, Step};
 use crate::solve::analysis::TaskView;
 use crate::solve::ground::{Grounding, Keep, Split};
-use crate::solve::schedule::Schedule;
+use crate::solve::schedule::{Schedule, sequence};
 use crate::solve::task::timing::{Move, Phase, Ticks, Timing};
 use crate::solve::task::{Fact, Lists, NONE, ObjectTables, Op, Task};
 use crate::solve::transform::{Anchor, OldPlan};
@@ -147,16 +147,11 @@ impl<'g> Placed<'g> {
             .map_or(1.0, |it| it.log2().ceil().exp2());
         let tick = self.timing.as_ref().map_or(0.0, |timing| timing.clock.tick());
         let (change, shift) = prices.map_or((penalty, 0.0), |it| (it.change, it.shift * tick));
+        let penalty = penalty + 4.0 * change;
+        // Where the distance comes first, a step stays anyway unless it is in the way.
+        let unpinning = if prices.is_some() { penalty } else { 0.0 };
         let max_distance = max_distance.and_then(|most| u32::try_from(most).ok()).unwrap_or(u32::MAX);
-        Anchor {
-            old: &self.old,
-            change,
-            shift,
-            penalty: penalty + 4.0 * change,
-            max_distance,
-            pinned: &self.pinned,
-            soft_goals,
-        }
+        Anchor { old: &self.old, change, shift, penalty, unpinning, max_distance, pinned: &self.pinned, soft_goals }
     }
 
     /// `task` may have fewer goals than its own. `None` if the operators have no schedule.
@@ -200,16 +195,16 @@ fn in_order_of_time(task: &Task, timing: &Timing, moves: &[Move], old: &Plan, ac
     let mut starts: HashMap<u32, Vec<Op>> = actions.iter().map(|&action| (action, Vec::new())).collect();
     let mut ends = HashMap::<u32, Vec<Op>>::default();
     // At one time, ends come before timed changes, and those before starts.
-    let mut events: Vec<(Ticks, u8, Op)> = Vec::new();
+    let mut events: Vec<([Ticks; 2], u8, Op)> = Vec::new();
     for (op, step) in (0..).zip(moves) {
         match step.phase {
-            Phase::Timed => events.push((timing.timed[step.subject as usize].0, 1, op)),
+            Phase::Timed => events.push(([timing.timed[step.subject as usize].0; 2], 1, op)),
             Phase::End => ends.entry(step.subject).or_default().push(op),
             _ => starts.get_mut(&step.subject).into_iter().for_each(|choices| choices.push(op)),
         }
     }
     for (action, time) in timing.running.iter().rev() {
-        events.extend(ends.get_mut(action).and_then(Vec::pop).map(|op| (*time, 0, op)));
+        events.extend(ends.get_mut(action).and_then(Vec::pop).map(|op| ([*time; 2], 0, op)));
     }
     let mut clock = 0;
     for (step, action) in old.steps.iter().zip(actions) {
@@ -221,10 +216,11 @@ fn in_order_of_time(task: &Task, timing: &Timing, moves: &[Move], old: &Plan, ac
             step => timing.length(step, &task.init.values).shortest.abs_diff(duration),
         };
         let Some(&op) = starts[action].iter().min_by_key(misfit) else { continue };
-        events.push((start, 2, op));
+        events.push(([start, clock], 2, op));
         let end = ends.get(action).and_then(|ops| ops.first()).filter(|_| moves[op as usize].phase == Phase::Start);
-        events.extend(end.map(|&op| (clock, 0, op)));
+        events.extend(end.map(|&op| ([clock; 2], 0, op)));
     }
-    events.sort_by_key(|&(time, rank, _)| (time, rank));
-    events.iter().map(|event| event.2).collect()
+    events.sort_by_key(|&(span, rank, _)| (span[0], rank));
+    let steps = Vec::from_iter(events.iter().map(|&(span, _, op)| (moves[op as usize], span)));
+    sequence(timing, &steps).into_iter().map(|at| events[at].2).collect()
 }

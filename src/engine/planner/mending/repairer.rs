@@ -42,7 +42,12 @@ impl<'a, 'c> Repairer<'a, 'c> {
     /// Says whether the operators are a plan, and the best so far once their idle steps are gone.
     pub(super) fn offer(&mut self, ops: &[Op], finder: Option<&'static str>) -> bool {
         let (anchor, TaskView { task, timing, .. }) = (&self.anchor, self.view);
-        let ops = without_idle_steps(self.placed, (&self.mending, anchor), ops, &mut self.call.budget.meter());
+        let ops = without_idle_steps(
+            (self.placed, &self.call.problem.model),
+            (&self.mending, anchor),
+            ops,
+            &mut self.call.budget.meter(),
+        );
         let plan = ops.and_then(|ops| Some(Scored { score: anchor.schedule(task, timing, &ops)?.1, ops }));
         let Some(plan) = plan.filter(|it| self.best.as_ref().is_none_or(|best| it.score.beats(best.score))) else {
             return false;
@@ -57,7 +62,11 @@ impl<'a, 'c> Repairer<'a, 'c> {
         let is_priced = self.mending.objective.prices.is_some();
         let may_bridge = self.mending.start.is_none();
         if is_priced && !is_part {
-            self.reinsert()?;
+            self.reinsert(if is_timed || self.best.is_none() {
+                u64::MAX
+            } else {
+                self.mending.effort.of(tuning::BALANCED_WORK)
+            })?;
         }
         if may_bridge && !(is_timed && self.best.is_some()) {
             let best = self.best.as_ref().map(|best| best.score.0);
@@ -70,7 +79,12 @@ impl<'a, 'c> Repairer<'a, 'c> {
         let may_gain = self.avoidable_changes().is_none_or(|it| has_costs || it > tuning::TOO_FEW_TO_REWORK);
         let is_wanted = self.mending.effort.factor > 0.0 && (is_timed || !is_part) && !(is_part && is_priced);
         if is_wanted && may_gain && self.has_jobs.is_none() && (self.best.is_some() || has_plan && !may_bridge) {
-            self.reinsert()?;
+            let earned = self.work()(self.best.as_ref().map_or(&self.placed.old.ops, |best| &best.ops));
+            if is_timed {
+                self.reinsert(earned + self.mending.effort.of(tuning::TIMED_REINSERTION_WORK))?;
+            } else if earned > tuning::REINSERTION_SET_UP.of(self.view.task.size()) {
+                self.reinsert(earned)?;
+            }
         }
         if !is_part {
             self.search_for_the_best()?;
@@ -96,11 +110,11 @@ impl<'a, 'c> Repairer<'a, 'c> {
         }
     }
 
-    fn reinsert(&mut self) -> Result<(), Stop> {
+    fn reinsert(&mut self, allowance: u64) -> Result<(), Stop> {
         let is_close = self.mending.start.is_some() || self.avoidable_changes() <= Some(tuning::TOO_FEW_TO_REWORK);
         let start = self.best.as_ref().filter(|_| is_close).map_or(&self.placed.old.ops, |best| &best.ops);
         let (effort, work) = (self.mending.effort, self.work());
-        let found = self.call.search(u64::MAX, |run| {
+        let found = self.call.search(allowance, |run| {
             run.seed = run.seed.wrapping_add(effort.round);
             reinsert(self.view, (self.anchor, start), (work, effort.factor), run)
         })?;
@@ -119,8 +133,8 @@ impl<'a, 'c> Repairer<'a, 'c> {
         let (mut may_turn_aside, mut is_refuted) = (!is_brief, false);
         let mended = mender.mend(bound, allowance.min(budget.work_limit().unwrap_or(u64::MAX)), |work| {
             if work >= brief && std::mem::take(&mut may_turn_aside) {
-                if self.has_jobs.is_none() {
-                    self.reinsert()?;
+                if self.has_jobs.is_none() && timing.is_some() {
+                    self.reinsert(u64::MAX)?;
                 }
                 // With time, a search that runs out of states proves nothing.
                 is_refuted = self.best.is_none() && timing.is_none() && is_soon_refuted(self.call, task)?;
@@ -135,7 +149,7 @@ impl<'a, 'c> Repairer<'a, 'c> {
             return Err(Refutation::Exhausted.into());
         }
         if self.best.is_none() && !is_brief && self.has_jobs.is_none() {
-            self.reinsert()?;
+            self.reinsert(u64::MAX)?;
         }
         if self.best.is_none()
             && !is_brief

@@ -105,7 +105,11 @@ impl Keeper<'_> {
                 return Ok((first, all));
             }
             let budget = &job.budget.with_work_at_most(tuning::OPTIONAL_REPAIR_WORK);
-            if let Some(found) = optional(self.repair_under(&all, Job { budget, ..job }))? {
+            // If the old plan misses a goal, steps that take far more changes to keep have most likely served another.
+            let misses_a_goal = job.checked.flaws.iter().any(|flaw| flaw.kind() == FlawKind::Goal);
+            let most = if misses_a_goal { 2 * job.old.distance(plan) + 2 } else { usize::MAX };
+            let found = optional(self.repair_under(&all, Job { budget, ..job }))?;
+            if let Some(found) = found.filter(|it| job.old.distance(&it.solution.plan) <= most) {
                 return Ok((found, all));
             }
         }
