@@ -26,7 +26,7 @@ pub use plan::CausalPlan;
 #[cfg(feature = "cli")]
 pub(crate) use purpose::own_steps;
 pub(crate) use purpose::{Purpose, is_mistyped, needless_steps, own_steps_and_preparations, preparations, purposes};
-#[cfg(feature = "report")]
+#[cfg(feature = "wire")]
 pub(crate) use resources::resources;
 pub use slack::Timing;
 pub(crate) use spans::{Span, own_orderings, precedes};

@@ -4,6 +4,7 @@ mod answer;
 mod commands;
 mod guard;
 mod input;
+mod interim;
 mod limits;
 mod output;
 mod planning;

@@ -23,6 +23,26 @@ pub(super) enum PlanFormat {
     Popf,
     /// A schedule for a spreadsheet
     Csv,
+    /// One page with the old and the new schedule
+    Html,
+}
+
+impl PlanFormat {
+    /// Parses the formats that need no old plan.
+    pub(super) fn of_one_plan() -> impl TypedValueParser<Value = Self> {
+        let formats = Self::value_variants().iter().filter(|&&format| format != Self::Html);
+        PossibleValuesParser::new(formats.filter_map(Self::to_possible_value))
+            .try_map(|name| Self::from_str(&name, false))
+    }
+}
+
+/// Parses `TEXT=NUMBER`. The text may have an `=` of its own.
+pub(super) fn with_number(expected: &'static str) -> impl Fn(&str) -> Result<(String, f64), String> + Clone {
+    move |text| {
+        let parsed =
+            text.rsplit_once('=').and_then(|(left, number)| Some((left.to_owned(), number.trim().parse().ok()?)));
+        parsed.ok_or_else(|| format!("expected {expected}"))
+    }
 }
 
 pub(super) fn search_names() -> impl TypedValueParser<Value = Search> {
@@ -41,6 +61,19 @@ pub(super) struct Planning {
     /// The time between events that interfere, in a temporal plan
     #[arg(long, value_name = "TIME", default_value_t = Options::default().epsilon, allow_negative_numbers = true)]
     pub(super) epsilon: f64,
+    /// If not every goal can be met, meet as many as can be, and name the others
+    #[arg(long)]
+    pub(super) partial: bool,
+    /// For --partial: what meeting a goal counts for, as in '(delivered o1)=5'; the others count 1
+    #[arg(long, value_name = "GOAL=WEIGHT", requires = "partial")]
+    #[arg(value_parser = with_number("a goal and its weight, such as `(delivered o1)=5`"))]
+    priority: Vec<(String, f64)>,
+    /// The least time between events that depend on each other
+    #[arg(long, value_name = "TIME", default_value_t = 0.0, allow_negative_numbers = true)]
+    margin: f64,
+    /// The least time between a step and the edges of its windows
+    #[arg(long, value_name = "TIME", default_value_t = 0.0, allow_negative_numbers = true)]
+    window_margin: f64,
     /// Also write the plan to this file, in the competition format
     #[arg(long, value_name = "FILE", value_parser = output::file_name())]
     pub(super) plan_file: Option<PathBuf>,
@@ -68,6 +101,10 @@ impl Planning {
             threads: self.limits.threads(),
             seed: self.limits.seed,
             epsilon: self.epsilon,
+            partial: self.partial,
+            priorities: self.priority.clone(),
+            margin: self.margin,
+            window_margin: self.window_margin,
             ..Options::default()
         }
     }
@@ -90,12 +127,12 @@ impl Planning {
     /// Prints the plan, if there is one, in a format other than JSON.
     pub(super) fn print_plan(&self, problem: &Problem, outcome: &Outcome, budget: &Budget) -> Result<(), Error> {
         let Some(solution) = outcome.solution() else { return Ok(()) };
-        let (text, warning) = self.plan_text(problem, solution, budget);
+        let (text, warning) = self.plan_text(&solution.problem(problem), solution, budget);
         output::report(warning.as_slice());
         output::print(&text)
     }
 
-    /// The plan in a format other than JSON, with a warning if ROSPlan may misread it.
+    /// The plan in a format other than JSON, with a warning if ROSPlan may misread it. It must be valid for `problem`.
     pub(super) fn plan_text(
         &self,
         problem: &Problem,
@@ -105,7 +142,7 @@ impl Planning {
         match self.format {
             PlanFormat::Popf => {}
             PlanFormat::Csv => return (wire::schedule_csv(problem, &solution.plan), None),
-            PlanFormat::Ipc | PlanFormat::Json => return (competition_text(solution), None),
+            PlanFormat::Ipc | PlanFormat::Json | PlanFormat::Html => return (competition_text(solution), None),
         }
         let print = |plan: &Plan| plan.to_popf(self.started.elapsed().as_secs_f64());
         let options = ValidationOptions::with_epsilon(self.epsilon);
@@ -120,7 +157,15 @@ impl Planning {
 
     /// Says on standard error how it went.
     pub(super) fn conclude(&self, outcome: &Outcome, statistics: &Statistics) -> Answer {
+        // These formats have no place for comments.
+        if matches!(self.format, PlanFormat::Csv | PlanFormat::Popf) {
+            outcome.solution().into_iter().flat_map(wire::dropped_lines).for_each(|line| output::remark(&line));
+        }
         let (answer, verdict) = match outcome {
+            Outcome::Solved(it) if !it.dropped.is_empty() => {
+                let (steps, goals) = (counted(it.plan.steps().len(), "step"), counted(it.dropped.len(), "goal"));
+                (Answer::Yes, format!("partial: {steps}, {goals} dropped"))
+            }
             Outcome::Solved(it) => (Answer::Yes, format!("solved: {}", counted(it.plan.steps().len(), "step"))),
             Outcome::Unsolvable(reason) => (Answer::No, format!("unsolvable: {reason}")),
             Outcome::GaveUp(reason) => (Answer::Unknown, format!("no answer: {reason}")),
@@ -153,5 +198,6 @@ fn competition_text(solution: &Solution) -> String {
     // Readers of the cost line allow nothing after its number.
     let optimal = if solution.optimal { "; optimal\n" } else { "" };
     let makespan = solution.makespan.map(|makespan| format!("; makespan = {}\n", Decimal(makespan)));
-    format!("{}{}{}{optimal}", solution.plan, cost.unwrap_or_default(), makespan.unwrap_or_default())
+    let dropped: String = wire::dropped_lines(solution).map(|line| format!("; {line}\n")).collect();
+    format!("{}{}{}{optimal}{dropped}", solution.plan, cost.unwrap_or_default(), makespan.unwrap_or_default())
 }

@@ -10,5 +10,5 @@ mod route;
 
 pub(crate) use page::page;
 pub use plan::{plan_dot, plan_fragment, plan_html, plan_text};
-pub use repair::{DroppedGoal, FrontPoint, RepairContext, repair_html};
+pub use repair::repair_html;
 pub use route::RoutePicture;

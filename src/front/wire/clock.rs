@@ -1,7 +1,8 @@
 //! Puts answers, which count from now, on the original clock.
 
+use super::RepairExtras;
 use crate::base::arithmetic::sum;
-use crate::engine::planner::{Outcome, Solution, Statistics};
+use crate::engine::planner::{Improvement, Outcome, Solution, Statistics};
 use crate::engine::repair::Repair;
 use crate::pddl::model::Problem;
 
@@ -40,8 +41,18 @@ impl Clock {
         if let Outcome::Solved(solution) = outcome {
             self.solution(solution);
         }
-        let plans = statistics.improvements.iter_mut().chain(&mut statistics.missed);
-        plans.flat_map(|it| [&mut it.cost, &mut it.bound]).for_each(|cost| add(cost, self.cost_so_far));
+        statistics.improvements.iter_mut().chain(&mut statistics.missed).for_each(|it| self.improvement(it));
+    }
+
+    pub(crate) fn improvement(self, improvement: &mut Improvement) {
+        [&mut improvement.cost, &mut improvement.bound].into_iter().for_each(|cost| add(cost, self.cost_so_far));
+    }
+
+    pub(crate) fn extras(self, RepairExtras { comparison, front, cheaper }: &mut RepairExtras) {
+        let sides = comparison.iter_mut().flat_map(|it| [&mut it.repair.result, &mut it.scratch.result]);
+        sides.for_each(|side| self.repair(side));
+        let points = front.iter_mut().flat_map(|it| it.points.iter_mut().chain(&mut it.scratch));
+        points.chain(cheaper).for_each(|point| self.solution(&mut point.solution));
     }
 
     pub(crate) fn repair(self, repair: &mut Repair) {

@@ -19,6 +19,8 @@ mod changes;
 #[cfg(feature = "cli")]
 mod clock;
 mod diagnostic;
+mod dropped;
+mod front;
 pub(crate) mod json;
 mod monitor;
 #[cfg(feature = "cli")]
@@ -28,19 +30,28 @@ mod repair;
 mod saved_problem;
 mod schedule;
 mod solve;
+mod stability;
 
 pub use changes::apply_changes;
 pub use diagnostic::{diagnostic_json, error_json};
 pub use monitor::{Journal, JournalledReply, MonitorRun, read_event, rejection_json, reply_json};
 pub use plan::{explanation_json, flaw_json, read_plan, read_plan_within, validation_json};
-pub use repair::{comparison_json, repair_json};
-pub use saved_problem::{resume_problem, saved_problem};
+pub use repair::{RepairExtras, comparison_json, repair_json, repair_json_with};
+pub use saved_problem::{repaired_problem, resume_problem, saved_problem};
 pub use schedule::{repair_csv, schedule_csv};
 pub use solve::{outcome_json, outcome_json_within};
 
 #[cfg(feature = "cli")]
 pub(crate) use {
-    changes::Changes, clock::Clock, diagnostic::diagnostic, monitor::*, path::*, repair::*, schedule::text_cell,
+    changes::Changes,
+    clock::Clock,
+    diagnostic::diagnostic,
+    dropped::dropped_lines,
+    monitor::*,
+    path::*,
+    repair::*,
+    saved_problem::saved_with_solution,
+    schedule::{has_moved, text_cell},
 };
 pub(crate) use {plan::*, solve::*};
 

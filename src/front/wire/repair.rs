@@ -1,13 +1,28 @@
 //! The documents of `replan repair`.
 
+use super::dropped::DroppedFields;
+use super::front::{Alternative, FrontFields};
 use super::solve::status_of;
-use super::{Effort, PlanFlaw, PlanStep, SolveDocument, json};
+use super::stability::PlanStability;
+use super::{Effort, LinkedSteps, PlanFlaw, PlanStep, SolveDocument, json};
 use crate::base::{Budget, Error, Stop};
 use crate::engine::planner::Options;
-use crate::engine::repair::{Comparison, Contender, Recommendation, Repair};
+use crate::engine::repair::{Comparison, Contender, Front, FrontPoint, Recommendation, Repair};
 use crate::pddl::model::Problem;
 use crate::pddl::plan::Plan;
 use serde::{Deserialize, Serialize};
+
+/// What else the planner was asked about a repair, for its document and its page.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct RepairExtras {
+    /// From [`Planner::compare`](crate::Planner::compare).
+    pub comparison: Option<Comparison>,
+    /// From [`Planner::front`](crate::Planner::front).
+    pub front: Option<Front>,
+    /// From [`Planner::cheaper_nearby`](crate::Planner::cheaper_nearby).
+    pub cheaper: Option<FrontPoint>,
+}
 
 /// A mended plan.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -22,6 +37,15 @@ pub(crate) struct RepairDocument {
     pub(crate) minimal: bool,
     /// What became of the old steps.
     pub(crate) diff: Option<StepDiff>,
+    /// How the kept steps differ in time, in order and in who does the work.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) stability: Option<PlanStability>,
+    /// What the balanced objective charged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) prices: Option<RepairPrices>,
+    /// A much better plan that takes more changes, if a short search found one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) cheaper: Option<Alternative>,
     /// What is wrong with the old plan.
     pub(crate) broken: Vec<PlanFlaw>,
     /// How the old plan goes against the constraints.
@@ -36,6 +60,19 @@ pub(crate) struct RepairDocument {
     /// What a comparison adds.
     #[serde(flatten)]
     pub(crate) comparison: Option<ComparisonFields>,
+    /// What the front adds.
+    #[serde(flatten)]
+    pub(crate) front: Option<FrontFields>,
+}
+
+/// Prices in units of the metric.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+pub(crate) struct RepairPrices {
+    /// For adding or removing one step.
+    change_cost: f64,
+    /// For moving the start of one step by one unit of time.
+    shift_cost: f64,
 }
 
 /// Steps such as `(move a b)`, by their fate.
@@ -72,17 +109,23 @@ pub(crate) struct ComparisonFields {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 pub(crate) struct Measures {
-    /// `solved`, `unsolvable`, `gave-up` or `stopped`.
+    /// `solved`, `partial`, `unsolvable`, `gave-up` or `stopped`.
     pub(crate) status: String,
     /// Why there is no plan.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) reason: Option<String>,
+    /// What a partial plan leaves out.
+    #[serde(flatten)]
+    pub(crate) dropped: DroppedFields,
     /// The value of the metric, or else the makespan or the number of steps.
     pub(crate) cost: Option<f64>,
     /// When the last step of a temporal plan ends.
     pub(crate) makespan: Option<f64>,
     /// The distance from the old plan.
     pub(crate) distance: Option<usize>,
+    /// How the kept steps differ in time, in order and in who does the work.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) stability: Option<PlanStability>,
     /// How many commitments the plan keeps.
     pub(crate) commitments_kept: Option<usize>,
     /// How many causal links only one of this plan and the old plan has.
@@ -95,7 +138,18 @@ pub(crate) struct Measures {
 
 /// The document of `replan repair`, for a repair of `old`. `options` are those that the planner used.
 pub fn repair_json(problem: &Problem, old: &Plan, repair: &Repair, options: &Options) -> Result<String, Error> {
-    Ok(json::write(&RepairDocument::new(problem, old, repair, options.epsilon, &Budget::unlimited())?))
+    repair_json_with(problem, old, repair, &RepairExtras::default(), options)
+}
+
+/// Like [`repair_json`], with the fields of a comparison, a front and a cheaper plan.
+pub fn repair_json_with(
+    problem: &Problem,
+    old: &Plan,
+    repair: &Repair,
+    extras: &RepairExtras,
+    options: &Options,
+) -> Result<String, Error> {
+    Ok(json::write(&RepairDocument::new(problem, old, repair, extras, options.epsilon, &Budget::unlimited())?))
 }
 
 /// The document of `replan repair --compare`. `options` are those that the planner used.
@@ -105,8 +159,8 @@ pub fn comparison_json(
     comparison: &Comparison,
     options: &Options,
 ) -> Result<String, Error> {
-    let document = RepairDocument::new(problem, old, &comparison.repair.result, options.epsilon, &Budget::unlimited())?;
-    Ok(json::write(&RepairDocument { comparison: Some(comparison.into()), ..document }))
+    let extras = RepairExtras { comparison: Some(comparison.clone()), ..RepairExtras::default() };
+    repair_json_with(problem, old, &comparison.repair.result, &extras, options)
 }
 
 impl RepairDocument {
@@ -115,10 +169,12 @@ impl RepairDocument {
         problem: &Problem,
         old: &Plan,
         repair: &Repair,
+        extras: &RepairExtras,
         epsilon: f64,
         budget: &Budget,
     ) -> Result<Self, Error> {
-        let after = repair.world(problem);
+        let plan =
+            repair.outcome.solution().map(|it| LinkedSteps::of(&repair.world(problem), &it.plan, epsilon, budget));
         let diff = repair.outcome.solution().map(|solution| {
             let (old, new) =
                 (|&at: &usize| old.steps()[at].to_string(), |&at: &usize| solution.plan.steps()[at].to_string());
@@ -129,15 +185,19 @@ impl RepairDocument {
             }
         });
         Ok(Self {
-            answer: SolveDocument::within(&after, &repair.outcome, &repair.statistics, epsilon, budget)?,
+            answer: SolveDocument::new(&repair.outcome, &repair.statistics, plan.transpose()?),
             distance: repair.distance,
             minimal: repair.minimal,
             diff,
+            stability: repair.stability.as_ref().map(Into::into),
+            prices: repair.prices.map(|(change_cost, shift_cost)| RepairPrices { change_cost, shift_cost }),
+            cheaper: extras.cheaper.as_ref().map(Into::into),
             broken: repair.broken.iter().map(PlanFlaw::from).collect(),
             unmet: repair.unmet.clone(),
             unkept: repair.unkept.iter().map(|&at| old.steps()[at].to_string()).collect(),
             interrupted: repair.interrupted.iter().map(ToString::to_string).collect(),
-            comparison: None,
+            comparison: extras.comparison.as_ref().map(Into::into),
+            front: extras.front.as_ref().map(Into::into),
         })
     }
 
@@ -168,6 +228,8 @@ impl From<&Contender> for Measures {
         Self {
             status: status.into(),
             reason,
+            dropped: DroppedFields::of(solution),
+            stability: result.stability.as_ref().map(Into::into),
             cost: solution.and_then(|solution| solution.cost),
             makespan: solution.and_then(|solution| solution.makespan),
             distance: result.distance,

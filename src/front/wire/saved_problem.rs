@@ -1,9 +1,12 @@
 //! A changed world as a PDDL problem for the original domain. A last comment holds, in JSON, what PDDL cannot state.
 
+use super::dropped::dropped_lines;
 use super::{VERSION, json};
 use crate::base::{Budget, Decimal, Diagnostic, Error, ErrorKind, Source, Span, bail};
 use crate::check::semantics::GroundStep;
 use crate::check::validate::ValidationOptions;
+use crate::engine::planner::Solution;
+use crate::engine::repair::Repair;
 use crate::pddl::model::{Armed, Model, Objects, Problem, Running, VariableId};
 use crate::pddl::plan::{Plan, Step};
 use serde::{Deserialize, Serialize};
@@ -39,7 +42,32 @@ struct SavedAction {
     armed: Vec<Option<Vec<Vec<String>>>>,
 }
 
-/// The file of `replan repair --problem-file`: `changed` as a problem for the domain that `original` was read with.
+/// The file of `replan repair --problem-file`: [`saved_problem`] for a repair that was made for `changed`.
+///
+/// The actions that it cuts short are no longer running, and the goals that it drops are named only in comments.
+pub fn repaired_problem(
+    original: &Problem,
+    changed: &Problem,
+    repair: &Repair,
+    options: &ValidationOptions,
+    budget: &Budget,
+) -> Result<String, Error> {
+    saved_with_solution(original, &repair.world(changed), repair.outcome.solution(), options, budget)
+}
+
+/// `world` is the problem for which the solution is valid.
+pub(crate) fn saved_with_solution(
+    original: &Problem,
+    world: &Problem,
+    solution: Option<&Solution>,
+    options: &ValidationOptions,
+    budget: &Budget,
+) -> Result<String, Error> {
+    let comments: String = solution.into_iter().flat_map(dropped_lines).map(|line| format!("; {line}\n")).collect();
+    Ok(comments + &saved_problem(original, world, solution.map(|it| &it.plan), options, budget)?)
+}
+
+/// `changed` as a problem for the domain that `original` was read with.
 ///
 /// `plan` is a plan for `changed`, if there is one. With [`Problem::now`] added to its times, it is valid for the file
 /// as plain PDDL, or else this is an error. [`resume_problem`] reads the rest.

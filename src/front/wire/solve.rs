@@ -1,6 +1,7 @@
 //! The document of `replan solve`.
 
 use super::LinkedSteps;
+use super::dropped::DroppedFields;
 use crate::base::{Budget, Error, Stop};
 use crate::engine::planner::{Options, Outcome, Statistics};
 use crate::pddl::model::Problem;
@@ -12,11 +13,14 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct SolveDocument {
     /// The version of this format.
     pub(crate) version: u32,
-    /// `solved`, `unsolvable`, `gave-up` or `stopped`.
+    /// `solved`, `partial`, `unsolvable`, `gave-up` or `stopped`.
     pub(crate) status: String,
     /// Why there is no plan. For `stopped`: `time`, `memory`, `work` or `cancelled`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) reason: Option<String>,
+    /// What a partial plan leaves out.
+    #[serde(flatten)]
+    pub(crate) dropped: DroppedFields,
     /// The value of the metric, or else the makespan or the number of steps.
     pub(crate) cost: Option<f64>,
     /// When the last step of a temporal plan ends.
@@ -89,7 +93,8 @@ impl From<&Statistics> for Effort {
 /// The `"status"` and `"reason"` of an outcome.
 pub(crate) fn status_of(outcome: &Outcome) -> (&'static str, Option<String>) {
     match outcome {
-        Outcome::Solved(_) => ("solved", None),
+        Outcome::Solved(solution) if solution.dropped.is_empty() => ("solved", None),
+        Outcome::Solved(_) => ("partial", None),
         Outcome::Unsolvable(reason) => ("unsolvable", Some(reason.clone())),
         Outcome::GaveUp(reason) => ("gave-up", Some(reason.clone())),
         Outcome::Stopped(Stop::Time) => ("stopped", Some("time".into())),
@@ -135,7 +140,7 @@ impl SolveDocument {
         epsilon: f64,
         budget: &Budget,
     ) -> Result<Self, Error> {
-        let plan = outcome.solution().map(|solution| LinkedSteps::of(problem, &solution.plan, epsilon, budget));
+        let plan = outcome.solution().map(|it| LinkedSteps::of(&it.problem(problem), &it.plan, epsilon, budget));
         Ok(Self::new(outcome, statistics, plan.transpose()?))
     }
 
@@ -149,12 +154,13 @@ impl SolveDocument {
         Self::new(&Outcome::Stopped(stop), &Statistics::default(), None)
     }
 
-    fn new(outcome: &Outcome, statistics: &Statistics, plan: Option<LinkedSteps>) -> Self {
+    pub(super) fn new(outcome: &Outcome, statistics: &Statistics, plan: Option<LinkedSteps>) -> Self {
         let (solution, (status, reason)) = (outcome.solution(), status_of(outcome));
         Self {
             version: super::VERSION,
             status: status.into(),
             reason,
+            dropped: DroppedFields::of(solution),
             cost: solution.and_then(|solution| solution.cost),
             makespan: solution.and_then(|solution| solution.makespan),
             now: None,

@@ -1,17 +1,16 @@
 //! `replan solve`.
 
 use crate::base::{Decimal, Error};
-use crate::engine::planner::{Options, Outcome, Planner, Progress, Quality, Solution, Statistics};
+use crate::engine::planner::{Options, Outcome, Planner, Progress, Quality, Statistics};
+use crate::front::cli::interim::Interim;
 use crate::front::cli::planning::{PlanFormat, Planning};
-use crate::front::cli::progress::ProgressLine;
 use crate::front::cli::{Answer, Reading, guard, output};
 use crate::front::wire::{Clock, SolveDocument, json, resume_problem};
-use crate::pddl::model::Problem;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 
 /// Find a plan for a classical, numeric or durative problem
 #[derive(clap::Args)]
+#[command(mut_arg("format", |format| format.value_parser(PlanFormat::of_one_plan())))]
 #[command(after_help = "\
 Examples:
   replan solve domain.pddl problem.pddl
@@ -46,7 +45,8 @@ impl Args {
         self.planning.plan_file = self.planning.plan_file.or(self.plan);
         let planning = &self.planning;
         guard::answer_in_json_with(|stop| json::write(&SolveDocument::stopped(stop)));
-        let budget = planning.limits.budget();
+        let budget =
+            if planning.partial { planning.limits.budget_with_time_to_answer() } else { planning.limits.budget() };
         planning.check_plan_file([&self.domain, &self.problem].into_iter().chain(&self.rules))?;
         let quality = match (self.optimal, self.anytime) {
             (true, _) => Quality::Optimal,
@@ -57,36 +57,17 @@ impl Args {
         let (mut problem, source) = input.problem_and_source(&self.domain, &self.problem)?;
         resume_problem(&mut problem, &source)?;
         let (clock, now) = (Clock::of(&problem), problem.now());
-        // An anytime search has the problem to itself while its plans are printed.
-        let shown = (self.anytime || self.rules.is_some() || now != 0.0).then(|| problem.on_clock().into_owned());
+        let shown = (self.rules.is_some() || now != 0.0).then(|| problem.on_clock().into_owned());
+        let interim = Interim::new(planning, &problem, self.anytime, &budget);
         problem.put_metric_on_clock();
         if let Some(rules) = input.rules(self.rules.as_deref())? {
             problem = rules.constrain(&problem)?;
         }
         let max_cost = self.max_cost.map(|cost| clock.cost_from_now(cost));
         let mut planner = Planner::with_options(problem, Options { quality, max_cost, ..planning.options() });
-        let document = |problem: &Problem, outcome: &Outcome, statistics: &Statistics| {
-            Ok(json::write(&SolveDocument::within(problem, outcome, statistics, planning.epsilon, &budget)?.at(now))
-                + "\n")
-        };
-        let (line, offered) = (ProgressLine::new(!planning.is_quiet()), Mutex::new(None));
-        let mut outcome = planner.solve_observed(&budget, &|progress| {
-            line.show(progress);
-            let (Progress::Improved(solution), Some(problem)) = (progress, &shown) else { return };
-            let solution = &mut Solution::clone(solution);
-            clock.solution(solution);
-            let text = match planning.format {
-                PlanFormat::Json => document(problem, &Outcome::Solved(solution.clone()), &Statistics::default()).ok(),
-                _ => Some(planning.plan_text(problem, solution, &budget).0),
-            };
-            if let Some(text) = text {
-                guard::offer(text.clone());
-                *offered.lock().unwrap_or_else(PoisonError::into_inner) = Some(text);
-            }
-            // The last plan is saved again below, where a failure is reported.
-            let _ = planning.save(solution);
-        })?;
-        drop(line);
+        let observer = |progress: Progress| interim.observe(progress, |_| Ok(()), |document, _| json::write(&document));
+        let mut outcome = planner.solve_observed(&budget, &observer)?;
+        let offered = interim.finish();
         let statistics = &mut planner.statistics().clone();
         clock.outcome(&mut outcome, statistics);
         let saved = outcome.solution().map_or(Ok(()), |solution| planning.save(solution));
@@ -94,12 +75,15 @@ impl Args {
         if planning.format != PlanFormat::Json {
             planning.print_plan(problem, &outcome, &budget)?;
         } else if saved.is_ok() {
-            let offered = offered.into_inner().unwrap_or_else(PoisonError::into_inner);
-            output::print(&match (document(problem, &outcome, statistics), offered) {
+            let document = |outcome: &Outcome, statistics: &Statistics| {
+                let document = SolveDocument::within(problem, outcome, statistics, planning.epsilon, &budget)?;
+                Ok(json::write(&document.at(now)) + "\n")
+            };
+            output::print(&match (document(&outcome, statistics), offered) {
                 (Err(Error::Stopped(_)), Some(offered)) => offered,
                 (Err(Error::Stopped(stop)), None) => {
                     outcome = Outcome::Stopped(stop);
-                    document(problem, &outcome, statistics)?
+                    document(&outcome, statistics)?
                 }
                 (text, _) => text?,
             })?;

@@ -1,9 +1,8 @@
 //! What the break and the repair did to each step, on the reader's clock and with the reader's numbers.
 
-use super::RepairContext;
 use crate::base::arithmetic::sum;
 use crate::base::{Budget, HashMap, IndexSet};
-use crate::check::causal::{Span, Stability, forced_links, resources};
+use crate::check::causal::{Span, forced_links, resources};
 use crate::check::validate::{Actor, Flaw, FlawKind};
 use crate::engine::repair::Repair;
 use crate::front::report::drawing::interval;
@@ -79,7 +78,6 @@ impl Damage {
 pub(super) struct Changes<'p> {
     /// The old steps by their index, then the added steps, then the running actions.
     pub(super) all: Vec<Change<'p>>,
-    pub(super) stability: Stability,
     pub(super) has_times: bool,
     pub(super) has_new_plan: bool,
     /// The flaws of the goal and of running actions.
@@ -88,15 +86,14 @@ pub(super) struct Changes<'p> {
 
 impl<'p> Changes<'p> {
     /// The plans are the old one, the new one, which is empty if there is none, and the running actions.
-    pub(super) fn new(problem: &Problem, plans: [&'p Plan; 3], repair: &Repair, context: &RepairContext) -> Self {
+    pub(super) fn new(problem: &Problem, plans: [&'p Plan; 3], repair: &Repair) -> Self {
         let ([old, new, running], budget) = (plans, Budget::unlimited());
         let has_times = plans.iter().flat_map(|plan| plan.steps()).any(|step| step.time.is_some());
-        let old_number = |at: usize| context.old_numbers.get(at).copied().unwrap_or(at + 1);
         // Without times, the new plan begins at the position at which the old one does.
-        let first = if old.steps().is_empty() { 1 } else { old_number(0) };
+        let first = if old.steps().is_empty() { 1 } else { old.number(0) };
         let place = |plan: &Plan, at: usize| {
             let ((start, end), position) = (plan.steps()[at].interval(at), (first + at) as f64);
-            let timed = (sum(start, context.clock), sum(end, context.clock));
+            let timed = (sum(start, problem.now()), sum(end, problem.now()));
             Some(if has_times { timed } else { (position - 0.5, position + 0.5) })
         };
 
@@ -117,7 +114,7 @@ impl<'p> Changes<'p> {
         let mut all = Vec::new();
         for (at, step) in old.steps().iter().enumerate() {
             all.push(Change {
-                number: Some(old_number(at)),
+                number: Some(old.number(at)),
                 old: place(old, at),
                 ..change(step, old_resources[at], Fate::Kept)
             });
@@ -138,11 +135,10 @@ impl<'p> Changes<'p> {
             all.push(Change { old, new: old.filter(|_| !is_cut), notes, ..change(step, running_resources[at], fate) });
         }
 
-        let stability = Stability::of(problem, old, new, &repair.diff.kept, &budget).unwrap_or_default();
-        for shift in &stability.shifts {
+        for shift in repair.stability.iter().flat_map(|it| &it.shifts) {
             (all[shift.old_step].fate, all[shift.old_step].shift) = (Fate::Shifted, Some(shift.by));
         }
-        for goal in &stability.reassigned {
+        for goal in repair.stability.iter().flat_map(|it| &it.reassigned) {
             let taker = &mut all[index_of_new[goal.new_step]];
             taker.fate = Fate::Reassigned;
             taker.notes.push(format!("takes {} from {}", goal.goal, goal.from));
@@ -160,7 +156,7 @@ impl<'p> Changes<'p> {
             }
         }
         mark_reached(problem, old, &mut all, &budget);
-        Self { all, stability, has_times, has_new_plan: repair.outcome.solution().is_some(), other_flaws }
+        Self { all, has_times, has_new_plan: repair.outcome.solution().is_some(), other_flaws }
     }
 
     /// Such as "300 to 305" or "position 12".

@@ -6,6 +6,7 @@ use crate::check::validate::{Actor, ValidationOptions, is_later};
 use crate::engine::repair::{BailOut, Repair, RepairOptions};
 use crate::engine::rewrite::advance::delayed;
 use crate::front::cli::Input;
+use crate::front::cli::planning::with_number;
 use crate::front::wire::Changes;
 use crate::pddl::model::Problem;
 use crate::pddl::plan::{Plan, Step};
@@ -37,7 +38,7 @@ pub(super) struct Situation {
     #[arg(long, value_name = "CHANGE")]
     remove_timed: Vec<String>,
     /// A timed change and its new time, as in '(at 560 (not (open dock)))=590'
-    #[arg(long, value_name = "CHANGE=TIME", value_parser = new_time)]
+    #[arg(long, value_name = "CHANGE=TIME", value_parser = with_number("a timed change and its new time, such as `(at 500 (open dock))=520`"))]
     move_timed: Vec<(String, f64)>,
     /// A new timed change, as in '(at 500 (open dock))' or '(at 600 (= (price) 3))'
     #[arg(long, value_name = "CHANGE")]
@@ -83,6 +84,13 @@ pub(super) struct Constraints {
     /// A running step that may be cut short, and the step to take then: '(fly p a b)=(divert p a c)'
     #[arg(long, value_name = "RUNNING=STEP", value_parser = bail_out)]
     bail_out: Vec<BailOut>,
+    /// For so long from now, start the old steps as planned, and no others
+    #[arg(long, value_name = "TIME", default_value_t = 0.0, allow_negative_numbers = true)]
+    freeze: f64,
+    /// A fact that must hold by a time on the original clock, as in '(delivered o1)=480'
+    #[arg(long, value_name = "GOAL=TIME")]
+    #[arg(value_parser = with_number("a goal and a time, such as `(delivered o1)=480`"))]
+    promise: Vec<(String, f64)>,
 }
 
 impl Situation {
@@ -167,7 +175,12 @@ impl Rest {
             .flat_map(|flaw| [&mut flaw.actor].into_iter().chain(&mut flaw.culprit));
         let blamed = actors.filter_map(|actor| if let Actor::Step(at) = actor { Some(at) } else { None });
         let kept = repair.diff.kept.iter_mut().map(|(was, _)| was);
-        kept.chain(&mut repair.diff.removed)
+        let moved = repair.stability.iter_mut().flat_map(|stability| {
+            let shifted = stability.shifts.iter_mut().map(|it| &mut it.old_step);
+            shifted.chain(stability.reassigned.iter_mut().map(|it| &mut it.old_step))
+        });
+        kept.chain(moved)
+            .chain(&mut repair.diff.removed)
             .chain(&mut repair.unkept)
             .chain(blamed)
             .for_each(|at| *at = self.places[*at]);
@@ -176,7 +189,7 @@ impl Rest {
 }
 
 impl Constraints {
-    pub(super) fn options(&self, plan: &Plan, rest: &Rest) -> Result<RepairOptions, Error> {
+    pub(super) fn options(&self, plan: &Plan, rest: &Rest, now: f64) -> Result<RepairOptions, Error> {
         let kept = |text: &String| match text.trim().parse::<usize>() {
             Ok(number) => match number.checked_sub(1).and_then(|at| Some((at, plan.steps().get(at)?))) {
                 Some((at, step)) if rest.begun.contains(&at) => {
@@ -190,7 +203,19 @@ impl Constraints {
         let keep = self.keep.iter().map(|text| {
             kept(text).map_err(|cause| Error::input(ErrorKind::InvalidValue, format!("cannot keep `{text}`: {cause}")))
         });
+        let from_now = |(goal, time): &(String, f64)| {
+            if !(now..f64::INFINITY).contains(time) {
+                bail!(
+                    InvalidValue,
+                    "cannot promise `{goal}` by {time}: the time must be finite, and it is now {}",
+                    Decimal(now)
+                );
+            }
+            Ok((goal.clone(), difference(*time, now)))
+        };
         Ok(RepairOptions {
+            freeze: self.freeze,
+            promises: self.promise.iter().map(from_now).collect::<Result<_, _>>()?,
             keep: keep.collect::<Result<_, _>>()?,
             forbid: self.forbid.clone(),
             max_distance: self.max_distance,
@@ -216,11 +241,6 @@ fn assignment(text: &str) -> Result<(String, Option<f64>), String> {
         number => Some((fluent.to_owned(), Some(number.parse().ok()?))),
     });
     parsed.ok_or_else(|| "expected a fluent and a number or `null`, such as `(fuel van)=3`".to_owned())
-}
-
-fn new_time(text: &str) -> Result<(String, f64), String> {
-    let parsed = text.rsplit_once('=').and_then(|(change, time)| Some((change.to_owned(), time.trim().parse().ok()?)));
-    parsed.ok_or_else(|| "expected a timed change and its new time, such as `(at 500 (open dock))=520`".to_owned())
 }
 
 fn bail_out(text: &str) -> Result<BailOut, String> {

@@ -2,34 +2,38 @@
 
 use crate::base::{Budget, Error, bail};
 use crate::check::validate::ValidationOptions;
+use crate::engine::planner::Solution;
 use crate::engine::repair::Repair;
 use crate::front::cli::output;
 use crate::front::cli::planning::defines;
-use crate::front::wire::saved_problem;
+use crate::front::wire::{repaired_problem, saved_with_solution};
 use crate::pddl::model::Problem;
 use std::path::{Path, PathBuf};
 
+/// The plans that it is written for count their times from now.
 pub(super) struct ProblemFile<'a> {
-    path: &'a Path,
-    text: String,
+    pub(super) path: &'a Path,
+    pub(super) original: Problem,
+    pub(super) changed: Problem,
+    pub(super) epsilon: f64,
+    pub(super) budget: &'a Budget,
 }
 
-impl<'a> ProblemFile<'a> {
-    /// The times of `repair` count from now.
-    pub(super) fn new(
-        path: &'a Path,
-        original: &Problem,
-        changed: &Problem,
-        repair: &Repair,
-        epsilon: f64,
-        budget: &Budget,
-    ) -> Result<Self, Error> {
-        let (plan, options) = (repair.outcome.solution().map(|it| &it.plan), ValidationOptions::with_epsilon(epsilon));
-        Ok(Self { path, text: saved_problem(original, &repair.world(changed), plan, &options, &budget.with_grace())? })
+impl ProblemFile<'_> {
+    pub(super) fn write(&self, repair: &Repair) -> Result<(), Error> {
+        let (options, budget) = (ValidationOptions::with_epsilon(self.epsilon), self.budget.with_grace());
+        output::write_atomically(
+            self.path,
+            &repaired_problem(&self.original, &self.changed, repair, &options, &budget)?,
+        )
     }
 
-    pub(super) fn write(&self) -> Result<(), Error> {
-        output::write_atomically(self.path, &self.text)
+    /// For a plan that cuts no running action short.
+    pub(super) fn write_for(&self, solution: &Solution) -> Result<(), Error> {
+        let (options, budget) = (ValidationOptions::with_epsilon(self.epsilon), self.budget.with_grace());
+        let text =
+            saved_with_solution(&self.original, &solution.problem(&self.changed), Some(solution), &options, &budget)?;
+        output::write_atomically(self.path, &text)
     }
 }
 
