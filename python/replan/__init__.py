@@ -24,17 +24,18 @@ from .monitor import Monitor, Reply
 from .path import Graph, Grid, Route
 from .plan import Plan, Step
 from .planner import SEARCHES, Planner, explain, repair, solve, validate
+from .repairs import Comparison, Contender, Front, FrontPoint, Prices, Reassignment, Repair, Shift, Stability
 from .results import (
-    Comparison,
-    Contender,
+    DroppedGoal,
     Explanation,
     Improvement,
     Link,
     Progress,
-    Repair,
     Result,
     Statistics,
+    Timing,
     Verdict,
+    WindowEdge,
 )
 from .simulator import RunningStep, Simulator
 
@@ -47,9 +48,12 @@ __all__ = [
     "Comparison",
     "Contender",
     "Diagnostic",
+    "DroppedGoal",
     "ErrorKind",
     "Explanation",
     "Flaw",
+    "Front",
+    "FrontPoint",
     "Graph",
     "Grid",
     "Improvement",
@@ -62,7 +66,9 @@ __all__ = [
     "NoAnswerError",
     "Plan",
     "Planner",
+    "Prices",
     "Progress",
+    "Reassignment",
     "RefusedError",
     "Repair",
     "ReplanError",
@@ -70,11 +76,15 @@ __all__ = [
     "Result",
     "Route",
     "RunningStep",
+    "Shift",
     "Simulator",
+    "Stability",
     "Statistics",
     "Step",
+    "Timing",
     "UnsolvableError",
     "Verdict",
+    "WindowEdge",
     "explain",
     "repair",
     "solve",

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from . import _native
 from ._copying import Copyable
 from ._documents import build
-from ._input import judging, number, optional_number, readings, several, string, to_json, whole
+from ._input import flag, judging, number, numbers_by_name, optional_number, readings, several, string, to_json, whole
 from ._native import Canceller
 from .errors import Diagnostic
 from .plan import Plan, PlanLike, Step, plan_of, plan_source
@@ -47,6 +47,16 @@ class Editable(Copyable):
         """The goal."""
         return self._native.goal()
 
+    @property
+    def goals(self) -> list[str]:
+        """The single goals: the parts of the goal's `and`, with each `forall` among them spelt out."""
+        return self._native.goals()
+
+    @property
+    def now(self) -> float:
+        """What the original clock shows at time 0 of plans. Advancing moves it, and a saved problem holds it."""
+        return self._native.now()
+
     def fact(self, fact: str) -> bool:
         """Whether a fact is true."""
         return self._native.fact(string("fact", fact))
@@ -59,6 +69,13 @@ class Editable(Copyable):
         """The domain and the problem as they are now. Running actions, which PDDL lacks, are only comments."""
         return self._native.pddl()
 
+    def saved_problem(self, plan: PlanLike | None = None) -> str:
+        """The problem as it is now, for the domain as it was read and on the original clock. A `Planner` resumes it.
+
+        Other tools can check `plan.delayed(now)` against it.
+        """
+        return self._native.saved_problem(None if plan is None else plan_source(plan), judging(None, None, None))
+
     def set_fact(self, fact: str, holds: bool = True, *, at: float | None = None) -> None:
         """Makes a fact true or false, now or at a time from now."""
         self._native.set_fact(string("fact", fact), holds, optional_number("at", at))
@@ -66,6 +83,18 @@ class Editable(Copyable):
     def set_value(self, fluent: str, value: float | None, *, at: float | None = None) -> None:
         """Gives a fluent a value, now or at a time from now. `None` makes it undefined."""
         self._native.set_value(string("fluent", fluent), optional_number("value", value), optional_number("at", at))
+
+    def add_timed_change(self, change: str) -> None:
+        """Adds one such as `(at 500 (open dock))` or `(at 600 (= (price) 3))`, on the original clock."""
+        self._native.change(to_json({"add_timed": [string("change", change)]}))
+
+    def remove_timed_change(self, change: str) -> None:
+        """Removes one that is still to come, spelt as for `add_timed_change`."""
+        self._native.change(to_json({"remove_timed": [string("change", change)]}))
+
+    def move_timed_changes(self, moves: Mapping[str, float]) -> None:
+        """Gives timed changes new times on the original clock, all at once: a deadline, or both ends of a window."""
+        self._native.change(to_json({"move_timed": numbers_by_name("moves", moves)}))
 
     def clear_timed_changes(self) -> None:
         """Removes every change at a fixed time, whether it was read or set."""
@@ -89,6 +118,14 @@ class Editable(Copyable):
         """Replaces the goal."""
         self._native.set_goal(string("goal", goal))
 
+    def add_goal(self, goal: str) -> None:
+        """Asks for a condition as well."""
+        self._native.change(to_json({"add_goals": [string("goal", goal)]}))
+
+    def remove_goal(self, goal: str) -> None:
+        """Cancels one of the `goals`."""
+        self._native.change(to_json({"remove_goals": [string("goal", goal)]}))
+
     def set_metric(self, metric: str | None) -> None:
         """Sets a metric such as `minimize (total-cost)`, or removes it."""
         self._native.set_metric(None if metric is None else string("metric", metric))
@@ -97,9 +134,9 @@ class Editable(Copyable):
         """Adds an object of a type that the domain declares."""
         self._native.add_object(string("name", name), string("type", type))
 
-    def remove_object(self, name: str) -> None:
-        """Removes an object, with its facts and values."""
-        self._native.remove_object(string("name", name))
+    def remove_object(self, name: str, *, with_goals: bool = False) -> None:
+        """Removes an object, with its facts and values. A goal that names it is an error, or is cancelled if asked."""
+        self._native.remove_object(string("name", name), flag("with_goals", with_goals))
 
     def add_action(self, definition: str) -> None:
         """Adds an `(:action …)` or a `(:durative-action …)`."""

@@ -98,6 +98,12 @@ def tuples(name: str, given: Iterable[Any], size: int, shape: str) -> list[tuple
     return found
 
 
+def numbers_by_name(name: str, given: Mapping[str, float] | None) -> dict[str, float]:
+    if not isinstance(given, Mapping | None):
+        raise mistyped(name, "a mapping from str to numbers", given)
+    return {string(f"a key of {name}", key): number(key, value) for key, value in (given or {}).items()}
+
+
 def readings(true: str | Iterable[str], false: str | Iterable[str], values: Mapping[str, Any] | None) -> Document:
     if not isinstance(values, Mapping | None):
         raise mistyped("values", "a mapping from fluents to numbers", values)

@@ -1,7 +1,7 @@
 """The keyword arguments that are passed on whole, so that type checkers and editors know them."""
 
-from collections.abc import Callable, Iterable
-from typing import TypedDict
+from collections.abc import Callable, Iterable, Mapping
+from typing import Literal, TypedDict
 
 from ._input import Text
 from ._native import Canceller
@@ -14,9 +14,16 @@ class _Stoppable(TypedDict, total=False):
     canceller: Canceller | None
 
 
-class SolveOptions(_Stoppable, total=False):
-    optimal: bool
+class _Aims(TypedDict, total=False):
     anytime: bool
+    partial: bool
+    priorities: Mapping[str, float] | None
+    margin: float
+    window_margin: float
+
+
+class SolveOptions(_Aims, _Stoppable, total=False):
+    optimal: bool
     max_cost: float | None
     on_plan: Callable[[Improvement], object] | None
     on_progress: Callable[[Progress], object] | None
@@ -33,7 +40,12 @@ class ExplainOptions(_Stoppable, total=False):
     duration_tolerance: float | None
 
 
-class Constraints(TypedDict, total=False):
+class Constraints(_Aims, total=False):
+    objective: Literal["distance", "balanced"]
+    change_cost: float | None
+    shift_cost: float | None
+    freeze: float
+    promises: Mapping[str, float] | None
     min_distance: bool
     keep_idle: bool
     own: Iterable[int] | None
@@ -45,6 +57,9 @@ class Constraints(TypedDict, total=False):
 
 
 class RepairOptions(Constraints, _Stoppable, total=False):
+    front: bool
+    cheaper: bool
+    on_plan: Callable[[Improvement], object] | None
     memory_limit: float | None
 
 

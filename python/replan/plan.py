@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from math import isfinite
 from typing import Any, overload
@@ -78,6 +78,17 @@ class Plan(Sequence[Step]):
     def __str__(self) -> str:
         """The text of a plan file."""
         return "".join(_line(step) for step in self._steps)
+
+    def delayed(self, by: float) -> Plan:
+        """The same steps, starting so much later. With a planner's `now`, that puts them on the original clock."""
+        delay = Decimal(repr(number("by", by)))
+        return Plan(it if it.time is None else replace(it, time=float(Decimal(repr(it.time)) + delay)) for it in self)
+
+    def to_csv(self) -> str:
+        """The table of `replan solve --format csv`, on the original clock, for a plan that a planner has made."""
+        if self._problem is None:
+            raise InputError("only a plan as a planner has returned it knows the problem that its table needs")
+        return self._problem.csv(plan_source(self))
 
     def _repr_html_(self) -> str | None:
         return self._draw("fragment")

@@ -6,44 +6,17 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from time import monotonic
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native
-from ._documents import Document, build
 from ._editing import Editable
-from ._input import (
-    Limits,
-    Text,
-    flag,
-    judging,
-    limits,
-    mistyped,
-    optional_number,
-    several,
-    source,
-    to_json,
-    tuning,
-    tuples,
-    whole,
-)
+from ._input import Text, flag, judging, limits, source, tuning, whole
 from ._native import Canceller
+from ._requests import aims, listeners, wishes
 from .errors import InputError, NoAnswerError
-from .plan import PlanLike, Step, plan_of, plan_source, step_document
-from .results import (
-    Comparison,
-    Contender,
-    Explanation,
-    Improvement,
-    Progress,
-    Repair,
-    Result,
-    Verdict,
-    explanation_of,
-    repair_of,
-    result_of,
-    unread,
-    verdict_of,
-)
+from .plan import Plan, PlanLike, Step, plan_source
+from .repairs import Comparison, Repair, comparison_of, repair_of
+from .results import Explanation, Improvement, Progress, Result, Verdict, explanation_of, result_of, unread, verdict_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -59,6 +32,7 @@ class Planner(Editable):
 
     Without a problem it starts empty, to be built by edits. `epsilon` is the time between events that interfere.
     `lenient` accepts type mismatches and repeated initial values. Whatever is irregular gives an `InputWarning`.
+    A problem that `saved_problem` or `--problem-file` wrote is resumed at its time, which is then `now`.
     A search or an edit has the planner to itself: any other call then raises `BusyError`. Different planners run in
     parallel, and `copy.copy` makes one that shares nothing.
     """
@@ -76,7 +50,7 @@ class Planner(Editable):
     ) -> None:
         given = None if problem is None else source(problem, "problem")
         options = tuning(search, threads, seed, epsilon), flag("lenient", lenient), limits(None, None, None)
-        self._native = _native.Planner(source(domain, "domain"), given, *options)
+        self._native = _native.Planner(source(domain, "domain"), given, *options, True)
 
     def solve(
         self,
@@ -84,6 +58,10 @@ class Planner(Editable):
         optimal: bool = False,
         anytime: bool = False,
         max_cost: float | None = None,
+        partial: bool = False,
+        priorities: Mapping[str, float] | None = None,
+        margin: float = 0,
+        window_margin: float = 0,
         on_plan: Callable[[Improvement], object] | None = None,
         on_progress: Callable[[Progress], object] | None = None,
         time_limit: float | None = None,
@@ -92,30 +70,17 @@ class Planner(Editable):
     ) -> Result:
         """Looks for a plan: the first found, one proved best, or the best found before a limit or a cancellation.
 
-        No plan that is worse than `max_cost` is returned.
+        No plan that is worse than `max_cost` is returned. With `partial`, a plan meets as many goals as can be met,
+        each counting 1 unless `priorities` has it. `margin` is the least time between events that depend on each other,
+        and `window_margin` that between a step and the edges of its windows.
 
         `on_plan` hears of each better plan: without `anytime`, of the only one. Callbacks run on the calling thread
         while the search goes on, and a slow one misses news that has gone stale. An exception in one ends the search
         and is raised here. Limits are in seconds and megabytes.
         """
-        if optimal and anytime:
-            raise InputError("`optimal` and `anytime` exclude each other")
-        for name, callback in [("on_plan", on_plan), ("on_progress", on_progress)]:
-            if callback is not None and not callable(callback):
-                raise mistyped(name, "callable", callback)
-        problem = self._native.snapshot()
-
-        def hear_plan(text: str) -> object:
-            news = json.loads(text)
-            return on_plan is None or on_plan(build(Improvement, news, plan=plan_of(news["steps"], problem)))
-
-        def hear_progress(text: str) -> object:
-            return on_progress is None or on_progress(build(Progress, json.loads(text)))
-
-        quality = "optimal" if optimal else "anytime" if anytime else "first"
-        listeners = (None if on_plan is None else hear_plan, None if on_progress is None else hear_progress)
-        bound = optional_number("max_cost", max_cost)
-        answer, reused = self._native.solve(quality, bound, limits(time_limit, memory_limit, canceller), listeners)
+        asked = aims(anytime, partial, priorities, margin, window_margin, optimal, max_cost)
+        problem, within = self._native.snapshot(), limits(time_limit, memory_limit, canceller)
+        answer, reused = self._native.solve(asked, within, listeners(problem, on_plan, on_progress))
         return result_of(Result, json.loads(answer), problem, reused)
 
     def validate(
@@ -163,6 +128,9 @@ class Planner(Editable):
         self,
         old: PlanLike,
         *,
+        objective: Literal["distance", "balanced"] = "distance",
+        change_cost: float | None = None,
+        shift_cost: float | None = None,
         min_distance: bool = False,
         keep_idle: bool = False,
         own: Iterable[int] | None = None,
@@ -171,6 +139,16 @@ class Planner(Editable):
         max_distance: int | None = None,
         max_cost: float | None = None,
         bail_outs: Iterable[tuple[Step | str, Step | str]] = (),
+        freeze: float = 0,
+        promises: Mapping[str, float] | None = None,
+        partial: bool = False,
+        priorities: Mapping[str, float] | None = None,
+        margin: float = 0,
+        window_margin: float = 0,
+        anytime: bool = False,
+        on_plan: Callable[[Improvement], object] | None = None,
+        front: bool = False,
+        cheaper: bool = False,
         time_limit: float | None = None,
         memory_limit: float | None = None,
         canceller: Canceller | None = None,
@@ -181,16 +159,44 @@ class Planner(Editable):
         their order, from `own_steps`; by default, those that supply nothing. `keep_idle` keeps steps that the change
         has left without a purpose.
         Each of `bail_outs` is a running action and the step that may cut it short.
+
+        The objective `balanced` minimises the metric, plus `change_cost` for each step added or removed, plus
+        `shift_cost` for each unit of time that a start moves. For the time `freeze`, the old steps start as planned and
+        no others do. `promises` are facts, each with the time from now by which it must hold.
+
+        `front` and `cheaper` fill those fields of the answer. The other options are those of `solve`.
         """
-        wishes = _wishes(keep, forbid, bail_outs, own, min_distance=min_distance, keep_idle=keep_idle)
-        wishes.update(max_distance=max_distance, max_cost=max_cost)
-        return repair_of(*self._mend(old, wishes, False, limits(time_limit, memory_limit, canceller)))
+        if anytime and (front or cheaper or min_distance):
+            raise InputError("`anytime` leaves no time for `front`, `cheaper` or `min_distance`")
+        asked = wishes(
+            objective=objective,
+            change_cost=change_cost,
+            shift_cost=shift_cost,
+            min_distance=min_distance,
+            keep_idle=keep_idle,
+            own=own,
+            keep=keep,
+            forbid=forbid,
+            max_distance=max_distance,
+            max_cost=max_cost,
+            bail_outs=bail_outs,
+            freeze=freeze,
+            promises=promises,
+            partial=partial,
+            priorities=priorities,
+            margin=margin,
+            window_margin=window_margin,
+            anytime=anytime,
+        )
+        problem, within = self._native.snapshot(), limits(time_limit, memory_limit, canceller)
+        wanted = False, flag("front", front), flag("cheaper", cheaper)
+        mended, reused = self._native.repair(plan_source(old), (*asked, wanted), within, listeners(problem, on_plan))
+        return repair_of(mended, problem, reused)
 
     def compare(
         self,
         old: PlanLike,
         *,
-        change_cost: float | None = None,
         time_limit: float | None = None,
         memory_limit: float | None = None,
         canceller: Canceller | None = None,
@@ -198,36 +204,14 @@ class Planner(Editable):
     ) -> Comparison:
         """Both repairs and plans from scratch, and says which to take. The constraints are those of `repair`.
 
-        `change_cost` is the price of adding or removing a step, by default a quarter of an average step's cost.
+        `change_cost` weighs the two plans' distances against their costs. With `anytime`, each gets half of the time.
         """
-        wishes = _wishes(change_cost=change_cost, **constraints)
-        answer, problem, reused = self._mend(old, wishes, True, limits(time_limit, memory_limit, canceller))
-        scratch = result_of(Contender, answer["scratch"], problem, reused, optimal=False)
-        return build(Comparison, answer, repair=repair_of(answer, problem, reused), scratch=scratch, document=answer)
-
-    def _mend(
-        self, old: PlanLike, wishes: Document, compare: bool, within: Limits
-    ) -> tuple[Document, _native.Snapshot, bool]:
-        problem = self._native.snapshot()
-        answer, reused = self._native.repair(plan_source(old), to_json(wishes), compare, within)
-        return json.loads(answer), problem, reused
-
-
-def _wishes(
-    keep: Step | str | Iterable[Step | str] = (),
-    forbid: Step | str | Iterable[Step | str] = (),
-    bail_outs: Iterable[tuple[Step | str, Step | str]] = (),
-    own: Iterable[int] | None = None,
-    **plain: object,
-) -> Document:
-    pairs = tuples("bail_outs", bail_outs, 2, "a list of (running action, step) pairs")
-    return {
-        "keep": [step_document(step) for step in several("keep", keep, Step, str)],
-        "forbid": [step_document(step) for step in several("forbid", forbid, Step, str)],
-        "bail_outs": [[step_document(step) for step in pair] for pair in pairs],
-        "own": None if own is None else [whole("own", index) for index in own],
-        **plain,
-    }
+        if constraints.get("anytime") and time_limit is None:
+            raise InputError("`anytime` needs a `time_limit` here, of which each side gets half")
+        problem, within = self._native.snapshot(), limits(time_limit, memory_limit, canceller)
+        asked = *wishes(**constraints), (True, False, False)
+        mended, reused = self._native.repair(plan_source(old), asked, within, (None, None))
+        return comparison_of(repair_of(mended, problem, reused), problem)
 
 
 def _planner(
@@ -239,12 +223,15 @@ def _planner(
     search: str = "auto",
     threads: int = 1,
     seed: int = 0,
+    resumes: bool = False,
 ) -> Planner:
     """Reads within the limits among the options of a call, and takes the time that this took off them."""
     started, planner = monotonic(), Planner.__new__(Planner)
     within = limits(options.get("time_limit"), options.get("memory_limit"), options.get("canceller"))
     task = source(domain, "domain"), source(problem, "problem")
-    planner._native = _native.Planner(*task, tuning(search, threads, seed, epsilon), flag("lenient", lenient), within)
+    planner._native = _native.Planner(
+        *task, tuning(search, threads, seed, epsilon), flag("lenient", lenient), within, resumes
+    )
     if within[0] is not None:
         options["time_limit"] = max(within[0] - (monotonic() - started), 0)
     return planner
@@ -263,7 +250,7 @@ def solve(
 ) -> Result:
     """Solves a problem once. The options are those of `Planner` and `Planner.solve`."""
     try:
-        planner = _planner(domain, problem, options, lenient, epsilon, search, threads, seed)
+        planner = _planner(domain, problem, options, lenient, epsilon, search, threads, seed, resumes=True)
     except NoAnswerError as stopped:
         return unread(Result, stopped)
     return planner.solve(**options)
@@ -307,9 +294,15 @@ def repair(
     lenient: bool = False,
     **options: Unpack[RepairOptions],
 ) -> Repair:
-    """Mends a plan. The options are those of `Planner` and `Planner.repair`."""
+    """Mends a plan that is on the clock of the problem. The options are those of `Planner` and `Planner.repair`."""
     try:
-        planner = _planner(domain, problem, options, lenient, epsilon, search, threads, seed)
+        planner = _planner(domain, problem, options, lenient, epsilon, search, threads, seed, resumes=True)
     except NoAnswerError as stopped:
         return unread(Repair, stopped, distance=None, minimal=False, broken=[])
+    if planner.now:
+        old = Plan.parse(plan_source(old)[1]).delayed(-planner.now)
+        if past := next((step for step in old if (step.time or 0) < 0), None):
+            raise InputError(
+                f"{past} starts in the past: the problem was saved at time {planner.now:g}", kind="conflict"
+            )
     return planner.repair(old, **options)

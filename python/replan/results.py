@@ -10,7 +10,7 @@ from ._documents import Document, build
 from .errors import Flaw, InputError, NoAnswerError, UnsolvableError
 from .plan import Plan, plan_of
 
-Status = Literal["solved", "unsolvable", "gave-up", "stopped"]
+Status = Literal["solved", "partial", "unsolvable", "gave-up", "stopped"]
 _FORMATS = ("text", "dot", "html")
 
 
@@ -25,7 +25,7 @@ class Progress:
 
 @dataclass(frozen=True, kw_only=True)
 class Improvement:
-    """A plan that is better than all before it in a solve, which had then run for `seconds`.
+    """A plan that is better than all before it in a search, which had then run for `seconds`.
 
     `bound` is a cost that no plan beats, if one was proved by then.
     """
@@ -35,6 +35,7 @@ class Improvement:
     makespan: float | None
     seconds: float
     bound: float | None = None
+    dropped_goals: list[str] = field(default_factory=list)
 
     def _repr_html_(self) -> str | None:
         return self.plan._repr_html_()
@@ -64,10 +65,38 @@ class Link:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
-    """The answer to a problem. It is true if there is a plan, even an empty one.
+class DroppedGoal:
+    """A goal that a partial plan does not meet. `proved` says that no plan meets it as well as those that are kept."""
 
-    For the status `stopped`, `reason` is `time`, `memory` or `cancelled`.
+    goal: str
+    reason: str
+    proved: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class WindowEdge:
+    """When a timed change makes or ends a `condition` that a step needs, and the `distance` in time from that need."""
+
+    condition: str
+    time: float
+    distance: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Timing:
+    """The room that a step has: the latest start that keeps the makespan, and the nearest edges of its windows."""
+
+    latest_start: float
+    slack: float
+    opening: WindowEdge | None
+    closing: WindowEdge | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """The answer to a problem. It is true if there is a plan, even an empty or a partial one.
+
+    For the status `stopped`, `reason` is `time`, `memory` or `cancelled`. Times count from `now`.
     """
 
     status: Status
@@ -76,6 +105,8 @@ class Result:
     makespan: float | None = None
     optimal: bool
     bound: float | None = field(default=None, repr=False)
+    dropped: list[DroppedGoal] = field(default_factory=list)
+    now: float = field(default=0, repr=False)
     statistics: Statistics = field(repr=False)
     document: Document = field(repr=False)
     _plan: Plan | None = field(repr=False)
@@ -95,51 +126,20 @@ class Result:
         """The plan's causal links."""
         return _links(self.document)
 
+    @property
+    def dropped_goals(self) -> list[str]:
+        """The goals that a partial plan does not meet. `dropped` has the reasons."""
+        return [it.goal for it in self.dropped]
+
+    def to_csv(self) -> str:
+        """The table that `--format csv` prints, on the original clock."""
+        return self.plan.to_csv()
+
     def __bool__(self) -> bool:
         return self._plan is not None
 
     def _repr_html_(self) -> str | None:
         return None if self._plan is None else self._plan._repr_html_()
-
-
-@dataclass(frozen=True, kw_only=True)
-class Repair(Result):
-    """A mended plan. `distance` is the steps removed plus those added, and `minimal` says that it is proved least.
-
-    `broken` is what was wrong with the old plan, and `unmet` how it went against the constraints. `interrupted` are
-    the running actions that a bail-out cuts short: the plan is valid once they are passed to `Planner.interrupt`.
-    `unkept` are old steps that serve no goal now and that the plan drops or moves, although they may be the user's own.
-    """
-
-    distance: int | None
-    minimal: bool
-    kept: list[str] = field(default_factory=list, repr=False)
-    removed: list[str] = field(default_factory=list)
-    added: list[str] = field(default_factory=list)
-    broken: list[Flaw] = field(repr=False)
-    unmet: list[str] = field(default_factory=list, repr=False)
-    unkept: list[str] = field(default_factory=list, repr=False)
-    interrupted: list[str] = field(default_factory=list, repr=False)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Contender(Result):
-    """The plan from scratch in a comparison, measured against the old plan."""
-
-    distance: int | None
-    commitments_kept: int | None
-    links_changed: int | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Comparison:
-    """A repair beside a plan from scratch, and which to take."""
-
-    repair: Repair
-    scratch: Contender
-    recommendation: Literal["repair", "scratch"] | None
-    because: str
-    document: Document = field(repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -159,7 +159,11 @@ class Verdict:
 
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
-    """Why each step is there. `layers` can run side by side, and the rest of the plan relies on `footprint`."""
+    """Why each step is there. `layers` can run side by side, and the rest of the plan relies on `footprint`.
+
+    Each step has one of the `resources`, and in a temporal plan one of the `timings`. `critical_waits` are the steps of
+    the critical path that wait for a timed change.
+    """
 
     plan: Plan
     cost: float | None
@@ -168,6 +172,9 @@ class Explanation:
     orderings: list[tuple[int | str, int | str]]
     layers: list[list[int]]
     critical_path: list[int]
+    critical_waits: list[int]
+    timings: list[Timing]
+    resources: list[str | None]
     idle_steps: list[int]
     footprint: list[str]
     document: Document = field(repr=False)
@@ -200,8 +207,14 @@ def _links(document: Document) -> list[Link]:
     return [Link(link["from"], link["to"], link["condition"]) for link in document.get("links", ())]
 
 
+def problem_for(document: Document, problem: _native.Snapshot) -> _native.Snapshot:
+    """The problem for which a document's plan is valid."""
+    return problem.without(document["dropped_goals"]) if document.get("dropped_goals") else problem
+
+
 def result_of(kind: type[R], document: Document, problem: _native.Snapshot, reused: bool, **more: Any) -> R:
-    plan = None if document.get("steps") is None else plan_of(document["steps"], problem)
+    plan = None if document.get("steps") is None else plan_of(document["steps"], problem_for(document, problem))
+    more.update(now=problem.now, dropped=[build(DroppedGoal, it) for it in document.get("dropped", ())])
     statistics = build(Statistics, document["statistics"], reused_grounding=reused)
     return build(kind, document, _plan=plan, statistics=statistics, document=document, **more)
 
@@ -214,11 +227,6 @@ def unread(kind: type[R], stopped: NoAnswerError, **more: Any) -> R:
     document: Document = {"version": 1, "status": "stopped", "reason": stopped._reason, "cost": None, "optimal": False}
     document.update(more, statistics={**effort, "search": None})
     return build(kind, document, _plan=None, statistics=build(Statistics, document["statistics"]), document=document)
-
-
-def repair_of(document: Document, problem: _native.Snapshot, reused: bool) -> Repair:
-    broken = [build(Flaw, flaw) for flaw in document["broken"]]
-    return result_of(Repair, {**document, **(document["diff"] or {})}, problem, reused, broken=broken)
 
 
 def verdict_of(document: Document) -> Verdict:
@@ -234,6 +242,11 @@ def verdict_of(document: Document) -> Verdict:
     )
 
 
+def _timing(document: Document) -> Timing:
+    edges = {side: document[side] and build(WindowEdge, document[side]) for side in ("opening", "closing")}
+    return build(Timing, document, **edges)
+
+
 def explanation_of(document: Document, problem: _native.Snapshot) -> Explanation:
     return build(
         Explanation,
@@ -241,6 +254,7 @@ def explanation_of(document: Document, problem: _native.Snapshot) -> Explanation
         plan=plan_of(document["steps"], problem),
         links=_links(document),
         orderings=[(edge["from"], edge["to"]) for edge in document["orderings"]],
+        timings=[_timing(it) for it in document["timings"]],
         footprint=document["footprint"]["facts"],
         document=document,
     )

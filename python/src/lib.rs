@@ -1,10 +1,12 @@
 //! The native half of the Python package. It passes JSON documents up to the typed classes in `replan/`.
 
+mod aims;
 mod convert;
 mod monitor;
 mod news;
 mod path;
 mod planner;
+mod repair;
 mod shared;
 mod simulator;
 mod steps;
@@ -18,6 +20,7 @@ mod _native {
         monitor::Monitor,
         path::{Graph, Grid},
         planner::{Planner, Snapshot},
+        repair::Mended,
         simulator::Simulator,
         steps::parse_plan,
         work::Canceller,

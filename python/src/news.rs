@@ -1,4 +1,4 @@
-//! What a solve has to tell its callbacks, held so that a slow one can hold nothing up.
+//! What a search has to tell its callbacks, held so that a slow one can hold nothing up.
 
 use crate::steps::steps_value;
 use pyo3::prelude::*;
@@ -51,10 +51,11 @@ impl News {
         }
     }
 
-    fn post_plan(&self, Solution { plan, cost, makespan, bound, .. }: &Solution) {
+    fn post_plan(&self, Solution { plan, cost, makespan, bound, dropped, .. }: &Solution) {
         if self.listeners.0.is_some() {
             let seconds = self.started.elapsed().as_secs_f64();
-            let news = json!({"steps": steps_value(plan), "cost": cost, "makespan": makespan, "bound": bound, "seconds": seconds});
+            let dropped: Vec<_> = dropped.iter().map(|it| &it.goal).collect();
+            let news = json!({"dropped_goals": dropped, "steps": steps_value(plan), "cost": cost, "makespan": makespan, "bound": bound, "seconds": seconds});
             let mut unheard = self.unheard();
             unheard.plans.push_back(news);
             unheard.has_had_plan = true;

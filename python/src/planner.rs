@@ -1,13 +1,16 @@
 //! A kept planner: editing, solving, judging and mending.
 
+use crate::aims::Aims;
 use crate::convert::{Text, Tuning, exception, from_json, raise, refuse};
 use crate::news::{Listeners, News};
+use crate::repair::{Constraints, Mended, Wanted};
 use crate::shared::Shared;
-use crate::steps::{Constraints, steps_value};
+use crate::steps::steps_value;
 use crate::work::Limits;
 use pyo3::prelude::*;
 use replan::policy::Rules;
-use replan::{Budget, Error, Plan, Problem, Quality, ReadOptions, Source, ValidationOptions, report, wire};
+use replan::{Budget, Error, Plan, Problem, ReadOptions, Source, ValidationOptions, report, wire};
+use std::sync::Arc;
 
 /// Reads and checks, and issues the warnings as Python's own.
 pub fn read_problem(
@@ -34,6 +37,22 @@ pub struct Snapshot(Problem, ValidationOptions);
 
 #[pymethods]
 impl Snapshot {
+    #[getter]
+    fn now(&self) -> f64 {
+        self.0.now()
+    }
+
+    /// The problem for which a partial plan is valid.
+    fn without(&self, goals: Vec<String>) -> PyResult<Self> {
+        let mut problem = self.0.clone();
+        problem.remove_goal(&format!("(and {})", goals.join(" "))).map_err(raise)?;
+        Ok(Self(problem, self.1.clone()))
+    }
+
+    fn csv(&self, plan: Text) -> PyResult<String> {
+        Ok(wire::schedule_csv(&self.0, &plan.plan()?))
+    }
+
     /// `None` if the plan is not valid for the problem.
     fn draw(&self, py: Python<'_>, plan: Text, format: &str, after: usize) -> PyResult<Option<String>> {
         let plan = plan.plan()?;
@@ -66,12 +85,17 @@ impl Judging {
     }
 }
 
+/// With the problem as it was read, for whose domain a changed one is saved.
 #[pyclass(frozen, module = "replan._native")]
-pub struct Planner(Shared<replan::Planner>);
+pub struct Planner(Shared<replan::Planner>, Arc<Problem>);
 
 impl Planner {
     pub fn of(problem: Problem, options: replan::Options) -> Self {
-        Self(Shared::new("planner", replan::Planner::with_options(problem, options)))
+        Self::descended(Arc::new(problem.clone()), problem, options)
+    }
+
+    fn descended(original: Arc<Problem>, problem: Problem, options: replan::Options) -> Self {
+        Self(Shared::new("planner", replan::Planner::with_options(problem, options)), original)
     }
 
     pub fn look<T>(&self, read: impl FnOnce(&Problem) -> T) -> PyResult<T> {
@@ -110,16 +134,21 @@ impl Planner {
         tuning: Tuning,
         lenient: bool,
         limits: Limits,
+        resumes: bool,
     ) -> PyResult<Self> {
         let options = tuning.options()?;
-        let problem = read_problem(py, &domain, problem.as_ref(), lenient, &limits)?;
-        Ok(Self::of(problem, options))
+        let original = read_problem(py, &domain, problem.as_ref(), lenient, &limits)?;
+        let mut resumed = original.clone();
+        if let Some(text) = problem.filter(|_| resumes) {
+            wire::resume_problem(&mut resumed, &text.source()).map_err(raise)?;
+        }
+        Ok(Self::descended(Arc::new(original), resumed, options))
     }
 
     /// The copy grounds for itself.
     fn copy(&self) -> PyResult<Self> {
         let planner = self.0.read()?;
-        Ok(Self::of(planner.problem().clone(), planner.options().clone()))
+        Ok(Self::descended(self.1.clone(), planner.problem().clone(), planner.options().clone()))
     }
 
     fn snapshot(&self) -> PyResult<Snapshot> {
@@ -128,53 +157,44 @@ impl Planner {
     }
 
     /// The document, and whether the grounding was reused.
-    fn solve(
-        &self,
-        py: Python<'_>,
-        quality: &str,
-        max_cost: Option<f64>,
-        limits: Limits,
-        listeners: Listeners,
-    ) -> PyResult<(String, bool)> {
-        let (planner, news) = (&mut *self.0.write()?, News::new(listeners));
-        planner.options_mut().max_cost = max_cost;
-        planner.options_mut().quality = match quality {
-            "optimal" => Quality::Optimal,
-            "anytime" => Quality::Anytime,
-            _ => Quality::First,
-        };
-        let answer = limits.run_reporting(py, Some(&news), |budget| {
-            let outcome = planner.solve_observed(budget, &|progress| news.post(progress))?;
-            outcome.solution().inspect(|solution| news.post_answer(solution));
-            // An anytime search uses up its time, and must not then lose its plan for want of time to link it.
-            let budget = if quality == "anytime" { &limits.untimed_budget() } else { budget };
-            wire::outcome_json_within(planner.problem(), &outcome, planner.statistics(), planner.options(), budget)
+    fn solve(&self, py: Python<'_>, aims: &str, limits: Limits, listeners: Listeners) -> PyResult<(String, bool)> {
+        let (aims, planner, news) = (from_json::<Aims>(aims)?, &mut *self.0.write()?, News::new(listeners));
+        let answer = aims.during(planner, |planner| {
+            limits.run_reporting(py, Some(&news), |budget| {
+                let outcome = planner.solve_observed(budget, &|progress| news.post(progress))?;
+                outcome.solution().inspect(|solution| news.post_answer(solution));
+                // These searches may use up their time, and must not then lose the plan for want of time to link it.
+                let budget = if aims.anytime || planner.options().partial { &limits.untimed_budget() } else { budget };
+                wire::outcome_json_within(planner.problem(), &outcome, planner.statistics(), planner.options(), budget)
+            })
         });
-        planner.options_mut().quality = Quality::First;
-        planner.options_mut().max_cost = None;
         Ok((answer?.map_err(raise)?, planner.statistics().reused_grounding))
     }
 
+    /// `asked` has the aims and the constraints.
     fn repair(
         &self,
         py: Python<'_>,
         old: Text,
-        wishes: &str,
-        compare: bool,
+        asked: (String, String, Wanted),
         limits: Limits,
-    ) -> PyResult<(String, bool)> {
-        let (old, options) = (old.plan()?, from_json::<Constraints>(wishes)?.into());
-        let planner = &mut *self.0.write()?;
-        let answer = limits.run(py, |budget| {
-            if compare {
-                let comparison = planner.compare(&old, &options, budget)?;
-                wire::comparison_json(planner.problem(), &old, &comparison, planner.options())
-            } else {
-                let repair = planner.repair(&old, &options, budget)?;
-                wire::repair_json(planner.problem(), &old, &repair, planner.options())
-            }
+        listeners: Listeners,
+    ) -> PyResult<(Mended, bool)> {
+        let (aims, options) = (from_json::<Aims>(&asked.0)?, from_json::<Constraints>(&asked.1)?.into());
+        let (old, planner, news) = (old.plan()?, &mut *self.0.write()?, News::new(listeners));
+        let answer = aims.during(planner, |planner| {
+            limits.run_reporting(py, Some(&news), |budget| asked.2.mend(planner, &old, &options, &news, budget))
         });
-        Ok((answer?.map_err(raise)?, planner.statistics().reused_grounding))
+        let (repair, extras) = answer?.map_err(raise)?;
+        let (original, problem, options) = (self.1.clone(), planner.problem().clone(), planner.options().clone());
+        Ok((Mended { original, problem, options, old, repair, extras }, planner.statistics().reused_grounding))
+    }
+
+    fn saved_problem(&self, py: Python<'_>, plan: Option<Text>, judging: Judging) -> PyResult<String> {
+        let plan = plan.map(|plan| plan.plan()).transpose()?;
+        judging.run(py, &*self.0.read()?, |problem, options, budget| {
+            wire::saved_problem(&self.1, problem, plan.as_ref(), options, budget)
+        })
     }
 
     fn validate(&self, py: Python<'_>, plan: Text, rules: Option<Text>, judging: Judging) -> PyResult<String> {
@@ -257,8 +277,8 @@ impl Planner {
         self.edit(|problem| problem.add_object(name, kind))
     }
 
-    fn remove_object(&self, name: &str) -> PyResult<()> {
-        self.edit(|problem| problem.remove_object(name))
+    fn remove_object(&self, name: &str, with_goals: bool) -> PyResult<()> {
+        self.edit(|it| if with_goals { it.remove_objects_with_goals(&[name]) } else { it.remove_object(name) })
     }
 
     fn add_action(&self, definition: &str) -> PyResult<()> {
@@ -295,6 +315,14 @@ impl Planner {
 
     fn goal(&self) -> PyResult<String> {
         self.look(Problem::goal)
+    }
+
+    fn goals(&self) -> PyResult<Vec<String>> {
+        self.look(Problem::goals)
+    }
+
+    fn now(&self) -> PyResult<f64> {
+        self.look(Problem::now)
     }
 
     fn pddl(&self) -> PyResult<(String, String)> {

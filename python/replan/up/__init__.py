@@ -9,8 +9,9 @@ from unified_planning.environment import get_environment
 
 from .engine import ReplanEngine, ReplanOptimalEngine
 from .replanner import Replanner
+from .result import Alternative, ReplanResult
 
-__all__ = ["ReplanEngine", "ReplanOptimalEngine", "Replanner", "register"]
+__all__ = ["Alternative", "ReplanEngine", "ReplanOptimalEngine", "ReplanResult", "Replanner", "register"]
 
 
 def register(environment: Any = None) -> None:

@@ -15,11 +15,11 @@ from ..results import Improvement, Result
 class BackgroundSearch:
     """Its reader may walk away, so its thread is a daemon: Python would wait at exit for any other, for ever."""
 
-    def __init__(self, planner: Planner, limits: dict[str, Any]) -> None:
+    def __init__(self, planner: Planner, settings: dict[str, Any]) -> None:
         self._canceller = Canceller()
         self._found: SimpleQueue[Improvement | None] = SimpleQueue()
         self._answer: Future[Result] = Future()
-        self._thread = Thread(target=self._run, args=(planner, limits), daemon=True)
+        self._thread = Thread(target=self._run, args=(planner, settings), daemon=True)
         self._thread.start()
         atexit.register(self._stop)
 
@@ -37,9 +37,9 @@ class BackgroundSearch:
         self._canceller.cancel()
         self._thread.join()
 
-    def _run(self, planner: Planner, limits: dict[str, Any]) -> None:
+    def _run(self, planner: Planner, settings: dict[str, Any]) -> None:
         try:
-            answer = planner.solve(anytime=True, canceller=self._canceller, on_plan=self._found.put, **limits)
+            answer = planner.solve(anytime=True, canceller=self._canceller, on_plan=self._found.put, **settings)
             self._answer.set_result(answer)
         except BaseException as error:
             self._answer.set_exception(error)

@@ -31,12 +31,14 @@ from ..results import Improvement
 from .background import BackgroundSearch
 from .log import Log
 from .model import metric_of, refuse_unsupported
+from .options import Options
 from .replay import Invalid, Replay
-from .task import Options, Task, failure, report, supported_kind
+from .result import ReplanResult
+from .task import Task, failure, report, supported_kind
 
 
 class Base(Engine):
-    """`options` are `search`, `threads`, `seed` and `memory_limit`, as for `replan.solve`."""
+    """`options` are as for `replan.solve` and `replan.repair`, with goals as expressions."""
 
     _name = "replan"
     _optimal = False
@@ -107,13 +109,13 @@ class ReplanEngine(_Oneshot, AnytimePlannerMixin, PlanValidatorMixin, PlanRepair
 
     def _improve(self, task: Task, log: Log) -> Iterator[PlanGenerationResult]:
         best = None
-        with closing(BackgroundSearch(task.planner, task.limits())) as search:
+        with closing(BackgroundSearch(task.planner, task.settings())) as search:
             for news in search:
                 if run := _if_better(task, news, best):
                     best = run
                     metrics = {"engine_internal_time": str(news.seconds)}
                     status = PlanGenerationResultStatus.INTERMEDIATE
-                    yield log.result(PlanGenerationResult(status, run.plan, self.name, metrics))
+                    yield log.result(ReplanResult(status, run.plan, self.name, metrics))
         results = [search.result()]
         last = task.answer(self.name, lambda: results.pop() if results else task.solve(log))
         if best and last.status != PlanGenerationResultStatus.SOLVED_OPTIMALLY:
@@ -121,11 +123,12 @@ class ReplanEngine(_Oneshot, AnytimePlannerMixin, PlanValidatorMixin, PlanRepair
         yield log.result(last)
 
     def _repair(self, problem: Any, plan: Any) -> PlanGenerationResult:
-        if self._validate(problem, plan).status == ValidationResultStatus.VALID:
-            return PlanGenerationResult(PlanGenerationResultStatus.SOLVED_SATISFICING, plan, self.name)
+        is_valid = self._validate(problem, plan).status == ValidationResultStatus.VALID
+        if is_valid and self._options.accepts_any_valid_plan:
+            return ReplanResult(PlanGenerationResultStatus.SOLVED_SATISFICING, plan, self.name)
         try:
-            task = Task(problem, self._options)
-            return task.answer(self.name, lambda: task.planner.repair(task.steps(plan), **task.limits()))
+            task = Task(problem, self._options, self._options.repair_timeout)
+            return task.answer(self.name, lambda: task.repair(plan))
         except (InputError, InternalError) as error:
             return failure(self.name, error)
 

@@ -86,7 +86,7 @@ class Writer:
         )
 
     def goal(self) -> str:
-        return form("and", *map(self._condition, self.problem.goals), *self._bounds)
+        return form("and", *map(self.condition, self.problem.goals), *self._bounds)
 
     def above_ceiling(self, fluent: Any) -> str:
         value = self._any_instance(fluent)
@@ -100,7 +100,7 @@ class Writer:
         head = (self.name("action", action.name), ":parameters", form(*self._typed("parameter", action.parameters)))
         if isinstance(action, DurativeAction):
             return form(":durative-action", *head, *self._durative_body(action))
-        condition = form("and", *map(self._condition, action.preconditions), *self._bounds)
+        condition = form("and", *map(self.condition, action.preconditions), *self._bounds)
         effect = form("and", *map(self._effect, action.effects), *self._cost(action))
         return form(":action", *head, ":precondition", condition, ":effect", effect)
 
@@ -142,9 +142,9 @@ class Writer:
         """Variables of one name and two types are two variables."""
         return "?" + self.name(f"{role} {item.type}", item.name)
 
-    def _condition(self, node: Any) -> str:
+    def condition(self, node: Any) -> str:
         if node.is_and():
-            return form("and", *map(self._condition, node.args))
+            return form("and", *map(self.condition, node.args))
         return self.expression(node, lean=node in self.doubted)
 
     def _term(self, node: Any) -> Term:
@@ -195,7 +195,7 @@ class Writer:
     def _durative_body(self, action: Any) -> list[str]:
         conditions = [form("at", moment, bound) for moment in ("start", "end") for bound in self._bounds]
         for interval, nodes in action.conditions.items():
-            conditions += [form(moment, self._condition(node)) for moment in model.moments(interval) for node in nodes]
+            conditions += [form(moment, self.condition(node)) for moment in model.moments(interval) for node in nodes]
         effects = [form("at end", cost) for cost in self._cost(action)]
         for timing, changes in action.effects.items():
             effects += [self._effect(change, model.moment(timing)) for change in changes]

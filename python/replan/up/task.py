@@ -1,25 +1,27 @@
 """A unified-planning problem beside the planner that holds it, and the plans that pass between them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
 from math import inf
 from time import monotonic
 from typing import Any
 
-from unified_planning.engines import LogLevel, LogMessage, PlanGenerationResult
+from unified_planning.engines import LogLevel, LogMessage
 from unified_planning.engines import PlanGenerationResultStatus as Status
 from unified_planning.model import DurativeAction, ProblemKind
 from unified_planning.plans import ActionInstance, SequentialPlan, TimeTriggeredPlan
 
-from .._input import limits
 from ..errors import InputError, InternalError
 from ..plan import Plan, Step
-from ..planner import Planner
+from ..repairs import Repair
 from ..results import Result
+from .goals import Goals
 from .log import Log
 from .model import epsilon_of, has_times, is_temporal, on_tick
+from .options import Options
 from .pddl import Writer, form
 from .replay import Invalid, Replay
+from .result import Alternative, ReplanResult
 from .schedule import exactly_timed
 
 _FEATURES = """
@@ -41,37 +43,20 @@ def supported_kind(optimal: bool = False) -> ProblemKind:
     return ProblemKind((_FEATURES if optimal else _FEATURES + _FEATURES_WITHOUT_OPTIMALITY).split(), version=2)
 
 
-def failure(engine: str, error: InputError | InternalError) -> PlanGenerationResult:
+def failure(engine: str, error: InputError | InternalError) -> ReplanResult:
     """Reports an error by the status that unified-planning has for it."""
     status = Status.UNSUPPORTED_PROBLEM if isinstance(error, InputError) else Status.INTERNAL_ERROR
-    return PlanGenerationResult(status, None, engine, log_messages=[LogMessage(LogLevel.ERROR, str(error))])
+    return ReplanResult(status, None, engine, log_messages=[LogMessage(LogLevel.ERROR, str(error))])
 
 
-def report(engine: str, status: Any, plan: Any, result: Result, note: str | None = None) -> PlanGenerationResult:
+def report(engine: str, status: Any, plan: Any, result: Result, note: str | None = None) -> ReplanResult:
     effort = result.statistics
     metrics = {
         "engine_internal_time": str(effort.grounding_seconds + effort.search_seconds),
         "expanded_states": str(effort.expanded),
         "reused_grounding": str(effort.reused_grounding),
     }
-    return PlanGenerationResult(status, plan, engine, metrics, [LogMessage(LogLevel.INFO, note)] if note else [])
-
-
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """An engine's `params`. They are checked at once, so that a bad one is not taken for a fault of the problem."""
-
-    search: str = "auto"
-    threads: int = 1
-    seed: int = 0
-    memory_limit: float | None = None
-
-    def __post_init__(self) -> None:
-        limits(None, self.memory_limit, None)
-        self.planner("(define (domain empty))", None, 1)
-
-    def planner(self, domain: str, problem: str | None, epsilon: float) -> Planner:
-        return Planner(domain, problem, search=self.search, threads=self.threads, seed=self.seed, epsilon=epsilon)
+    return ReplanResult(status, plan, engine, metrics, [LogMessage(LogLevel.INFO, note)] if note else [])
 
 
 class Task:
@@ -92,6 +77,10 @@ class Task:
         """What a search that starts now may spend."""
         seconds = min(max(self._deadline - monotonic(), 0), most_seconds)
         return {"time_limit": seconds, "memory_limit": self._options.memory_limit}
+
+    def settings(self) -> dict[str, Any]:
+        """The options and the limits of a solve that starts now."""
+        return {**self._options.for_solve(self.planner, self.writer), **self.limits()}
 
     def edit(self, values: dict[Any, Any], actions: dict[str, Any]) -> None:
         """Sets initial values, and replaces actions by name. `None` removes one."""
@@ -114,9 +103,9 @@ class Task:
         ordered = sorted(plan.timed_actions, key=lambda timed: timed[0])
         return [self._step(instance, float(start), float(duration or 0)) for start, instance, duration in ordered]
 
-    def replay(self, plan: Plan) -> Replay:
+    def replay(self, plan: Plan, problem: Any = None) -> Replay:
         """The planner's plan, made exact and run. Raises `Invalid` if it holds only thanks to rounding."""
-        problem, instances = self.problem, [self._instance(step) for step in plan]
+        problem, instances = self.problem if problem is None else problem, [self._instance(step) for step in plan]
         if not is_temporal(problem):
             return Replay(problem, SequentialPlan(instances, problem.environment))
         steps = []
@@ -132,24 +121,52 @@ class Task:
             return Replay(problem, exactly_timed(problem, rounded))
 
     def solve(self, log: Log, optimal: bool = False) -> Result:
-        return self.planner.solve(optimal=optimal, on_progress=log.on_progress, **self.limits())
+        return self.planner.solve(optimal=optimal, on_progress=log.on_progress, **self.settings())
 
-    def answer(self, engine: str, search: Callable[[], Result]) -> PlanGenerationResult:
+    def repair(self, plan: Any) -> Result:
+        options = self._options.for_repair(self.planner, self.writer)
+        return self.planner.repair(self.steps(plan), **options, **self.limits())
+
+    def answer(self, engine: str, search: Callable[[], Result]) -> ReplanResult:
         """Searches until a plan holds exactly, each time doubting one more condition that rounding has let through."""
         while True:
             result = search()
+            problem, unmet = self.problem, []
+            if result.dropped:
+                goals = Goals(self.planner, self.writer)
+                problem = goals.problem_without(unmet := goals.unmet(result.dropped_goals))
             try:
-                plan = self.replay(result.plan).plan if result else None
+                plan = self.replay(result.plan, problem).plan if result else None
             except Invalid as flaw:
                 if flaw.unmet is None or flaw.unmet in self.writer.doubted:
                     note = f"the plan that was found does not hold in unified-planning's exact semantics: {flaw}"
                     return report(engine, Status.UNSOLVABLE_INCOMPLETELY, None, result, note)
                 self._load(Writer(self.problem, self.writer.doubted | {flaw.unmet}))
             else:
-                status, note = self._status(result), self.writer.in_original_names(result.reason or "")
-                if result.status == "unsolvable" and status != Status.UNSOLVABLE_PROVEN:
-                    note = f"{note}; but that proof does not carry over to unified-planning"
-                return report(engine, status, plan, result, note)
+                answer = self._partial(engine, plan, unmet, result) if unmet else self._whole(engine, plan, result)
+                answer.front = self._front(result, problem)
+                return answer
+
+    def _whole(self, engine: str, plan: Any, result: Result) -> ReplanResult:
+        status, note = self._status(result), self.writer.in_original_names(result.reason or "")
+        if result.status == "unsolvable" and status != Status.UNSOLVABLE_PROVEN:
+            note = f"{note}; but that proof does not carry over to unified-planning"
+        return report(engine, status, plan, result, note)
+
+    def _partial(self, engine: str, plan: Any, unmet: list[Any], result: Result) -> ReplanResult:
+        note = "; ".join(f"dropped goal {it.goal}: {it.reason}" for it in result.dropped)
+        answer = report(engine, Status.UNSOLVABLE_INCOMPLETELY, None, result, self.writer.in_original_names(note))
+        answer.partial_plan, answer.dropped_goals = plan, unmet
+        return answer
+
+    def _front(self, result: Result, problem: Any) -> list[Alternative]:
+        """The points whose plans hold exactly."""
+        front = []
+        for point in result.front.points if isinstance(result, Repair) and result.front else []:
+            with suppress(Invalid):
+                run = self.replay(point.plan, problem)
+                front.append(Alternative(run.plan, run.cost, point.distance, point.from_scratch))
+        return front
 
     def _status(self, result: Result) -> Any:
         if result:
@@ -162,6 +179,8 @@ class Task:
 
     def _proves(self, result: Result) -> bool:
         """Whether the planner's proof carries over. unified-planning allows simultaneous events that PDDL does not."""
+        if isinstance(result, Repair) and self._options.freeze:
+            return False
         unlimited = None if self.writer.doubted or is_temporal(self.problem) else self.writer.scaling.unlimited()
         if not unlimited:
             return unlimited is not None
