@@ -3,5 +3,6 @@
 mod cases;
 mod conventions;
 mod lab;
+mod repairs;
 mod ros;
 mod snapshots;

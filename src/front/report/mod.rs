@@ -8,6 +8,7 @@ mod plan;
 mod repair;
 mod route;
 
+#[cfg(feature = "cli")]
 pub(crate) use page::page;
 pub use plan::{plan_dot, plan_fragment, plan_html, plan_text};
 pub use repair::repair_html;

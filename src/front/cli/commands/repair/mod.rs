@@ -14,7 +14,7 @@ use crate::engine::planner::{Planner, Progress, Solution};
 use crate::engine::repair::{Repair, RepairOptions};
 use crate::front::cli::interim::Interim;
 use crate::front::cli::planning::PlanFormat;
-use crate::front::cli::{Answer, Reading, guard};
+use crate::front::cli::{Answer, Reading, guard, output};
 use crate::front::wire::{RepairDocument, RepairExtras, json, resume_problem};
 use crate::pddl::plan::Plan;
 use args::Aim;
@@ -48,11 +48,13 @@ impl Args {
             budget,
         });
 
-        let (old, mut extras) = (&rest.plan, RepairExtras::default());
+        let (old, mut extras, mut offered) = (&rest.plan, RepairExtras::default(), None);
         extras.comparison = self.compare.then(|| planner.compare(old, &options, budget)).transpose()?;
         let repair = match &extras.comparison {
             Some(comparison) => comparison.repair.result.clone(),
-            None if self.anytime => self.keep_improving(&mut planner, old, &options, file.as_ref(), budget)?,
+            None if self.anytime => {
+                self.keep_improving(&mut planner, old, &options, file.as_ref(), &mut offered, budget)?
+            }
             None => planner.repair(old, &options, budget)?,
         };
         let reporter = Reporter { args: &self, whole: &whole, rest: &rest, budget };
@@ -63,7 +65,7 @@ impl Args {
         let advises = self.gives_advice() && (is_changed || !repair.broken.is_empty());
         if (self.front || advises) && saved.is_ok() && repair.outcome.solution().is_some() {
             // The repair must not be lost if a further search overruns a limit.
-            guard::offer(reporter.render(planner.problem(), &repair, &extras)?.answer);
+            guard::offer(offered.insert(reporter.render(planner.problem(), &repair, &extras)?.answer).clone());
             if advises {
                 let half = budget.remaining().map(|time| time / 2).into_iter().fold(budget.clone(), Budget::with_time);
                 extras.cheaper = planner.cheaper_nearby(old, &repair, &options, &half)?;
@@ -72,7 +74,10 @@ impl Args {
         extras.front = self.front.then(|| planner.front(old, &repair, &options, budget)).transpose()?;
         // An error has a JSON document of its own.
         if saved.is_ok() || planning.format != PlanFormat::Json {
-            reporter.render(planner.problem(), &repair, &extras)?.print()?;
+            match (reporter.render(planner.problem(), &repair, &extras), offered) {
+                (Err(Error::Stopped(_)), Some(offered)) => output::print(&offered)?,
+                (report, _) => report?.print()?,
+            }
         }
         // The process is about to end, and freeing a large grounding takes time.
         std::mem::forget(planner);
@@ -94,12 +99,14 @@ impl Args {
         self.objective == Aim::Distance && !has_searched && self.planning.format != PlanFormat::Popf
     }
 
+    /// Leaves the output for the last plan in `offered`.
     fn keep_improving(
         &self,
         planner: &mut Planner,
         old: &Plan,
         options: &RepairOptions,
         file: Option<&ProblemFile>,
+        offered: &mut Option<String>,
         budget: &Budget,
     ) -> Result<Repair, Error> {
         // Only the finished repair says which running actions a plan cuts short.
@@ -117,6 +124,8 @@ impl Args {
                 ..RepairDocument::default()
             })
         };
-        planner.repair_observed(old, options, budget, &|progress: Progress| interim.observe(progress, save, to_json))
+        let repair = planner.repair_observed(old, options, budget, &|it: Progress| interim.observe(it, save, to_json));
+        *offered = interim.finish();
+        repair
     }
 }
