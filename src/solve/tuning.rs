@@ -392,9 +392,10 @@ pub(crate) const COMPARED_FINISHES: i64 = 6;
 /// For improving a repair under prices, and under the distance for each change beyond the unavoidable.
 pub(crate) const BALANCED_WORK: u64 = 150_000_000;
 pub(crate) const WORK_PER_AVOIDABLE_CHANGE: u64 = 300_000;
-/// Under the distance, reinsertion runs if that is more than this. With time it always does, and gets some more.
+/// Under the distance, reinsertion runs if that is more than this. With time it always does.
 pub(crate) const REINSERTION_SET_UP: Scaled = Scaled { base: 0, per_entry: 100 };
-pub(crate) const TIMED_REINSERTION_WORK: u64 = 20_000_000;
+/// For a first plan by reinsertion, where bridging has one too.
+pub(crate) const FIRST_REINSERTION_WORK: u64 = 20_000_000;
 /// A search for the best repair gets this part of that work, if it is at least so much for each entry of the task.
 pub(crate) const EXACT_REPAIR_DIVISOR: u64 = 8;
 pub(crate) const EXACT_REPAIR_WORK: Scaled = Scaled { base: 0, per_entry: 1000 };

@@ -48,6 +48,10 @@ fn the_round_trip_for_a_cancelled_goal_goes_and_another_stays() {
         assert_eq!(steps(repaired(&mut planner, &RepairOptions::default())), expected);
         assert_eq!(steps(repaired(&mut planner, &balanced())), plan("(go home town) (buy bread town)"));
     }
+    let mut planner = errands();
+    planner.options_mut().partial = true;
+    planner.problem_mut().set_fact("(shop milk isle)", false).unwrap();
+    assert_eq!(steps(repaired(&mut planner, &RepairOptions::default())), expected);
     let (mut planner, mut options) = (errands(), RepairOptions::default());
     planner.problem_mut().remove_goal("(has milk)").unwrap();
     options.keep_idle = true;

@@ -146,3 +146,32 @@ fn margins_hold_between_steps_and_at_the_edges_of_windows() {
         assert!(plan.steps().iter().filter(|it| it.action == "unload").all(is_inside), "{plan}");
     }
 }
+
+/// Two of the three hands are at work, so one job can start at once and the others when those are done.
+#[test]
+fn jobs_share_a_crew_with_those_that_are_running() {
+    let domain = "(define (domain crew) (:predicates (to-do ?j) (done ?j)) (:functions (hands))
+        (:durative-action work :parameters (?j) :duration (= ?duration 10) :condition (at start (and (to-do ?j) (>= (hands) 1)))
+          :effect (and (at start (and (not (to-do ?j)) (decrease (hands) 1))) (at end (and (done ?j) (increase (hands) 1))))))";
+    let problem = "(define (problem p) (:domain crew) (:objects a b c d e)
+        (:init (= (hands) 3) (to-do a) (to-do b) (to-do c) (to-do d) (to-do e)) (:goal (forall (?j) (done ?j))))";
+    let mut planner =
+        Planner::new(Problem::parse(&Source::new("domain", domain), &Source::new("problem", problem)).unwrap());
+    let rest = planner.problem_mut().advance_to(&plan("0: (work a) [10]\n0.5: (work b) [10]"), 4.0).unwrap();
+    let (new, _) = repaired(&mut planner, &rest, &balanced());
+    let starts = Vec::from_iter(new.steps().iter().map(|step| (step.time.unwrap() * 10.0).round() / 10.0));
+    assert_eq!(starts, [0.0, 6.0, 6.5], "{new}");
+}
+
+#[test]
+fn a_new_order_is_inserted_while_every_van_is_on_the_road() {
+    let mut planner = fleet(3, 15, None);
+    let old = solved(&mut planner).plan;
+    let drives = old.steps().iter().filter(|it| it.action == "drive");
+    let on_the_road = |time: &f64| drives.clone().filter(|it| it.time.unwrap() < *time && *time < end(it)).count() == 3;
+    let now = (1..40).map(|half| f64::from(half) / 2.0 + 0.2).find(on_the_road).unwrap();
+    let rest = planner.problem_mut().advance_to(&old, now).unwrap();
+    planner.problem_mut().add_goal("(done o15)").unwrap();
+    let (_, repair) = repaired(&mut planner, &rest, &balanced());
+    assert_eq!(repair.statistics.search, Some("reinsertion"));
+}

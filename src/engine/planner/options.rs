@@ -64,8 +64,6 @@ impl Options {
             bail!(InvalidValue, "the search `{search}` has no plan until it has the best, so it cannot run anytime");
         } else if is_optimal && problem.is_temporal() {
             bail!(Unsupported, "the search `{search}` needs a task without durative actions or timed changes");
-        } else if search == Search::Insertion && !problem.world.running.is_empty() {
-            bail!(Unsupported, "the search `{search}` needs a task in which no durative action is running yet");
         } else if search == Search::Lifted && quality != Quality::Optimal && !Lifted::suits(problem) {
             bail!(
                 Unsupported,

@@ -24,8 +24,9 @@ pub(super) fn keep_improving(
     };
     report(&best);
     let mut left = job.budget.work_limit().unwrap_or(u64::MAX);
-    for round in 1.. {
-        let effort = Effort { factor: (1.0 + round as f64 / 2.0).min(tuning::MAX_ANYTIME_REPAIR_FACTOR), round };
+    for round in 1_u64.. {
+        let effort =
+            Effort { factor: (0.5 + round as f64 / 2.0).min(tuning::MAX_ANYTIME_REPAIR_FACTOR), round: round - 1 };
         let is_unchanged = job.prices.is_none() && best.solution.plan == *job.old;
         let is_final = (best.is_best || is_unchanged) && best.solution.dropped.iter().all(|goal| goal.proved);
         if is_final || left == 0 || job.budget.check().is_err() {
@@ -33,7 +34,9 @@ pub(super) fn keep_improving(
         }
         left = left.saturating_sub(effort.of(tuning::BALANCED_WORK));
         let next = Job { start: Some(&best.solution.plan), effort, ..job };
-        let Some(other) = optional(wrappers::run(WRAPPERS, next, planner))? else { continue };
+        let other = optional(wrappers::run(WRAPPERS, next, planner))?;
+        // Whoever has heard of a plan may have acted on its bail-outs.
+        let Some(other) = other.filter(|it| it.interrupted == best.interrupted) else { continue };
         if loss(&other).beats(loss(&best)) || !loss(&best).beats(loss(&other)) && rank(&other).beats(rank(&best)) {
             best = other;
             report(&best);

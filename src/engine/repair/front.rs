@@ -11,7 +11,7 @@ use crate::engine::planner::mending::Effort;
 use crate::engine::planner::{Outcome, Planner, Quality, Solution, Statistics};
 use crate::engine::rewrite::neighbourhood::instances;
 use crate::pddl::objective::Objective;
-use crate::pddl::plan::Plan;
+use crate::pddl::plan::{Plan, Step};
 use crate::solve::tuning;
 
 /// The choice between a small change and a cheap plan.
@@ -51,13 +51,14 @@ struct Sweep<'a> {
     planner: &'a mut Planner,
     old: &'a Plan,
     options: RepairOptions,
+    interrupted: &'a [Step],
     budget: &'a Budget,
     front: Front,
 }
 
 impl Planner {
     /// Every repair that no other beats in both cost and distance, given what [`repair`](Self::repair) has answered
-    /// for the same plan and options. All drop the goals that it drops.
+    /// for the same plan and options. All drop the goals that it drops, and take its bail-outs.
     ///
     /// For a small problem without time, that is exact. Otherwise it holds the best of several searches.
     pub fn front(
@@ -118,7 +119,8 @@ impl Planner {
         (self.options_mut().partial, self.options_mut().quality) = (false, Quality::First);
         let front = self.without_goals(&solution.dropped_places(), |planner| {
             let options = RepairOptions { own, min_distance: false, ..options.clone() };
-            let mut sweep = Sweep { planner, old, options, budget, front: Front::default() };
+            let mut sweep =
+                Sweep { planner, old, options, interrupted: &repair.interrupted, budget, front: Front::default() };
             work(&mut sweep).map(|()| sweep.front)
         });
         *self.options_mut() = usual;
@@ -144,7 +146,7 @@ impl Sweep<'_> {
         let budget = budget.with_work_at_most(tuning::FRONT_SCRATCH_WORK);
         let scratch = self.planner.repair_in(self.old, &free, Request::new(RepairMode::Scratch), &budget)?;
         self.front.statistics.add(&scratch.statistics);
-        self.front.scratch = FrontPoint::of(scratch, true);
+        self.front.scratch = self.point(scratch, true);
         self.front.scratch.clone().into_iter().for_each(|point| self.add(point));
         self.front.complete = !self.planner.problem().is_temporal() && self.lower_the_bound()?;
         let usual = RepairOptions { change_cost: None, ..self.priced(0.0) };
@@ -159,6 +161,10 @@ impl Sweep<'_> {
             self.repair(&self.priced(change_cost), start.as_ref().map(|it| &it.solution.plan), 1.0)?;
         }
         Ok(())
+    }
+
+    fn point(&self, repair: Repair, is_scratch: bool) -> Option<FrontPoint> {
+        FrontPoint::of(Some(repair).filter(|it| it.interrupted == self.interrupted)?, is_scratch)
     }
 
     fn priced(&self, change_cost: f64) -> RepairOptions {
@@ -186,7 +192,7 @@ impl Sweep<'_> {
         let budget = &self.budget.with_work_at_most(tuning::FRONT_SCRATCH_WORK);
         let repair = self.planner.repair_in(self.old, options, request, budget)?;
         self.front.statistics.add(&repair.statistics);
-        FrontPoint::of(repair.clone(), false).into_iter().for_each(|point| self.add(point));
+        self.point(repair.clone(), false).into_iter().for_each(|point| self.add(point));
         Ok(repair)
     }
 

@@ -179,7 +179,11 @@ impl Planner {
         let (attempt, checked) = match prices.map_err(Into::into).and_then(|_| job.check(self.problem())) {
             Ok(checked) => {
                 let job = Job { checked: &checked, ..job };
-                let first = wrappers::run(wrappers::WRAPPERS, job, self);
+                let first = wrappers::run(
+                    wrappers::WRAPPERS,
+                    if goes_on { Job { effort: Effort::times(0.0), ..job } } else { job },
+                    self,
+                );
                 let improve = |first| anytime::keep_improving(job, self, first, (observer, started));
                 (if goes_on { first.and_then(improve) } else { first }, checked)
             }

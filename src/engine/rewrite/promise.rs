@@ -57,7 +57,9 @@ pub(super) fn promise(problem: &mut Problem, goal: &str, time: f64) -> Result<()
     };
     let (timed, change) = (&mut problem.world.timed, GroundChange::Add(GroundAtom { predicate: is_late, ..promised }));
     timed.insert(timed.partition_point(|other| other.time <= time), Timed { time, change });
-    conjoin(&mut problem.goal.condition, condition);
+    if problem.goal_place(goal)?.is_none() {
+        conjoin(&mut problem.goal.condition, condition);
+    }
     Ok(())
 }
 

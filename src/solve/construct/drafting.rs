@@ -67,9 +67,10 @@ impl Drafting {
         let is_waste =
             insertion == Insertion::Failed || model.task.comparison(goal).is_some() && !model.is_progress(goal);
         *if is_waste { &mut self.wasted } else { &mut self.useful } += builder.draft.work() - before;
-        let may_miss = builder.draft.anchor.is_some_and(|anchor| anchor.soft_goals.contains_key(&goal));
+        // A repair has found jobs in place, and has little else to turn to.
+        let is_repair = builder.draft.anchor.is_some();
         match insertion {
-            _ if self.wasted > self.useful / 2 + tuning::TOLERATED_WASTE.of(model.task.size()) && !may_miss => {
+            _ if self.wasted > self.useful / 2 + tuning::TOLERATED_WASTE.of(model.task.size()) && !is_repair => {
                 return Drafted::Hopeless;
             }
             Insertion::Done => _ = annealing.justify_if_due(),

@@ -4,7 +4,7 @@ use super::draft::Draft;
 use super::outline::{Entry, Later, LaterUnits, Outline, Position};
 use crate::solve::analysis::roles::{Access, KEPT, Lane, LaneKind, Touch};
 use crate::solve::schedule::StepId;
-use crate::solve::task::timing::{Loan, NEVER, Ticks, Units};
+use crate::solve::task::timing::{Loan, NEVER, Ticks};
 use crate::solve::task::{Fact, NONE, Var};
 use std::ops::Range;
 
@@ -75,7 +75,8 @@ impl Gaps {
         let (pool, gaps) = (timing.pools[loan.pool as usize], &mut self.list[first..]);
         let next_of =
             |gap: &Gap| outline.entries.get(gap.until as usize).and_then(|it| Some((it, it.shape.loan(lane)?)));
-        let (mut units, mut later) = (Units::new(pool.capacity, 0), LaterUnits::new(pool));
+        let (mut units, mut later) =
+            (timing.first_units(loan.pool, 0, |end| end + timing.clock.separation), LaterUnits::new(pool));
         for gap in gaps.iter_mut() {
             (gap.ready, gap.next_use) = ([units.free_by(loan.amount, |it| it); 3], NEVER);
             if let Some((entry, next)) = next_of(gap) {

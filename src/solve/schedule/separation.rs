@@ -38,15 +38,24 @@ impl Schedule<'_> {
             let mentions = timing.footprint(event(step).subject).mentions;
             events.extend(self.span(step).into_iter().zip(mentions).map(|(time, mentions)| (time, step, mentions)));
         }
+        let fixed = |step: StepId| timing.fixed_time(event(step));
+        for step in self.steps().filter(|&step| event(step).phase == Phase::End) {
+            events.extend(fixed(step).map(|time| (time, step, timing.footprint(event(step).subject).mentions[1])));
+        }
         let read = events.iter().fold(0, |all, event| all | event.2.read);
         events.retain(|event| (event.2.read | event.2.written) & read != 0);
-        events.sort_by_key(|event| event.0);
+        // The end of a running action cannot move, so whatever is too near to it comes after it.
+        events.sort_by_key(|event| {
+            fixed(event.1).map_or((event.0, true), |time| (time - timing.clock.separation + 1, false))
+        });
+
         // By predicate, for readers and for writers: the last event, and its step.
         let (mut last, mut delays) = ([[(Ticks::MIN, 0); 2]; 64], IndexMap::<StepId, Ticks>::default());
         for (time, step, mentions) in events {
             let bits = |set: u64| ones_of(0, set & read).map(|bit| bit as usize);
             let uses = || bits(mentions.read).map(|bit| (bit, 0)).chain(bits(mentions.written).map(|bit| (bit, 1)));
             let rivals = uses().map(|(bit, side)| last[bit][1 - side]).filter(|rival| rival.1 != step);
+            let rivals = rivals.filter(|_| fixed(step).is_none());
             let clear = rivals.map(|rival| rival.0 + timing.clock.separation).fold(time, Ticks::max);
             uses().for_each(|(bit, side)| last[bit][side] = last[bit][side].max((clear, step)));
             if clear > time {

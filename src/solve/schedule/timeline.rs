@@ -49,11 +49,12 @@ impl<'t> Timeline<'t> {
     pub(crate) fn new(timing: &'t Timing<'t>) -> Self {
         let (network, runs, old_runs, activities, underway) = Default::default();
         let ((upcoming, first), separation) = (Upcoming::new(timing), timing.clock.separation);
-        let (pools, old_pools) =
-            (timing.pools.iter().map(|pool| Units::new(pool.capacity, NONE)).collect(), Vec::new());
+        let (pools, old_pools) = Default::default();
         let mut timeline =
             Self { timing, separation, network, runs, old_runs, pools, old_pools, upcoming, activities, underway };
         first.into_iter().for_each(|(resource, next)| timeline.usage(resource).next_timed = next);
+        let units = |pool: u32| timing.first_units(pool, NONE, |time| timeline.network.fixed(time));
+        timeline.pools = (0..timing.pools.len() as u32).map(units).collect();
         let now = timeline.network.fixed(0);
         for (place, &(action, time)) in (0..).zip(&timing.running) {
             let end = timeline.network.fixed(time);

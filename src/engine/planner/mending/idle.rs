@@ -19,18 +19,22 @@ pub(super) fn without_idle_steps(
 ) -> Option<Vec<Op>> {
     let mut schedule = Schedule::new(&placed.task, placed.timing.as_ref(), ops);
     let (mut score, removal) = (schedule.score()?, mending.idle.removal);
-    let errands = Errands::new((placed, model), mending, &schedule);
-    if removal == Removal::None || removal == Removal::AroundChanges && errands.lost.is_empty() {
-        return Some(ops.to_vec());
+    let mut length = usize::MAX;
+    // A step that goes may have been the errand of others.
+    while std::mem::replace(&mut length, schedule.steps().count()) > length && removal != Removal::None {
+        let errands = Errands::new((placed, model), mending, &schedule);
+        if removal == Removal::AroundChanges && errands.lost.is_empty() {
+            break;
+        }
+        let is_welcome = |schedule: &mut Schedule, gone: &[StepId]| {
+            let is_idle = !gone.iter().any(|&step| anchor.is_pinned(schedule.op(step)))
+                && (removal == Removal::All || errands.were_served_by(gone, |step| schedule.op(step)))
+                && (anchor.max_distance == u32::MAX || placed.old.distance(&schedule.ops()) <= anchor.max_distance);
+            is_idle && schedule.score().filter(|new| !score.beats(*new)).map(|new| score = new).is_some()
+        };
+        // A limit that cuts in now only leaves the plan longer.
+        let _ = schedule.eliminate(tuning::MENDED_TIDYING_WORK, meter, |_| true, is_welcome);
     }
-    let is_welcome = |schedule: &mut Schedule, gone: &[StepId]| {
-        let is_idle = !gone.iter().any(|&step| anchor.is_pinned(schedule.op(step)))
-            && (removal == Removal::All || errands.were_served_by(gone, |step| schedule.op(step)))
-            && (anchor.max_distance == u32::MAX || placed.old.distance(&schedule.ops()) <= anchor.max_distance);
-        is_idle && schedule.score().filter(|new| !score.beats(*new)).map(|new| score = new).is_some()
-    };
-    // A limit that cuts in now only leaves the plan longer.
-    let _ = schedule.eliminate(tuning::MENDED_TIDYING_WORK, meter, |_| true, is_welcome);
     Some(schedule.ops())
 }
 
@@ -60,14 +64,15 @@ impl<'a> Errands<'a> {
         Self { model, labels, steps, lost, places }
     }
 
-    /// Whether these are all old steps, and include a cancelled one or enclose a lost one that they supplied.
+    /// Whether these are all old steps, and include a cancelled one or supplied a lost one.
+    /// Several must also enclose it, or they would be a round trip that never had a purpose.
     fn were_served_by(&self, gone: &[StepId], op: impl Fn(StepId) -> Op) -> bool {
         let steps = gone.iter().filter(|&&step| self.labels[op(step) as usize] != OldPlan::FREE);
         let Some(places) = steps.map(|step| self.places.get(step).copied()).collect::<Option<Vec<usize>>>() else {
             return false;
         };
         let (first, last) = (places.iter().min(), places.iter().max());
-        self.lost.iter().filter(|&lost| first <= Some(lost) && Some(lost) <= last).any(|&lost| {
+        self.lost.iter().filter(|&lost| first <= Some(lost) && (Some(lost) <= last || first == last)).any(|&lost| {
             let is_supplier = |place: usize| place < lost && supplies(self.model, self.steps[place], self.steps[lost]);
             places.iter().any(|&place| place == lost || is_supplier(place))
         })

@@ -61,19 +61,15 @@ impl<'a, 'c> Repairer<'a, 'c> {
         let (is_part, is_timed) = (self.mending.whole.is_some(), self.view.timing.is_some());
         let is_priced = self.mending.objective.prices.is_some();
         let may_bridge = self.mending.start.is_none();
-        if is_priced && !is_part {
-            self.reinsert(if is_timed || self.best.is_none() {
-                u64::MAX
-            } else {
-                self.mending.effort.of(tuning::BALANCED_WORK)
-            })?;
+        let is_thorough = is_priced && !is_part;
+        if is_thorough && is_timed {
+            self.reinsert(self.usual_allowance())?;
         }
-        if may_bridge && !(is_timed && self.best.is_some()) {
-            let best = self.best.as_ref().map(|best| best.score.0);
-            self.bridge(is_part || has_plan || best.is_some())?;
-            if self.best.as_ref().map(|best| best.score.0) != best {
-                self.has_jobs = self.has_jobs.and(Some(false));
-            }
+        if may_bridge && self.best.is_none() {
+            self.bridge(is_part || has_plan)?;
+        }
+        if is_thorough && self.has_jobs.is_none() {
+            self.reinsert(self.usual_allowance())?;
         }
         let has_costs = is_timed || self.view.task.cost.iter().any(|it| *it != self.view.task.cost[0]);
         let may_gain = self.avoidable_changes().is_none_or(|it| has_costs || it > tuning::TOO_FEW_TO_REWORK);
@@ -81,7 +77,7 @@ impl<'a, 'c> Repairer<'a, 'c> {
         if is_wanted && may_gain && self.has_jobs.is_none() && (self.best.is_some() || has_plan && !may_bridge) {
             let earned = self.work()(self.best.as_ref().map_or(&self.placed.old.ops, |best| &best.ops));
             if is_timed {
-                self.reinsert(earned + self.mending.effort.of(tuning::TIMED_REINSERTION_WORK))?;
+                self.reinsert(earned + self.mending.effort.of(tuning::FIRST_REINSERTION_WORK))?;
             } else if earned > tuning::REINSERTION_SET_UP.of(self.view.task.size()) {
                 self.reinsert(earned)?;
             }
@@ -110,9 +106,17 @@ impl<'a, 'c> Repairer<'a, 'c> {
         }
     }
 
+    /// For reinsertion, while bridging may yet find a plan.
+    fn usual_allowance(&self) -> u64 {
+        let first = tuning::SALVAGE_WORK.of(self.placed.old.ops.len() as u64) + tuning::FIRST_REINSERTION_WORK;
+        first + self.mending.effort.of(tuning::BALANCED_WORK)
+    }
+
     fn reinsert(&mut self, allowance: u64) -> Result<(), Stop> {
-        let is_close = self.mending.start.is_some() || self.avoidable_changes() <= Some(tuning::TOO_FEW_TO_REWORK);
-        let start = self.best.as_ref().filter(|_| is_close).map_or(&self.placed.old.ops, |best| &best.ops);
+        let is_close = self.avoidable_changes() <= Some(tuning::TOO_FEW_TO_REWORK);
+        let close = self.best.as_ref().filter(|_| is_close).map(|best| &best.ops);
+        // It takes cancelled jobs out of the start itself, and then shortens the ways that led to them.
+        let start = self.placed.start.as_ref().or(close).unwrap_or(&self.placed.old.ops);
         let (effort, work) = (self.mending.effort, self.work());
         let found = self.call.search(allowance, |run| {
             run.seed = run.seed.wrapping_add(effort.round);
@@ -133,8 +137,8 @@ impl<'a, 'c> Repairer<'a, 'c> {
         let (mut may_turn_aside, mut is_refuted) = (!is_brief, false);
         let mended = mender.mend(bound, allowance.min(budget.work_limit().unwrap_or(u64::MAX)), |work| {
             if work >= brief && std::mem::take(&mut may_turn_aside) {
-                if self.has_jobs.is_none() && timing.is_some() {
-                    self.reinsert(u64::MAX)?;
+                if self.has_jobs.is_none() && (timing.is_some() || self.mending.objective.prices.is_some()) {
+                    self.reinsert(self.usual_allowance())?;
                 }
                 // With time, a search that runs out of states proves nothing.
                 is_refuted = self.best.is_none() && timing.is_none() && is_soon_refuted(self.call, task)?;
@@ -148,8 +152,8 @@ impl<'a, 'c> Repairer<'a, 'c> {
         } else if is_refuted {
             return Err(Refutation::Exhausted.into());
         }
-        if self.best.is_none() && !is_brief && self.has_jobs.is_none() {
-            self.reinsert(u64::MAX)?;
+        if self.best.is_none() && !is_brief && (timing.is_some() || self.has_jobs.is_none()) {
+            self.reinsert(if timing.is_some() { u64::MAX } else { self.usual_allowance() })?;
         }
         if self.best.is_none()
             && !is_brief

@@ -5,7 +5,7 @@
 
 use super::jobs::{Job, job_of};
 use crate::base::{HashMap, HashSet};
-use crate::solve::task::timing::{NEVER, Ticks, Timing};
+use crate::solve::task::timing::{NEVER, Phase, Ticks, Timing};
 use crate::solve::task::{Bits, Fact, Lists, NONE, ObjectTables, Op, Task, Var, bits};
 use petgraph::unionfind::UnionFind;
 use smallvec::SmallVec;
@@ -70,8 +70,10 @@ pub(crate) struct Variables {
 
 impl Variables {
     pub(super) fn new(task: &Task, timing: Option<&Timing>, objects: &dyn ObjectTables, owners: &[Job]) -> Self {
-        let trades: Vec<Mover> = (0..task.ops as Op).flat_map(|op| trades(task, objects, owners, op)).collect();
-        let (of, count) = group(task, owners, &trades);
+        let is_end = |op: Op| timing.is_some_and(|it| it.moves[task.origin[op as usize] as usize].phase == Phase::End);
+        let planned = (0..task.ops as Op).filter(|&op| !is_end(op));
+        let trades: Vec<Mover> = planned.flat_map(|op| trades(task, objects, owners, op)).collect();
+        let (of, count) = group(task, owners, &trades, is_end);
         let members = (0..task.basic_facts as Fact).filter(|&fact| of[fact as usize] != NONE);
         let values = Lists::grouped(count, members.map(|fact| (of[fact as usize], fact)));
         let mut place = vec![NONE; task.basic_facts];
@@ -211,7 +213,7 @@ fn trades(task: &Task, objects: &dyn ObjectTables, owners: &[Job], op: Op) -> Sm
 const MAX_TRADES: usize = 16;
 
 /// By basic fact, its variable, and then their number. At most one fact of a variable holds at a time.
-fn group(task: &Task, owners: &[Job], trades: &[Mover]) -> (Vec<u32>, usize) {
+fn group(task: &Task, owners: &[Job], trades: &[Mover], is_end: impl Fn(Op) -> bool) -> (Vec<u32>, usize) {
     let mut sets = UnionFind::<u32>::new(task.basic_facts);
     trades.iter().for_each(|trade| _ = sets.union(trade.from, trade.to));
     let (roots, mut sizes) = (sets.into_labeling(), vec![0_usize; task.basic_facts]);
@@ -224,7 +226,9 @@ fn group(task: &Task, owners: &[Job], trades: &[Mover]) -> (Vec<u32>, usize) {
         // A value may pass through a job's own facts, as a vehicle does that is busy with one load.
         let makes_room = |to: Fact| task.del[op].iter().any(|&it| root(it) == root(to) || owners[it as usize] != NONE);
         for &to in task.add[op].iter().filter(|&&fact| sizes[root(fact)] > 1) {
-            holding[root(to)] += 2 * u32::from(!makes_room(to) && task.pre[op].binary_search(&to).is_err());
+            // The end of a running action happens once, and may bring the only value.
+            holding[root(to)] +=
+                if is_end(op) { 1 } else { 2 } * u32::from(!makes_room(to) && task.pre[op].binary_search(&to).is_err());
         }
     }
     let (mut numbers, mut count) = (vec![NONE; task.basic_facts], 0);

@@ -73,7 +73,7 @@ impl<'g> Footprints<'g> {
                 narrowed[atom.predicate.index()] = false;
             }
         }
-        if problem.world.running.is_empty() { Self { narrowed, ..self } } else { self }
+        Self { narrowed, ..self }
     }
 
     /// Leaves these fluents to the schedule's pools. Their events only need to be apart.
@@ -98,6 +98,10 @@ impl<'g> Footprints<'g> {
     /// Adds the uses of a condition whose ground form is `literals`, and returns the predicates that it narrows.
     fn narrow(&self, (condition, literals): (&Condition, &[Literal]), instance: &Instance, uses: &mut Uses) -> u64 {
         let mut predicates = 0;
+        if instance.variables.len() == instance.args.len() {
+            self.condition(condition, instance, uses);
+            return predicates;
+        }
         for_each_symbol(condition, &mut |symbol, terms| {
             predicates |= if self.is_narrowed(symbol, terms, instance) { bit(symbol) } else { 0 };
         });

@@ -119,7 +119,7 @@ impl Grounding {
             .iter()
             .map(|bounds| Duration { at_least: translate(&bounds.at_least), at_most: translate(&bounds.at_most) });
         let durations: Vec<Duration> = durations.collect();
-        let (pools, loans) = match overlaps && problem.world.running.is_empty() {
+        let (pools, loans, lent) = match overlaps {
             true => pools::find(&task, &built.moves, &durations, (self.actions.list.len(), timed.len())),
             false => Default::default(),
         };
@@ -138,6 +138,7 @@ impl Grounding {
             calendars,
             pools,
             loans,
+            lent,
             clock,
             allows_zero: spacing.tight,
             time_weight: numbering.time_weight,

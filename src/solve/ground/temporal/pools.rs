@@ -3,23 +3,25 @@
 
 use crate::base::arithmetic::sum;
 use crate::solve::task::timing::{Duration, Loan, Move, Phase, Pool, Resize};
-use crate::solve::task::{COST, Expr, Lists, Op, Task, Var};
+use crate::solve::task::{COST, Expr, Lists, NONE, Op, Task, Var};
 
 #[derive(Clone, Copy)]
 enum Usage {
     /// The change at its start, and the most that may then be out, that included, while the variable has its first value.
     Borrows { taken: f64, limit: f64 },
+    /// The change at the end of an action that is running.
+    Returns(f64),
     /// What becomes of the variable.
     Other(Resize),
 }
 
-/// Returns the pools, and the loans by ground action and timed change.
+/// Returns the pools, the loans by ground action and timed change, and those of the running actions.
 pub(super) fn find(
     task: &Task,
     moves: &[Move],
     durations: &[Duration],
     (actions, timed): (usize, usize),
-) -> (Vec<Pool>, Lists<Loan>) {
+) -> (Vec<Pool>, Lists<Loan>, Vec<(Move, Loan)>) {
     let event = |op: Op| moves[task.origin[op as usize] as usize];
     let (mut is_ruled_out, mut uses) = (vec![false; task.init.values.len()], Vec::new());
     for op in 0..task.ops as Op {
@@ -30,6 +32,7 @@ pub(super) fn find(
         vars.dedup();
         for var in vars {
             let usage = match event(op).phase {
+                Phase::End if event(op).duration != NONE => returning(task, op, var),
                 Phase::Start | Phase::End => None,
                 Phase::Whole => borrowing(task, op, var).or_else(|| other_use(task, op, var)),
                 Phase::Instant | Phase::Timed => other_use(task, op, var),
@@ -44,14 +47,22 @@ pub(super) fn find(
     other_readers(task, durations, &mut |var| is_ruled_out[var as usize] = true);
     uses.retain(|it| !is_ruled_out[it.0 as usize]);
     uses.sort_by_key(|it| (it.0, it.1.place(actions)));
-    let (mut pools, mut loans) = (Vec::new(), Vec::new());
+    let (mut pools, mut loans, mut lent) = (Vec::new(), Vec::new(), Vec::new());
     for uses in uses.chunk_by(|one, other| one.0 == other.0) {
         if let Some((pool, own)) = pool_of(task, uses, (pools.len() as u32, actions)) {
+            let held = |it: &(Var, Move, Usage)| {
+                Some((it.1, Loan { pool: pools.len() as u32, amount: returned(it.2)?.abs(), resize: None }))
+            };
+            lent.extend(uses.iter().filter_map(held));
             pools.push(pool);
             loans.extend(own);
         }
     }
-    (pools, Lists::grouped(actions + timed, loans.iter().copied()))
+    (pools, Lists::grouped(actions + timed, loans.iter().copied()), lent)
+}
+
+fn returned(usage: Usage) -> Option<f64> {
+    if let Usage::Returns(change) = usage { Some(change) } else { None }
 }
 
 /// The pool of this `number`, and its loans, from the uses of one variable in the order of their steps.
@@ -60,9 +71,12 @@ fn pool_of(
     uses: &[(Var, Move, Usage)],
     (number, actions): (u32, usize),
 ) -> Option<(Pool, Vec<(u32, Loan)>)> {
+    // What running actions hold is part of the pool.
+    let returns = uses.iter().filter_map(|it| returned(it.2));
+    let out = returns.clone().map(f64::abs).fold(0.0, sum);
     let borrowed = uses.iter().filter_map(|it| match it.2 {
-        Usage::Borrows { taken, limit } => Some((taken, limit)),
-        Usage::Other(_) => None,
+        Usage::Borrows { taken, limit } => Some((taken, sum(limit, out))),
+        _ => None,
     });
     let (var, sign) = (uses[0].0, -borrowed.clone().next()?.0.signum());
     let first = Some(task.init.values[var as usize]).filter(|value| value.is_finite())?;
@@ -71,7 +85,9 @@ fn pool_of(
         Resize::To(value) => Resize::To(sum(capacity, sign * sum(value, -first))),
     };
     let changes = uses.iter().filter_map(|it| if let Usage::Other(change) = it.2 { Some(change) } else { None });
-    if changes.clone().next().is_some() && borrowed.clone().any(|it| it.0 * sign > 0.0) {
+    let is_mixed = borrowed.clone().any(|it| it.0 * sign > 0.0) || returns.clone().any(|it| it * sign < 0.0);
+    let has_changes = changes.clone().next().is_some();
+    if (has_changes || out > 0.0) && is_mixed || has_changes && out > 0.0 {
         return None;
     }
     let rise = changes.map(|change| resize(change, 0.0).applied_to(0.0)).fold(0.0, f64::max);
@@ -83,12 +99,16 @@ fn pool_of(
     let mut limits: Vec<f64> = borrowed.clone().map(|it| it.1).filter(|limit| limit.is_finite()).collect();
     limits.sort_by(f64::total_cmp);
     let choices = [*limits.first()?, limits[limits.len() / 2], *limits.last()?];
-    let capacity = choices.into_iter().min_by(|&one, &other| load(one).total_cmp(&load(other)))?;
+    let capacity = choices
+        .into_iter()
+        .filter(|&it| it >= out || out == 0.0)
+        .min_by(|&one, &other| load(one).total_cmp(&load(other)))?;
     let mut loans = Vec::<(u32, Loan)>::new();
     for &(_, step, usage) in uses {
         let loan = match usage {
+            Usage::Returns(_) => continue,
             Usage::Borrows { taken, limit } => {
-                Loan { pool: number, amount: amount((taken, limit), capacity), resize: None }
+                Loan { pool: number, amount: amount((taken, sum(limit, out)), capacity), resize: None }
             }
             Usage::Other(change) => {
                 Loan { pool: number, amount: f64::INFINITY, resize: Some(resize(change, capacity)) }
@@ -121,6 +141,13 @@ fn borrowing(task: &Task, op: Op, var: Var) -> Option<Usage> {
         }
     }
     Some(Usage::Borrows { taken, limit: sum(room, taken.abs()) })
+}
+
+/// `None` unless the operator only adds a constant to the variable.
+fn returning(task: &Task, op: Op, var: Var) -> Option<Usage> {
+    let is_read = task.pre[op].iter().filter_map(|&fact| task.comparison(fact)).any(|it| it.expr.vars().contains(&var));
+    let Usage::Other(Resize::By(change)) = other_use(task, op, var).filter(|_| !is_read)? else { return None };
+    Some(Usage::Returns(change))
 }
 
 /// `None` unless the operator changes the variable only by constants.

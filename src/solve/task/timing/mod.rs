@@ -155,6 +155,8 @@ pub(crate) struct Timing<'g> {
     pub(crate) pools: Vec<Pool>,
     /// By ground action, and after those by timed change. Empty if there are no pools.
     pub(crate) loans: Lists<Loan>,
+    /// What the running actions hold, each with its end.
+    pub(crate) lent: Vec<(Move, Loan)>,
     pub(crate) clock: Clock,
     /// Whether computed durations may be zero, which leaves no gap between a start and an end that interfere.
     pub(crate) allows_zero: bool,
@@ -178,7 +180,18 @@ impl Timing<'_> {
 
     #[inline]
     pub(crate) fn loans(&self, step: Move) -> &[Loan] {
-        if self.pools.is_empty() { &[] } else { &self.loans[step.place(self.footprints.len())] }
+        if self.pools.is_empty() || step.phase == Phase::End {
+            &[]
+        } else {
+            &self.loans[step.place(self.footprints.len())]
+        }
+    }
+
+    /// The units of a pool at the outset. Each lot is `free`, or waits `until` the end of a running action.
+    pub(crate) fn first_units<T: Copy>(&self, pool: u32, free: T, mut until: impl FnMut(Ticks) -> T) -> Units<T> {
+        let lent = self.lent.iter().filter(|it| it.1.pool == pool);
+        let lots = lent.map(|&(end, loan)| (until(self.running[end.duration as usize].1), loan.amount));
+        Units::new(self.pools[pool as usize].capacity, free).lending(lots)
     }
 
     /// When a timed change or the end of a running action happens. Every plan has those, and none can move them.

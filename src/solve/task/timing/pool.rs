@@ -57,6 +57,15 @@ impl<T: Copy> Units<T> {
         Self { lots: [(first, capacity)].into_iter().collect(), capacity }
     }
 
+    /// Takes these lots out of the first, which must be large enough.
+    pub(crate) fn lending(mut self, lots: impl Iterator<Item = (T, f64)>) -> Self {
+        for lot in lots {
+            self.lots[0].1 = sum(self.lots[0].1, -lot.1);
+            self.lots.push(lot);
+        }
+        self
+    }
+
     /// For after a step that has taken all the units.
     pub(crate) fn resize(&mut self, resize: Option<Resize>) {
         if let Some(resize) = resize {
