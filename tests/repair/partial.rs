@@ -62,6 +62,17 @@ fn where_time_is_short_the_urgent_order_is_served_and_the_loss_is_not_called_pro
 }
 
 #[test]
+fn a_deadline_that_is_too_near_is_proved_while_a_van_is_on_the_road() {
+    let mut planner = fleet(1, 2, Some(12.5));
+    let begun = replan::Source::new("plan", "0: (drive v0 p0 p5) [3]");
+    let rest = planner.problem_mut().advance_to(&replan::Plan::parse(&begun).unwrap(), 1.0).unwrap();
+    planner.options_mut().partial = true;
+    let solution = planner.repair(&rest, &balanced(), &Budget::unlimited()).unwrap().outcome.into_solution().unwrap();
+    let [dropped] = &solution.dropped[..] else { panic!("{:?}", solution.dropped) };
+    assert!(dropped.goal == "(done o1)" && dropped.proved, "{dropped:?}");
+}
+
+#[test]
 fn a_priority_must_be_positive_and_name_a_goal() {
     for (goal, priority, kind) in
         [("(done o0)", 0.0, ErrorKind::InvalidValue), ("(works v0)", 2.0, ErrorKind::UnknownName)]

@@ -25,8 +25,11 @@ pub(super) fn keep_improving(
     report(&best);
     let mut left = job.budget.work_limit().unwrap_or(u64::MAX);
     for round in 1_u64.. {
-        let effort =
-            Effort { factor: (0.5 + round as f64 / 2.0).min(tuning::MAX_ANYTIME_REPAIR_FACTOR), round: round - 1 };
+        let effort = Effort {
+            factor: (0.5 + round as f64 / 2.0).min(tuning::MAX_ANYTIME_REPAIR_FACTOR),
+            round: round - 1,
+            afresh: round % 4 == 1,
+        };
         let is_unchanged = job.prices.is_none() && best.solution.plan == *job.old;
         let is_final = (best.is_best || is_unchanged) && best.solution.dropped.iter().all(|goal| goal.proved);
         if is_final || left == 0 || job.budget.check().is_err() {

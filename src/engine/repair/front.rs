@@ -90,7 +90,13 @@ impl Planner {
         let (objective, budget) = (Objective::of(problem), &budget.with_work_at_most(tuning::ADVICE_WORK));
         let front = self.sweep(old, repair, options, budget, |sweep| {
             let options = RepairOptions { objective: RepairObjective::Balanced, ..sweep.options.clone() };
-            sweep.repair(&options, Some(&near.solution.plan), tuning::ADVICE_EFFORT).map(drop)
+            sweep
+                .repair(
+                    &options,
+                    Some(&near.solution.plan),
+                    Effort { afresh: true, ..Effort::times(tuning::ADVICE_EFFORT) },
+                )
+                .map(drop)
         })?;
         let score = objective.score(near.solution.cost);
         let worth = Score(score.0 - tuning::ADVICE_GAIN * score.0.abs());
@@ -139,7 +145,7 @@ impl Sweep<'_> {
     fn all(&mut self, given: &Repair) -> Result<(), Error> {
         self.front.points.extend(FrontPoint::of(given.clone(), false));
         let nearest = RepairOptions { objective: RepairObjective::Distance, keep_idle: true, ..self.options.clone() };
-        self.repair(&nearest, None, 1.0)?;
+        self.repair(&nearest, None, Effort::times(1.0))?;
         let free = RepairOptions { max_distance: None, ..nearest };
         let time = self.budget.remaining().map(|time| time / tuning::SCRATCH_TIME_DIVISOR);
         let budget = time.map_or_else(|| self.budget.clone(), |time| self.budget.clone().with_time(time));
@@ -158,7 +164,7 @@ impl Sweep<'_> {
             let (objective, change_cost) = (Objective::of(self.planner.problem()), factor * usual);
             let total = |it: &&FrontPoint| objective.score(it.solution.cost).0 + change_cost * it.distance as f64;
             let start = self.front.points.iter().min_by(|one, other| total(one).total_cmp(&total(other))).cloned();
-            self.repair(&self.priced(change_cost), start.as_ref().map(|it| &it.solution.plan), 1.0)?;
+            self.repair(&self.priced(change_cost), start.as_ref().map(|it| &it.solution.plan), Effort::times(1.0))?;
         }
         Ok(())
     }
@@ -178,7 +184,7 @@ impl Sweep<'_> {
         loop {
             let is_within = |it: &&FrontPoint| options.max_distance.is_none_or(|most| it.distance <= most);
             let start = self.front.points.iter().rfind(is_within).map(|it| it.solution.plan.clone());
-            let repair = self.repair(&options, start.as_ref(), tuning::FRONT_EFFORT)?;
+            let repair = self.repair(&options, start.as_ref(), Effort::times(tuning::FRONT_EFFORT))?;
             match repair.distance {
                 Some(distance @ 1..) if repair.is_best => options.max_distance = Some(distance - 1),
                 Some(_) => return Ok(repair.is_best),
@@ -187,8 +193,8 @@ impl Sweep<'_> {
         }
     }
 
-    fn repair(&mut self, options: &RepairOptions, start: Option<&Plan>, effort: f64) -> Result<Repair, Error> {
-        let request = Request { start, effort: Effort::times(effort), ..Request::new(RepairMode::Mend) };
+    fn repair(&mut self, options: &RepairOptions, start: Option<&Plan>, effort: Effort) -> Result<Repair, Error> {
+        let request = Request { start, effort, ..Request::new(RepairMode::Mend) };
         let budget = &self.budget.with_work_at_most(tuning::FRONT_SCRATCH_WORK);
         let repair = self.planner.repair_in(self.old, options, request, budget)?;
         self.front.statistics.add(&repair.statistics);

@@ -116,7 +116,13 @@ impl<'a, 'c> Repairer<'a, 'c> {
         let is_close = self.avoidable_changes() <= Some(tuning::TOO_FEW_TO_REWORK);
         let close = self.best.as_ref().filter(|_| is_close).map(|best| &best.ops);
         // It takes cancelled jobs out of the start itself, and then shortens the ways that led to them.
-        let start = self.placed.start.as_ref().or(close).unwrap_or(&self.placed.old.ops);
+        let start = self
+            .placed
+            .start
+            .as_ref()
+            .or(close)
+            .filter(|_| !self.mending.effort.afresh)
+            .unwrap_or(&self.placed.old.ops);
         let (effort, work) = (self.mending.effort, self.work());
         let found = self.call.search(allowance, |run| {
             run.seed = run.seed.wrapping_add(effort.round);

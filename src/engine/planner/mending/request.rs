@@ -25,11 +25,13 @@ pub(crate) struct Effort {
     pub(crate) factor: f64,
     /// Added to the seed.
     pub(crate) round: u64,
+    /// Whether reinsertion begins with the old plan even if there is a start.
+    pub(crate) afresh: bool,
 }
 
 impl Effort {
     pub(crate) fn times(factor: f64) -> Self {
-        Self { factor, round: 0 }
+        Self { factor, round: 0, afresh: false }
     }
 
     pub(crate) fn of(self, work: u64) -> u64 {

@@ -4,7 +4,7 @@
 
 use super::timed::{Net, net_changes};
 use crate::base::{Budget, Comparator, HashMap, Meter, Stop};
-use crate::pddl::model::{GroundChange, Problem, duration_tolerance, simultaneity};
+use crate::pddl::model::{Effect, GroundChange, Problem, duration_tolerance, simultaneity};
 use crate::solve::ground::Grounding;
 use crate::solve::ground::actions::GroundAction;
 use crate::solve::ground::atoms::{Kind, Literal};
@@ -53,10 +53,24 @@ impl Grounding {
         meter: &mut Meter,
     ) -> Result<Vec<bool>, Stop> {
         let calendars = self.calendars(problem, nets);
-        if calendars.is_empty() || !problem.world.running.is_empty() {
+        if calendars.is_empty() || self.running_effects(problem).is_none() {
             return Ok(vec![true; self.actions.list.len()]);
         }
         Ok(self.earliest_times(problem, nets, calendars, epsilon, meter)?.0)
+    }
+
+    /// What the ends of the running actions may bring about, each with its time. `None` if their past has a say in that.
+    fn running_effects(&self, problem: &Problem) -> Option<Vec<(Literal, f64)>> {
+        let mut effects = Vec::new();
+        for running in &problem.world.running {
+            let is_plain = |effect: &Effect| effect.guard_at_start.is_trivial() && effect.guard_over_all.is_trivial();
+            let action = self
+                .action_of(running)
+                .filter(|_| problem.model.actions[running.action].all_effects().all(is_plain))?;
+            let clauses = self.actions.durative[self.actions.list[action as usize].durative? as usize].end.clone();
+            effects.extend(clauses.flat_map(|it| &self.actions.clauses.changes[it]).map(|&it| (it, running.ends_at)));
+        }
+        Some(effects)
     }
 
     /// The same, and by atom its earliest time, from Dijkstra's algorithm.
@@ -89,6 +103,9 @@ impl Grounding {
             }
         };
         self.true_literals(problem).iter().for_each(|literal| reach(literal, 0.0, &mut open));
+        for (literal, time) in self.running_effects(problem).unwrap_or_default() {
+            reach(&literal, (time * (1.0 - ROUNDING) - simultaneity(epsilon, f64::INFINITY)).max(0.0), &mut open);
+        }
         for net in nets {
             if let GroundChange::Add(atom) = net.change {
                 reach(&self.literal_of(atom), net.time.max(0.0), &mut open);
