@@ -2,47 +2,18 @@
 //!
 //! With `REPLAN_REPAIR_SUITE` set to a folder of repair cases, it also counts false and missed replans on them.
 
+#[path = "common/heap.rs"]
+mod heap;
+
 use criterion::Criterion;
+use heap::{IS_COUNTING, LIVE_BYTES};
 use replan::monitor::{Decision, Event, Monitor, Observation, Setup};
 use replan::{Budget, Plan, Problem, Source, Step};
-use std::alloc::{GlobalAlloc, Layout, System};
 use std::collections::{BTreeMap, BTreeSet};
 use std::hint::black_box;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
-
-/// Counts live bytes, but not while anything is timed.
-struct Counting;
-static IS_COUNTING: AtomicBool = AtomicBool::new(false);
-static LIVE_BYTES: AtomicIsize = AtomicIsize::new(0);
-
-fn count(bytes: isize) {
-    if IS_COUNTING.load(Relaxed) {
-        LIVE_BYTES.fetch_add(bytes, Relaxed);
-    }
-}
-
-// SAFETY: every call goes to the system allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        count(layout.size() as isize);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        count(-(layout.size() as isize));
-        unsafe { System.dealloc(pointer, layout) }
-    }
-
-    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        count(size as isize - layout.size() as isize);
-        unsafe { System.realloc(pointer, layout, size) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 /// A van drives along a row of places. Every road has a twin that leads back, which the plan does not use.
 fn corridor(steps: usize) -> (Problem, Plan) {

@@ -1,5 +1,6 @@
 //! Causal links, orderings, slack and footprints of a valid plan, from [`Problem::explain`], and the [`Stability`] of a repair.
 
+mod dependencies;
 mod footprint;
 mod links;
 mod order;
@@ -17,6 +18,7 @@ mod supply;
 mod windows;
 
 pub use crate::check::semantics::LinkRole;
+pub(crate) use dependencies::Dependencies;
 pub use footprint::Footprint;
 pub(crate) use links::forced_links;
 #[cfg(feature = "wire")]
@@ -35,7 +37,7 @@ pub(crate) use stand_in::stand_ins;
 pub use windows::WindowEdge;
 
 use crate::base::{Budget, Error, Stop};
-use crate::check::validate::{Flaw, Mode, ValidationOptions, replay};
+use crate::check::validate::{Flaw, Mode, ValidationOptions, Verdict, replay};
 use crate::pddl::model::Problem;
 use crate::pddl::plan::Plan;
 use links::Structure;
@@ -67,9 +69,32 @@ impl Problem {
     ) -> Result<Result<CausalPlan, Flaw>, Error> {
         explain(self, plan, options.mode()?, budget).map_err(Error::Stopped)
     }
+
+    /// The part of [`explain_with`](Self::explain_with) that a monitor needs.
+    pub(crate) fn dependencies(
+        &self,
+        plan: &Plan,
+        options: &ValidationOptions,
+        budget: &Budget,
+    ) -> Result<Result<Dependencies, Flaw>, Error> {
+        let order = |verdict, structure| Ok(Dependencies::new(plan, verdict, structure, budget, |_, _| ())?.0);
+        link(self, plan, options.mode()?, budget, order).map_err(Error::Stopped)
+    }
 }
 
 fn explain(problem: &Problem, plan: &Plan, mode: Mode, budget: &Budget) -> Result<Result<CausalPlan, Flaw>, Stop> {
+    let finish = |verdict, structure| CausalPlan::new(problem, plan, verdict, structure, mode.epsilon, budget);
+    link(problem, plan, mode, budget, finish)
+}
+
+/// Gives `finish` the links of the plan, if it is valid.
+fn link<T>(
+    problem: &Problem,
+    plan: &Plan,
+    mode: Mode,
+    budget: &Budget,
+    finish: impl FnOnce(Verdict, Structure) -> Result<T, Stop>,
+) -> Result<Result<T, Flaw>, Stop> {
     let replayed = replay(problem, plan, Mode { traced: true, ..mode }, budget);
     replayed.state.stopped()?;
     if let Some(flaw) = replayed.verdict.flaw() {
@@ -77,5 +102,5 @@ fn explain(problem: &Problem, plan: &Plan, mode: Mode, budget: &Budget) -> Resul
     }
     let structure = Structure::of(problem, &replayed.trace, true, budget)?;
     drop((replayed.trace, replayed.state));
-    CausalPlan::new(problem, plan, replayed.verdict, structure, mode.epsilon, budget).map(Ok)
+    finish(replayed.verdict, structure).map(Ok)
 }

@@ -39,4 +39,11 @@ impl Plan {
         }
         places.iter().map(|&at| found[at]).collect()
     }
+
+    /// The places of the steps that both plans have. Equal steps pair up from the first.
+    pub(crate) fn pairs_in_order(&self, new: &Self) -> Vec<(usize, usize)> {
+        let theirs = new.places_by_name();
+        let pairs = |(name, ours): (_, Vec<usize>)| Some(ours.into_iter().zip(theirs.get(&name)?.iter().copied()));
+        self.places_by_name().into_iter().filter_map(pairs).flatten().collect()
+    }
 }

@@ -1,6 +1,7 @@
 //! A valid plan with its causal structure.
 
-use super::links::{Event, Reliance, Structure};
+use super::dependencies::Dependencies;
+use super::links::{Event, Structure};
 use super::order::{Order, spans_action};
 use super::resources::resources;
 use super::slack::{Network, Timing};
@@ -14,15 +15,10 @@ use std::sync::Arc;
 /// A valid plan, with what each step supplies to which, and the orderings that it needs. Steps count from 0.
 #[derive(Clone, Debug)]
 pub struct CausalPlan {
-    plan: Plan,
-    verdict: Verdict,
+    dependencies: Dependencies,
     model: Arc<Model>,
     /// The timed changes and running actions of the problem, without its facts and values.
     pending: World,
-    events: Vec<Event>,
-    links: Vec<Link>,
-    reliances: Vec<Reliance>,
-    orderings: Vec<(PlanPoint, PlanPoint)>,
     layers: Vec<Vec<usize>>,
     critical_path: Vec<usize>,
     critical_waits: Vec<(PlanPoint, PlanPoint)>,
@@ -40,61 +36,53 @@ impl CausalPlan {
         epsilon: f64,
         budget: &Budget,
     ) -> Result<Self, Stop> {
-        let mut meter = budget.meter();
-        meter.hold(structure.bytes() + Order::bytes(structure.events.len(), structure.edges.len()))?;
+        budget.meter().hold(structure.bytes() + Order::bytes(structure.events.len(), structure.edges.len()))?;
         let in_time = verdict.makespan().map(|makespan| {
             let network = Network::new(&structure, &problem.world, plan, makespan, epsilon);
             (network.critical_path(), network.timings())
         });
         budget.check()?;
-        let Structure { events, links, reliances, edges } = structure;
-        let order = Order::new(&events, edges);
-        let orderings =
-            order.reduced(budget)?.into_iter().map(|(before, after)| (events[before].point, events[after].point));
-        budget.check()?;
+        let study = |order: &Order, events: &[Event]| {
+            (layers(order, events), in_time.unwrap_or_else(|| ((longest_chain(order, events), Vec::new()), Vec::new())))
+        };
+        let (dependencies, (layers, ((critical_path, critical_waits), timings))) =
+            Dependencies::new(plan, verdict, structure, budget, study)?;
         let World { timed, running, .. } = &problem.world;
-        let ((critical_path, critical_waits), timings) =
-            in_time.unwrap_or_else(|| ((longest_chain(&order, &events), Vec::new()), Vec::new()));
         let [names] = resources(problem, [plan]);
         let place = |(step, name): (&Step, Option<&str>)| step.args.iter().position(|arg| Some(arg.as_str()) == name);
 
         Ok(Self {
-            plan: plan.clone(),
+            dependencies,
             model: problem.model.clone(),
             pending: World { timed: timed.clone(), running: running.clone(), ..World::default() },
-            orderings: orderings.filter(|(before, after)| before.actor != after.actor).collect(),
             resources: plan.steps.iter().zip(names).map(place).collect(),
             critical_path,
             critical_waits,
             timings,
-            layers: layers(&order, &events),
-            verdict,
-            events,
-            links,
-            reliances,
+            layers,
         })
     }
 
     /// The steps.
     pub fn plan(&self) -> &Plan {
-        &self.plan
+        &self.dependencies.plan
     }
 
     /// The plan's cost and makespan.
     pub fn verdict(&self) -> &Verdict {
-        &self.verdict
+        &self.dependencies.verdict
     }
 
     /// Every link, in the order in which the consumers happen.
     pub fn links(&self) -> &[Link] {
-        &self.links
+        &self.dependencies.links
     }
 
     /// Pairs in which the first must not come after the second. None is implied by the others.
     ///
     /// The steps of a plan without durations may run in any order that respects these.
     pub fn orderings(&self) -> &[(PlanPoint, PlanPoint)] {
-        &self.orderings
+        &self.dependencies.orderings
     }
 
     /// Groups of steps that need not wait for each other to finish. Each waits only for steps of earlier groups.
@@ -119,13 +107,13 @@ impl CausalPlan {
 
     /// The argument that does a step's work, such as a vehicle or a machine, judged from the form of the actions.
     pub fn resource(&self, step: usize) -> Option<&str> {
-        Some(&self.plan.steps.get(step)?.args[self.resources[step]?])
+        Some(&self.plan().steps.get(step)?.args[self.resources[step]?])
     }
 
     /// The steps from which no chain of links leads to the goal. The plan stays valid without them all.
     pub fn idle_steps(&self) -> Vec<usize> {
         let mut suppliers: HashMap<Actor, Vec<Actor>> = HashMap::default();
-        self.links.iter().for_each(|link| suppliers.entry(link.to.actor).or_default().push(link.from.actor));
+        self.links().iter().for_each(|link| suppliers.entry(link.to.actor).or_default().push(link.from.actor));
         let mut pending: Vec<Actor> =
             (0..self.pending.running.len()).map(Actor::Running).chain([Actor::Goal]).collect();
         let mut useful = HashSet::default();
@@ -133,7 +121,7 @@ impl CausalPlan {
             useful.insert(actor);
             pending.extend(suppliers.remove(&actor).unwrap_or_default());
         }
-        (0..self.plan.steps.len()).filter(|&step| !useful.contains(&Actor::Step(step))).collect()
+        (0..self.plan().steps.len()).filter(|&step| !useful.contains(&Actor::Step(step))).collect()
     }
 
     /// What the rest of the plan needs of the world once `done` steps have run. `None` if there are not so many.
@@ -141,37 +129,24 @@ impl CausalPlan {
     /// In a plan with times, this is the instant after the `done`-th step ends.
     pub fn footprint(&self, done: usize) -> Option<Footprint> {
         let now = match done.checked_sub(1) {
-            Some(step) => self.events.iter().rfind(|event| event.point.actor == Actor::Step(step))?.happening,
+            Some(step) => {
+                self.dependencies.events.iter().rfind(|event| event.point.actor == Actor::Step(step))?.happening
+            }
             None => 0,
         };
-        Some(self.footprint_of(|event| event.happening <= now))
-    }
-
-    /// The footprint once some starts, ends and timed changes are past. They must respect the orderings.
-    pub(crate) fn footprint_after(&self, is_past: impl Fn(PlanPoint) -> bool) -> Footprint {
-        self.footprint_of(|event| event.point.actor == Actor::Init || is_past(event.point))
-    }
-
-    fn footprint_of(&self, is_past: impl Fn(&Event) -> bool) -> Footprint {
-        let open =
-            self.reliances.iter().filter(|span| is_past(&self.events[span.from]) && !is_past(&self.events[span.until]));
-        Footprint::new(open.map(|span| &span.need))
+        Some(self.dependencies.footprint_of(|event| event.happening <= now))
     }
 
     /// Names a party to a link for people, as in `step 1 (move a b)`: here steps count from 1.
     ///
     /// It panics if the actor is not of this plan.
     pub fn describe(&self, actor: Actor) -> String {
-        actor.describe(&self.model, &self.pending, &self.plan)
+        actor.describe(&self.model, &self.pending, self.plan())
     }
 
     /// When a step, a running action or a timed change starts and ends.
     pub(crate) fn intervals(&self) -> HashMap<Actor, (f64, f64)> {
-        let mut intervals = HashMap::default();
-        self.events
-            .iter()
-            .for_each(|event| intervals.entry(event.point.actor).or_insert((event.time, 0.0)).1 = event.time);
-        intervals
+        self.dependencies.intervals()
     }
 }
 

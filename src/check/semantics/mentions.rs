@@ -5,7 +5,8 @@ use super::scope::IDLE;
 use super::{Key, Scope, State, Symbol};
 use crate::base::IndexSet;
 use crate::pddl::model::{
-    Change, Condition, Effect, Expression, GroundAtom, GroundFluent, Model, ObjectId, PredicateId, Term, tuples,
+    Change, Condition, Effect, Expression, GroundAtom, GroundFluent, Model, ObjectId, PredicateId, Renumber, Term,
+    tuples,
 };
 
 /// Patterns of facts and fluents. A quantified variable stands for every object of its type.
@@ -25,6 +26,16 @@ fn arguments(terms: &[Term], scope: &Scope) -> Arguments {
 }
 
 impl Mentions {
+    pub(crate) fn renumber(&mut self, ids: &Renumber) {
+        let survives = |argument: &mut Argument| match argument {
+            Argument::Object(object) => ids.survives(std::slice::from_mut(object)),
+            Argument::Member(_) => true,
+        };
+        let renumbered = |mut pattern: Pattern| pattern.1.iter_mut().all(survives).then_some(pattern);
+        self.patterns = self.patterns.drain(..).filter_map(renumbered).collect();
+        self.expanded = 0;
+    }
+
     pub(crate) fn add_condition(&mut self, state: &State, condition: &Condition, scope: &Scope) {
         self.add_leaves(condition, scope);
         while let Some((symbol, args)) = self.patterns.get_index(self.expanded).cloned() {

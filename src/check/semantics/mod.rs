@@ -14,6 +14,7 @@ mod literals;
 mod mentions;
 mod patterns;
 mod relation;
+mod renumbered;
 mod scope;
 mod state;
 mod step;

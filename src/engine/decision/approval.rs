@@ -5,7 +5,7 @@ use crate::base::arithmetic::sum;
 use crate::base::{HashMap, IndexMap};
 use crate::check::policy::Rules;
 use crate::check::semantics::{Armed, GroundStep, Mentions, Scope, State, Support, Write};
-use crate::pddl::model::{Durative, Model, Problem};
+use crate::pddl::model::{Durative, Model, Problem, Renumber};
 use crate::pddl::plan::{Plan, Step};
 use std::collections::VecDeque;
 
@@ -142,6 +142,14 @@ pub(super) struct Request {
 }
 
 impl Consent {
+    pub(super) fn renumber(&mut self, ids: &Renumber) {
+        let asked = self.request.iter_mut().map(|request| &mut request.particulars);
+        for particulars in asked.chain(self.approvals.iter_mut().map(|approval| &mut approval.1)) {
+            ids.keyed(&mut particulars.values);
+            particulars.writes.retain_mut(|write| write.renumber(ids));
+        }
+    }
+
     pub(super) fn has(&self, by: &str, particulars: &Particulars) -> bool {
         self.approvals.iter().any(|(name, approved)| name == by && approved.agree_with(particulars))
     }

@@ -1,7 +1,7 @@
 //! The validator, under the limits of one event.
 
 use crate::base::Budget;
-use crate::check::causal::{CausalPlan, own_steps_and_preparations};
+use crate::check::causal::{Dependencies, own_steps_and_preparations};
 use crate::check::validate::{Flaw, ValidationOptions, Verdict, all_flaws};
 use crate::pddl::model::Problem;
 use crate::pddl::plan::Plan;
@@ -25,8 +25,8 @@ impl Judge {
     }
 
     /// The error names the first flaw, or the limit that was reached.
-    pub(super) fn explain(&self, view: &Problem, plan: &Plan) -> Result<CausalPlan, String> {
-        match view.explain_with(plan, &ValidationOptions::with_epsilon(self.epsilon), &self.budget.with_grace()) {
+    pub(super) fn explain(&self, view: &Problem, plan: &Plan) -> Result<Dependencies, String> {
+        match view.dependencies(plan, &ValidationOptions::with_epsilon(self.epsilon), &self.budget.with_grace()) {
             Ok(explained) => explained.map_err(|flaw| match flaw.window() {
                 Some(window) => format!("{}; {window}", flaw.message()),
                 None => flaw.message().to_owned(),

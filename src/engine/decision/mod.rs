@@ -7,13 +7,20 @@ mod approval;
 mod authority;
 mod belief;
 mod event;
+mod goal_change;
 mod judge;
 mod machine;
+mod observation;
 mod reply;
 mod settings;
 
-pub use event::{Event, Observation};
+pub use event::Event;
 pub(crate) use event::{Kind, StepText};
+pub use goal_change::GoalChange;
 pub(crate) use machine::{Aim, Machine, Replanner, Want};
-pub use reply::{Change, Criterion, Decision, Evidence, Method, Reply, SearchReport, Standing, TradeOff};
+pub use observation::Observation;
+pub use reply::{
+    Change, Criterion, Decision, Evidence, Method, Reassigned, Reply, ScheduledStep, SearchReport, Shifted, Standing,
+    TradeOff, UnmetGoal,
+};
 pub use settings::{Settings, Trigger};

@@ -29,7 +29,7 @@ pub enum Decision {
     Verify,
     /// Find out what became of the step, and report it.
     Reconcile,
-    /// Somebody must step in: there is no plan, or no permission.
+    /// Somebody must step in: there is no plan, or no permission, or all is done but the dropped goals.
     Escalate,
     /// The goal holds and nothing is in flight.
     Finished,
@@ -88,6 +88,8 @@ pub enum Criterion {
     Approval,
     /// A step needs an authority.
     Authority,
+    /// Goals that were dropped can be met again, or are all that is left.
+    DroppedGoals,
 }
 
 /// A monitor's answer to one event. With the event, it is the receipt of the decision.
@@ -141,6 +143,12 @@ pub struct Reply {
     /// How the steps not yet dispatched have changed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub change: Option<Change>,
+    /// The steps not yet finished, with their times, if the plan is temporal and was made, resumed or changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub schedule: Option<Vec<ScheduledStep>>,
+    /// The goals that the plan does not meet. There are none unless [`Options::partial`](crate::Options::partial) is set.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dropped: Vec<UnmetGoal>,
     /// The searches that this event caused.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub planning: Vec<SearchReport>,
@@ -155,12 +163,23 @@ pub struct Reply {
     pub total: usize,
     /// The monitor's clock.
     pub time: f64,
+    /// No plan was adopted and no step skipped, so `change` tells only of new times.
+    #[serde(skip)]
+    pub(crate) is_only_retimed: bool,
 }
 
 impl Reply {
     /// Says how far the run has come, as in `step 3 of 7`: the first step that is not done.
     pub fn progress(&self) -> String {
         format!("step {} of {}", (self.finished + 1).min(self.total), self.total)
+    }
+
+    /// Without the times and the dropped goals, which follow from the events and the plans that a journal holds.
+    #[cfg(feature = "wire")]
+    pub(crate) fn for_journal(&self) -> Self {
+        let change = self.change.clone().filter(|_| !self.is_only_retimed);
+        let change = change.map(|change| Change { shifted: Vec::new(), ..change });
+        Self { change, schedule: None, dropped: Vec::new(), ..self.clone() }
     }
 
     pub(super) fn decide(&mut self, decision: Decision, test: impl Into<Option<Criterion>>, reason: impl Into<String>) {
@@ -237,8 +256,8 @@ impl TradeOff {
     }
 }
 
-/// The difference between two plans, as multisets of steps.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// The difference between two plans, in their steps, their times, their order and who does the work.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Change {
@@ -248,6 +267,74 @@ pub struct Change {
     pub added: Vec<String>,
     /// The steps that are dropped or skipped.
     pub removed: Vec<String>,
+    /// The kept steps that start at another time.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shifted: Vec<Shifted>,
+    /// How many pairs of kept steps share a resource and now start in the other order.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub reversed_pairs: usize,
+    /// The goals that another resource now achieves.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reassigned: Vec<Reassigned>,
+}
+
+// Times are never NaN.
+impl Eq for Change {}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
+/// A step that has moved in time.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Shifted {
+    /// Such as `(move a b)`.
+    pub action: String,
+    /// When it starts now, on the monitor's clock.
+    pub start: f64,
+    /// How much later that is than before. It is negative if the step starts earlier.
+    pub by: f64,
+}
+
+/// A goal that has gone to another resource, such as a vehicle or a machine.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Reassigned {
+    /// Such as `(delivered o2)`.
+    pub goal: String,
+    /// The resource in the old plan.
+    pub from: String,
+    /// The resource in the new plan.
+    pub to: String,
+}
+
+/// A step of a temporal plan.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct ScheduledStep {
+    /// Such as `(move a b)`.
+    pub action: String,
+    /// When it starts or has started, on the monitor's clock.
+    pub start: f64,
+    /// How long it should last, which is 0 if it is not durative.
+    pub duration: f64,
+}
+
+/// A goal that the monitor has dropped for now.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct UnmetGoal {
+    /// As [`Problem::goals`](crate::Problem::goals) spells it.
+    pub goal: String,
+    /// Why it is not met.
+    pub reason: String,
+    /// Whether it was proved that no plan meets it as well as the goals that are kept.
+    pub proved: bool,
 }
 
 /// A way to find a plan.
@@ -280,6 +367,9 @@ pub struct SearchReport {
     /// In a receipt, the plan that it proposed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) steps: Option<Vec<StepText>>,
+    /// In a receipt, the goals that this plan does not meet.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) dropped: Vec<UnmetGoal>,
     /// The states that it expanded.
     #[serde(skip)]
     pub expanded: u64,

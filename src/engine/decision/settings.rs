@@ -25,8 +25,14 @@ pub enum Trigger {
 pub struct Settings {
     /// When to search.
     pub trigger: Trigger,
-    /// A break is local unless it reaches more than two steps, and more than this share of them. Default 0.5.
+    /// In a plan without times, a break is local unless it reaches more than two steps, and more than this share of them. Default 0.5.
     pub reach: f64,
+    /// What a repair charges for adding or removing a step. Default a quarter of the cost of the average step.
+    pub change_cost: Option<f64>,
+    /// What it charges for moving a start by one unit of time. By default, the length of the plan costs one change.
+    pub shift_cost: Option<f64>,
+    /// For how long from now the plan is left as it is, unless a break forces a change. Default 0.
+    pub freeze: f64,
     /// The weight, confidence times trust, from which a report is believed. Default 0.9.
     pub accept: f64,
     /// The weight up to which a report can cause no search. Default 0.5.
@@ -58,6 +64,9 @@ impl Default for Settings {
         Self {
             trigger: Trigger::Event,
             reach: 0.5,
+            change_cost: None,
+            shift_cost: None,
+            freeze: 0.0,
             accept: 0.9,
             weak: 0.5,
             loss: 1.0,
@@ -82,6 +91,9 @@ impl Settings {
             ("planning-cost", self.planning_cost),
             ("switching-cost", self.switching_cost),
             ("churn-cost", self.churn_cost),
+            ("change-cost", self.change_cost.unwrap_or(0.0)),
+            ("shift-cost", self.shift_cost.unwrap_or(0.0)),
+            ("freeze", self.freeze),
             ("dwell", self.dwell),
             ("step-timeout", self.step_timeout.unwrap_or(0.0)),
         ];

@@ -19,7 +19,7 @@ pub struct Setup {
     pub rules: Rules,
     /// When to change plans.
     pub settings: Settings,
-    /// How to search.
+    /// How to search, and whether a plan may be [partial](Options::partial).
     pub options: Options,
 }
 
@@ -64,8 +64,8 @@ impl Monitor {
     }
 
     pub(crate) fn unstarted(problem: Problem, setup: &Setup) -> Result<Self, Error> {
-        let machine =
-            Machine::new(problem.clone(), setup.rules.clone(), setup.settings.clone(), setup.options.epsilon)?;
+        let Options { epsilon, priorities, .. } = &setup.options;
+        let machine = Machine::new(problem.clone(), setup.rules.clone(), setup.settings.clone(), *epsilon, priorities)?;
         setup.options.check(&problem)?;
         Ok(Self { machine, engine: Engine::new(problem, setup.options.clone()) })
     }
@@ -115,7 +115,7 @@ impl Monitor {
         self.machine.unfinished()
     }
 
-    /// The goal, and the world as it is confirmed: without doubted reports or the effects of steps in flight.
+    /// The whole goal, and the world as it is confirmed: without doubted reports or the effects of steps in flight.
     pub fn problem(&self) -> &Problem {
         self.machine.problem()
     }

@@ -4,8 +4,8 @@ mod driver;
 mod searcher;
 
 pub use crate::engine::decision::{
-    Change, Criterion, Decision, Event, Evidence, Method, Observation, Reply, SearchReport, Settings, Standing,
-    TradeOff, Trigger,
+    Change, Criterion, Decision, Event, Evidence, GoalChange, Method, Observation, Reassigned, Reply, ScheduledStep,
+    SearchReport, Settings, Shifted, Standing, TradeOff, Trigger, UnmetGoal,
 };
 pub use driver::{Monitor, Setup};
 pub use searcher::Activity;

@@ -1,9 +1,9 @@
 //! The source of a monitor's plans: a planner, under the limits of one event.
 
 use crate::base::{Budget, Error};
-use crate::engine::decision::{Aim, Method, Replanner, SearchReport, StepText, Want};
-use crate::engine::planner::{Options, Outcome, Planner, Quality, Search};
-use crate::engine::repair::RepairOptions;
+use crate::engine::decision::{Aim, Method, Replanner, SearchReport, Settings, StepText, UnmetGoal, Want};
+use crate::engine::planner::{DroppedGoal, Options, Outcome, Planner, Quality, Search};
+use crate::engine::repair::{RepairObjective, RepairOptions};
 use crate::pddl::model::Problem;
 use crate::solve::tuning;
 use std::time::{Duration, Instant};
@@ -34,32 +34,57 @@ impl Engine {
 
     fn run(&mut self, problem: Problem, want: Want, budget: &Budget) -> (Method, Result<Outcome, Error>) {
         *self.planner.problem_mut() = problem;
-        let navigates = want.is_free && self.options.search == Search::Auto && self.planner.is_navigation(budget);
+        let navigates = want.is_free
+            && want.settings.freeze == 0.0
+            && self.options.search == Search::Auto
+            && self.planner.is_navigation(budget);
         let options = self.planner.options_mut();
         options.clone_from(&self.options);
+        options.partial &= want.priorities.is_some() && !navigates;
+        options.priorities = want.priorities.into_iter().flatten().map(|it| (it.0.clone(), *it.1)).collect();
         let budget = &match want.aim {
             _ if navigates => {
                 options.search = Search::DStarLite;
-                return (Method::DStarLite, self.planner.solve(budget));
+                match self.planner.solve(budget) {
+                    Ok(Outcome::Unsolvable(_)) if self.options.partial && want.priorities.is_some() => {}
+                    outcome => return (Method::DStarLite, outcome),
+                }
+                let options = self.planner.options_mut();
+                (options.search, options.partial) = (Search::Auto, true);
+                budget.clone()
             }
             Aim::CheapPlan if options.quality == Quality::First => {
                 options.quality = Quality::Anytime;
                 budget.with_work_at_most(tuning::CHEAPER_PLAN_WORK)
             }
-            Aim::QuickPlan => {
-                let time = Duration::from_millis(tuning::QUICK_PLAN_MILLISECONDS);
-                budget
-                    .with_work_at_most(tuning::QUICK_PLAN_WORK)
-                    .with_time(budget.remaining().unwrap_or(time).min(time))
-            }
             _ => budget.clone(),
         };
-        let keeping = RepairOptions { own: Some(want.own.to_vec()), ..RepairOptions::default() };
         match want.aim {
-            Aim::Repair => (Method::Repair, self.planner.repair(want.old, &keeping, budget).map(|it| it.outcome)),
+            Aim::Repair => (Method::Repair, self.repair(want, tuning::MONITOR_REPAIR_EFFORT, budget)),
+            Aim::OtherGoals => (Method::Repair, self.repair(want, tuning::MONITOR_GOAL_EFFORT, budget)),
             _ if want.is_free => (Method::Scratch, self.planner.solve(budget)),
-            _ => (Method::Scratch, self.planner.rebuild(want.old, &keeping, budget).map(|it| it.outcome)),
+            _ => {
+                let keeping = RepairOptions { own: Some(want.own.to_vec()), ..RepairOptions::default() };
+                (Method::Scratch, self.planner.rebuild(want.old, &keeping, budget).map(|it| it.outcome))
+            }
         }
+    }
+
+    fn repair(&mut self, want: Want, effort: f64, budget: &Budget) -> Result<Outcome, Error> {
+        let Settings { change_cost, shift_cost, freeze, .. } = *want.settings;
+        let (objective, own) = (RepairObjective::Balanced, (!want.is_free).then(|| want.own.to_vec()));
+        let free = RepairOptions { objective, own, change_cost, shift_cost, ..RepairOptions::default() };
+        if freeze > 0.0 {
+            // A frozen horizon gives way before a goal does.
+            let partial = std::mem::take(&mut self.planner.options_mut().partial);
+            let (options, short) = (RepairOptions { freeze, ..free.clone() }, tuning::FROZEN_REPAIR_WORK);
+            let frozen = self.planner.repair_briefly(want.old, &options, effort, &budget.with_work_at_most(short))?;
+            self.planner.options_mut().partial = partial;
+            if frozen.outcome.solution().is_some() {
+                return Ok(frozen.outcome);
+            }
+        }
+        self.planner.repair_briefly(want.old, &free, effort, budget).map(|it| it.outcome)
     }
 }
 
@@ -92,6 +117,9 @@ impl Replanner for Searcher<'_> {
         let (started, budget) = (Instant::now(), self.budget());
         let (method, outcome) = self.engine.run(problem, want, &budget);
         let unsolvable = matches!(outcome, Ok(Outcome::Unsolvable(_)));
+        let unmet =
+            |it: &DroppedGoal| UnmetGoal { goal: it.goal.clone(), reason: it.reason.clone(), proved: it.proved };
+        let dropped = outcome.iter().filter_map(Outcome::solution).flat_map(|it| &it.dropped).map(unmet).collect();
         let (steps, failure) = match outcome {
             Ok(Outcome::Solved(solution)) => (Some(StepText::of(&solution.plan)), None),
             Ok(Outcome::Unsolvable(reason)) => (None, Some(format!("there is no plan: {reason}"))),
@@ -100,7 +128,7 @@ impl Replanner for Searcher<'_> {
             Err(error) => (None, Some(self.error.insert(error).to_string())),
         };
         let (expanded, elapsed) = (self.engine.planner.statistics().expanded, started.elapsed());
-        let planning = SearchReport { method, failure, unsolvable, steps, expanded, elapsed };
+        let planning = SearchReport { method, failure, unsolvable, steps, dropped, expanded, elapsed };
         (self.observer)(Activity::PlanningCompleted(&planning));
         planning
     }

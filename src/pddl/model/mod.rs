@@ -15,6 +15,7 @@ mod vocabulary;
 mod walk;
 mod world;
 
+pub(crate) use edit::Renumber;
 pub use features::Features;
 pub(crate) use formula::*;
 pub use problem::Problem;

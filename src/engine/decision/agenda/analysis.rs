@@ -3,7 +3,7 @@
 use super::{Agenda, Planned};
 use crate::base::HashMap;
 use crate::base::arithmetic::{difference, sum};
-use crate::check::causal::{CausalPlan, Footprint, PlanPoint, own_orderings};
+use crate::check::causal::{Dependencies, Footprint, PlanPoint, own_orderings};
 use crate::check::semantics::Need;
 use crate::check::validate::{Actor, Moment};
 use crate::engine::decision::belief::{Key, Level};
@@ -26,7 +26,7 @@ pub(super) enum Phase {
 /// Slots number the steps that were pending, then those that were running.
 #[derive(Debug)]
 pub(crate) struct Analysis {
-    causal: CausalPlan,
+    causal: Dependencies,
     pub(super) slots: usize,
     /// The first comes before the second, by at least so much time.
     pub(super) edges: Vec<(Node, Node, f64)>,
@@ -54,7 +54,7 @@ impl Outlook {
 
 impl Analysis {
     /// `causal` explains the agenda's pending steps. Each step is given its slot.
-    pub(crate) fn new(causal: CausalPlan, agenda: &mut Agenda, now: f64, epsilon: f64) -> Self {
+    pub(crate) fn new(causal: Dependencies, agenda: &mut Agenda, now: f64, epsilon: f64) -> Self {
         agenda.flights.iter_mut().chain(&mut agenda.failed).for_each(|flight| flight.planned.slot = None);
         let running = agenda.flights.iter_mut().filter(|flight| flight.is_durative()).map(|flight| &mut flight.planned);
         let slots = agenda.pending.iter_mut().chain(running).enumerate().map(|(slot, it)| it.slot = Some(slot)).count();
@@ -66,7 +66,7 @@ impl Analysis {
                 .get(&point.actor)
                 .map_or(0.0, |&(start, end)| if point.moment == Moment::End { end } else { start })
         };
-        for &(before, after) in analysis.causal.orderings() {
+        for &(before, after) in &analysis.causal.orderings {
             let gap = difference(time(after), time(before)).clamp(0.0, epsilon);
             let nodes = (analysis.node(before), analysis.node(after));
             nodes.0.iter().chain(&nodes.1).for_each(|node| analysis.ordered[node.slot] = true);
@@ -104,13 +104,13 @@ impl Analysis {
 
     /// Whether the plan is valid at whatever times its steps start and end.
     pub(crate) fn is_unordered(&self) -> bool {
-        self.edges.is_empty() && self.causal.orderings().is_empty()
+        self.edges.is_empty() && self.causal.orderings.is_empty()
     }
 
     fn node(&self, point: PlanPoint) -> Option<Node> {
         let slot = match point.actor {
             Actor::Step(index) => index,
-            Actor::Running(index) => self.causal.plan().steps.len() + index,
+            Actor::Running(index) => self.causal.plan.steps.len() + index,
             _ => return None,
         };
         Some(Node { slot, is_end: point.moment == Moment::End })
@@ -118,7 +118,7 @@ impl Analysis {
 
     /// The value of the metric at the end of the plan.
     pub(crate) fn cost(&self) -> Option<f64> {
-        self.causal.verdict().cost()
+        self.causal.verdict.cost()
     }
 
     pub(super) fn phases(&self, agenda: &Agenda) -> Vec<Phase> {
@@ -149,6 +149,14 @@ impl Analysis {
         self.edges.iter().any(joins)
     }
 
+    /// The conditions of the goal that pending steps supply.
+    pub(crate) fn open_goals(&self, agenda: &Agenda) -> impl Iterator<Item = &str> {
+        let phases = self.phases(agenda);
+        let is_pending = move |actor: Actor| actor.step().is_some_and(|slot| phases[slot] == Phase::Pending);
+        let links = self.causal.links.iter().filter(move |it| it.to.actor == Actor::Goal && is_pending(it.from.actor));
+        links.map(|link| link.condition())
+    }
+
     /// Must be called when a step is dispatched or ends.
     pub(crate) fn step_on(&mut self) {
         self.outlook = None;
@@ -163,9 +171,9 @@ impl Analysis {
         let phases = self.phases(agenda);
         let footprint = self.causal.footprint_after(|point| self.node(point).is_some_and(|node| node.is_past(&phases)));
         let mut suppliers: HashMap<_, Vec<usize>> = HashMap::default();
-        for link in self.causal.links() {
+        for link in &self.causal.links {
             let (Actor::Step(slot), Some(key)) = (link.from.actor, Key::needed(&link.need.need)) else { continue };
-            let action = &self.causal.plan().steps[slot].action;
+            let action = &self.causal.plan.steps[slot].action;
             for raises in [false, true] {
                 if phases[slot] == Phase::Pending && may_move(model, action, &link.need.need, raises) {
                     suppliers.entry((key.clone(), raises)).or_default().push(slot);

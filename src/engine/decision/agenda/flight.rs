@@ -6,7 +6,7 @@ use crate::base::arithmetic::{difference, sum};
 use crate::check::semantics::{GroundStep, LinkRole, Scope, State, Support, Write};
 use crate::engine::decision::Reply;
 use crate::engine::decision::belief::{Key, Level, Report, Stamp, is_close};
-use crate::pddl::model::{Durative, Model, Problem, Running};
+use crate::pddl::model::{Durative, Model, Problem, Renumber, Running};
 use crate::pddl::plan::Step;
 
 #[derive(Debug)]
@@ -42,6 +42,13 @@ pub(crate) struct Flight {
 impl Flight {
     pub(crate) fn is_durative(&self) -> bool {
         self.planned.step.duration.is_some()
+    }
+
+    pub(super) fn renumber(&mut self, ids: &Renumber) {
+        self.planned.consent.renumber(ids);
+        self.rehearsal.renumber(ids);
+        ids.keyed(&mut self.foreseen);
+        ids.keyed(&mut self.lagging);
     }
 
     /// When it should end.

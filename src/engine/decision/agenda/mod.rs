@@ -20,6 +20,7 @@ use super::Change;
 use super::approval::Consent;
 use crate::base::HashMap;
 use crate::base::arithmetic::{difference, sum};
+use crate::pddl::model::Renumber;
 use crate::pddl::plan::{Plan, Step};
 use std::collections::VecDeque;
 
@@ -46,6 +47,11 @@ impl Agenda {
     /// The steps in flight, then the pending ones.
     pub(super) fn unfinished(&self) -> impl Iterator<Item = &Planned> {
         self.flights.iter().map(|flight| &flight.planned).chain(&self.pending)
+    }
+
+    pub(super) fn renumber(&mut self, ids: &Renumber) {
+        self.pending.iter_mut().for_each(|planned| planned.consent.renumber(ids));
+        self.flights.iter_mut().chain(&mut self.failed).for_each(|flight| flight.renumber(ids));
     }
 
     /// Replaces the pending steps. Each old step passes its approvals, and being the user's own, to at most one new step, which is the same.

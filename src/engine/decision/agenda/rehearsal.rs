@@ -3,7 +3,7 @@
 use crate::base::IndexMap;
 use crate::check::semantics::{ANY, Armed, GroundStep, LinkRole, Mentions, Need, State, Support, Write};
 use crate::engine::decision::belief::{Key, Level, is_additive, level_after};
-use crate::pddl::model::{GroundAtom, Problem};
+use crate::pddl::model::{GroundAtom, Problem, Renumber};
 use crate::pddl::plan::Step;
 
 #[derive(Debug)]
@@ -98,6 +98,17 @@ impl Rehearsal {
             proofs,
             is_provable,
         })
+    }
+
+    pub(super) fn renumber(&mut self, ids: &Renumber) {
+        let Self { needs, searched, mentions, unmet, writes, at_end, armed, found, expected, proofs, .. } = self;
+        [needs, proofs].into_iter().for_each(|keys| keys.retain_mut(|key| key.renumber(ids)));
+        [writes, at_end].into_iter().for_each(|writes| writes.retain_mut(|write| write.renumber(ids)));
+        [mentions, unmet].into_iter().for_each(|mentions| mentions.renumber(ids));
+        [found, expected].into_iter().for_each(|levels| ids.keyed(levels));
+        searched.retain_mut(|pattern| ids.pattern(pattern));
+        ids.armed(armed);
+        self.is_provable &= !self.proofs.is_empty();
     }
 
     /// Whether a quantifier has looked for this fact.

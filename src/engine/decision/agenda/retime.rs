@@ -19,11 +19,12 @@ struct Schedule {
 impl Analysis {
     /// Gives the pending steps new times, and the running ones in `view` new ends, that keep the orderings.
     ///
-    /// Steps go as early as they can. If that plan is invalid, none goes earlier than it was planned to.
-    pub(crate) fn retime(&self, agenda: &mut Agenda, view: &mut Problem, now: f64, judge: &Judge) {
+    /// Steps go as early as they can, but none moves forward within `freeze` of now, or into that time.
+    /// If that plan is invalid, none goes earlier than it was planned to.
+    pub(crate) fn retime(&self, agenda: &mut Agenda, view: &mut Problem, now: f64, freeze: f64, judge: &Judge) {
         let (planned, running) = (agenda.plan(now), view.world.running.clone());
-        for hasten in [true, false] {
-            let starts = planned.steps.iter().map(|step| step.time.filter(|_| !hasten).unwrap_or(0.0));
+        for horizon in [freeze, f64::INFINITY] {
+            let starts = planned.steps.iter().map(|step| step.time.unwrap_or(0.0).min(horizon));
             let mut schedule = self.schedule(agenda, starts.chain(running.iter().map(|it| it.ends_at)).collect(), now);
             let is_valid = self.separate(&mut schedule, agenda, &planned, view, judge);
             agenda.pending.iter_mut().zip(schedule.times).for_each(|(it, time)| it.step.time = Some(sum(now, time)));

@@ -2,6 +2,7 @@
 
 use super::{Level, Report, Stamp, is_close, level_after};
 use crate::check::semantics::Write;
+use crate::pddl::model::Renumber;
 
 /// Older shifts are merged into the readings, so that memory does not grow with the number of steps.
 const MOST_SHIFTS: usize = 32;
@@ -30,6 +31,10 @@ pub(super) struct History {
 impl History {
     pub(super) fn new(level: Level) -> Self {
         Self { readings: vec![Report::inferred(level, Stamp::ORIGIN)], shifts: Vec::new(), horizon: Stamp::ORIGIN }
+    }
+
+    pub(super) fn renumber(&mut self, ids: &Renumber) {
+        self.shifts.retain_mut(|shift| shift.write.renumber(ids));
     }
 
     pub(super) fn at(&self, time: f64) -> &Report {

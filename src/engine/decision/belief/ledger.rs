@@ -9,7 +9,7 @@ use crate::base::arithmetic::difference;
 use crate::base::{HashMap, IndexMap, IndexSet};
 use crate::check::semantics::Write;
 use crate::engine::decision::Standing;
-use crate::pddl::model::{Timed, Update, World};
+use crate::pddl::model::{Renumber, Timed, Update, World};
 
 #[derive(Debug, Default)]
 pub(crate) struct Ledger {
@@ -31,6 +31,15 @@ impl Ledger {
             ledger.file(world, &Key::written(&write), Report::inferred(level_after(&write, None), stamp));
         }
         ledger
+    }
+
+    /// Forgets all about the objects that are gone.
+    pub(crate) fn renumber(&mut self, ids: &Renumber) {
+        ids.keyed(&mut self.histories);
+        ids.keyed(&mut self.doubts);
+        self.histories.values_mut().for_each(|history| history.renumber(ids));
+        self.scheduled = self.scheduled.drain(..).filter_map(|mut key| key.renumber(ids).then_some(key)).collect();
+        self.next_turn = self.scheduled.iter().filter_map(|key| self.next_turn_of(key)).reduce(f64::min);
     }
 
     pub(crate) fn now(&self) -> f64 {

@@ -1,5 +1,6 @@
 //! Chooses the next step, and lets it go only if what is known and what is allowed permit it.
 
+use super::plans::Goals;
 use super::{Aim, Health, Machine, Turn};
 use crate::base::{Comparator, Decimal, HashSet, IndexMap};
 use crate::check::semantics::{State, Support};
@@ -55,9 +56,11 @@ impl Machine {
             Health::Valid if is_due && matches!(self.choose(), Choice::Step(..)) => {
                 let view = self.view();
                 let own = self.cost_to_go(&view, &self.agenda.plan(self.now()));
-                let found = self.search(&view, Aim::AnyPlan, turn).ok();
-                if let Some(plan) = found.filter(|plan| Comparator::Greater.holds(own, self.cost_to_go(&view, plan))) {
-                    self.adopt(&view, &plan, &mut turn.reply);
+                let found = self.search(&view, Aim::AnyPlan, Goals::Same, turn).ok();
+                if let Some(better) =
+                    found.filter(|it| Comparator::Greater.holds(own, self.cost_to_go(&view, &it.plan)))
+                {
+                    self.adopt(&view, better, &mut turn.reply);
                 }
                 turn.reply.test = Some(Criterion::Trigger);
             }

@@ -1,5 +1,6 @@
 //! Goes through the receipts of an earlier run. They are what happened, whatever would be decided now.
 
+use super::plans::Candidate;
 use super::{Health, Machine};
 use crate::base::{Error, ErrorKind, HashSet};
 use crate::check::semantics::State;
@@ -19,9 +20,10 @@ impl Machine {
             self.advance(receipt.time);
         }
         let reply = &mut Reply::default();
-        if let Err(cause) = self.take_in(event, receipt.evidence.first().map(|it| it.weight), reply) {
+        if let Err(cause) = self.take_in(event, &receipt.evidence, reply) {
             // Without these events the monitor only holds more steps back, or knows the outcome already.
-            let is_outcome = !matches!(event.kind, Kind::Domain { .. } | Kind::Start { .. } | Kind::Observe(_));
+            let is_outcome =
+                !matches!(event.kind, Kind::Domain { .. } | Kind::Start { .. } | Kind::Observe(_) | Kind::Goal(_));
             if !(is_outcome && cause.kind() == ErrorKind::Conflict) {
                 return Err(cause);
             }
@@ -40,6 +42,7 @@ impl Machine {
         {
             self.permit(place, reply);
         }
+        self.told = None;
         (self.tally.searches, self.tally.revision) = (receipt.searches, receipt.revision);
         if let Kind::Start { .. } = event.kind {
             self.requests.first_revision = receipt.revision;
@@ -48,7 +51,7 @@ impl Machine {
     }
 
     fn follow_review(&mut self, event: &Event, receipt: &Reply, reply: &mut Reply) {
-        let is_same_task = self.news.rebuild.take().is_none();
+        let is_same_task = self.news.new_task.take().is_none();
         let examined = self.is_review_due(is_same_task).then(|| self.examine(is_same_task, reply));
         let planned = receipt.total.saturating_sub(self.agenda.finished + self.agenda.flights.len());
         let adopted = self.adopted_plan(event, receipt);
@@ -62,14 +65,14 @@ impl Machine {
         if !receipt.planning.is_empty() {
             self.note_search();
         }
-        self.news.doubted = false;
+        (self.news.doubted, self.news.cancelled, self.news.hopeful) = (false, false, false);
         self.tally.regret = receipt.terms.map_or(self.tally.regret, |terms| terms.regret);
-        if let Some((plan, is_proposal)) = adopted {
+        if let Some((candidate, is_proposal)) = adopted {
             let (view, is_first) = (self.view(), matches!(event.kind, Kind::Start { steps: None }));
             if is_proposal {
-                self.adopt_proposal(&view, &plan, reply);
+                self.adopt_proposal(&view, &candidate.plan, reply);
             } else {
-                self.adopt(&view, &plan, reply);
+                self.adopt(&view, candidate, reply);
             }
             if is_first {
                 self.note_first_plan();
@@ -86,7 +89,7 @@ impl Machine {
     }
 
     /// The plan, of those that were found or proposed, to which the recorded change leads. Also whether it was proposed.
-    fn adopted_plan(&self, event: &Event, receipt: &Reply) -> Option<(Plan, bool)> {
+    fn adopted_plan(&self, event: &Event, receipt: &Reply) -> Option<(Candidate, bool)> {
         let is_new = receipt.revision != self.tally.revision;
         let fits = |plan: &Plan| match &receipt.change {
             Some(change) => {
@@ -94,18 +97,19 @@ impl Machine {
                     && (is_new || change.removed.is_empty())
                     && places_of(&change.added, plan.steps.iter().enumerate()).is_some()
             }
-            None => is_new && self.tally.revision == 0,
+            None => (is_new || matches!(event.kind, Kind::Start { steps: None })) && self.tally.revision == 0,
         };
         // A repair that was compared with a plan from scratch has won, if the receipt names the break as its test.
         let found = receipt
             .planning
             .iter()
             .filter(|it| receipt.test != Some(Criterion::LocalBreak) || it.method != Method::Scratch);
-        let proposed = if let Kind::Propose { steps } = &event.kind { Some((steps, true)) } else { None };
-        let plans = found.filter_map(|it| Some((it.steps.as_ref()?, false))).chain(proposed);
-        let plans =
-            plans.filter_map(|(steps, is_proposal)| Some((self.normalise(StepText::read(steps).ok()?), is_proposal)));
-        plans.rev().find(|(plan, _)| fits(plan))
+        let proposed = if let Kind::Propose { steps } = &event.kind { Some((steps, &[][..], true)) } else { None };
+        let plans = found.filter_map(|it| Some((it.steps.as_ref()?, &it.dropped[..], false))).chain(proposed);
+        plans.rev().find_map(|(steps, dropped, is_proposal)| {
+            let plan = Some(self.normalise(StepText::read(steps).ok()?)).filter(fits)?;
+            Some((Candidate { plan, dropped: dropped.to_vec(), dependencies: None }, is_proposal))
+        })
     }
 
     /// A receipt names the steps that were skipped, but not which of two equal ones.

@@ -1,9 +1,10 @@
 //! Takes in an event. Whatever can be wrong with it is found before anything changes.
 
 use super::Machine;
+use super::observe::Reading;
 use crate::base::{Error, ErrorKind, bail};
 use crate::engine::decision::settings::check_amount;
-use crate::engine::decision::{Criterion, Event, Kind, Reply, StepText};
+use crate::engine::decision::{Criterion, Event, Evidence, Kind, Reply, StepText};
 use crate::pddl::model::Problem;
 use crate::pddl::plan::Step;
 use std::collections::BTreeMap;
@@ -11,9 +12,9 @@ use std::collections::BTreeMap;
 const VERSION: u32 = 1;
 
 impl Machine {
-    /// `weight` is what a receipt records for an observation.
-    pub(super) fn take_in(&mut self, event: &Event, weight: Option<f64>, reply: &mut Reply) -> Result<(), Error> {
-        self.apply(event, weight, reply)?;
+    /// `recorded` is what a receipt says of the reports in the event.
+    pub(super) fn take_in(&mut self, event: &Event, recorded: &[Evidence], reply: &mut Reply) -> Result<(), Error> {
+        self.apply(event, recorded, reply)?;
         // Whatever the guards of running steps read is on the footprint.
         if self.news.suspect {
             self.test_guards();
@@ -21,21 +22,29 @@ impl Machine {
         Ok(())
     }
 
-    fn apply(&mut self, event: &Event, weight: Option<f64>, reply: &mut Reply) -> Result<(), Error> {
+    fn apply(&mut self, event: &Event, recorded: &[Evidence], reply: &mut Reply) -> Result<(), Error> {
         if let Some(version) = event.version.filter(|&version| version != VERSION) {
             bail!(Unsupported, "the event has version {version}, and only version {VERSION} is known");
         }
         let time = event.time;
         time.iter().try_for_each(|&time| check_amount("time", time))?;
         match &event.kind {
-            Kind::Observe(observation) => return self.observe(observation, time, weight, reply),
+            Kind::Observe(observation) => {
+                let reading = Reading::new(&self.problem.model, observation, time, self.now())?;
+                self.set_clock(time);
+                self.observe(reading, recorded.first().map(|it| it.weight), reply);
+                return Ok(());
+            }
             Kind::Done { step } => return self.take_done(step, time, reply),
             Kind::Failed { step } => self.fail(self.flight(step)?, reply),
             Kind::Unknown { step } => self.hear_of(self.flight(step)?, time, true),
             Kind::Running { step } => self.hear_of(self.flight(step)?, time, false),
-            Kind::Restart {} => (0..self.agenda.flights.len()).for_each(|flight| self.hear_of(flight, time, true)),
+            Kind::Restart {} => {
+                (0..self.agenda.flights.len()).for_each(|flight| self.hear_of(flight, time, true));
+                self.note_new_chance();
+            }
             Kind::Start { steps } => self.begin(steps.as_deref(), reply)?,
-            Kind::Goal { goal } => self.set_goal(goal)?,
+            Kind::Goal(change) => return self.change_goals(change, time, recorded, reply),
             Kind::Domain { objects, remove, add } => self.change_domain(objects, remove, add)?,
             Kind::Approve { by, revision } => reply.reason = self.approve(by, *revision, time)?,
             Kind::Grant { authority, until } => self.grant(authority.as_deref(), *until, time)?,
@@ -46,7 +55,7 @@ impl Machine {
                 if !std::mem::take(&mut self.banned).is_empty() {
                     self.compiled = None;
                 }
-                self.news.rebuild = Some(Criterion::Request);
+                self.news.new_task = Some(Criterion::Request);
             }
             Kind::Next {} | Kind::Tick {} => {}
         }
@@ -68,21 +77,9 @@ impl Machine {
                 self.agenda.mark_own(self.judge.own_steps(&self.view(), &plan));
                 reply.reason = "the plan is given".to_owned();
             }
-            None => self.news.rebuild = Some(Criterion::Request),
+            None => self.news.new_task = Some(Criterion::Request),
         }
         self.stamp(0.0);
-        Ok(())
-    }
-
-    fn set_goal(&mut self, goal: &str) -> Result<(), Error> {
-        let (old, types) = (self.problem.goal(), self.problem.model.types.len());
-        self.problem.set_goal(goal)?;
-        if self.problem.model.types.len() != types {
-            self.compiled = None;
-        }
-        if self.problem.goal() != old {
-            self.news.rebuild = Some(Criterion::GoalChanged);
-        }
         Ok(())
     }
 
@@ -113,8 +110,9 @@ impl Machine {
         self.agenda.failed.retain(|flight| !forgotten.contains(&flight.planned.step.action));
         self.banned.retain(|step| !forgotten.contains(&step.action));
         (self.problem, self.compiled, self.news.suspect) = (problem, None, true);
+        self.note_new_chance();
         if !remove.is_empty() || !add.is_empty() {
-            self.news.rebuild = Some(Criterion::DomainChanged);
+            self.news.new_task = Some(Criterion::DomainChanged);
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ mod clock;
 mod dispatch;
 mod evidence;
 mod follow;
+mod goals;
 mod input;
 mod observe;
 mod outcome;
@@ -11,6 +12,7 @@ mod permission;
 mod plans;
 mod readback;
 mod review;
+mod times;
 mod weigh;
 
 use super::agenda::{Agenda, Analysis};
@@ -18,13 +20,13 @@ use super::approval::Requests;
 use super::authority::Authorities;
 use super::belief::{Key, Ledger, Stamp, level_after};
 use super::judge::Judge;
-use super::{Criterion, Decision, Event, Kind, Reply, SearchReport, Settings, StepText};
+use super::{Criterion, Decision, Event, Kind, Reply, SearchReport, Settings, StepText, UnmetGoal};
 use crate::base::{Budget, Error};
 use crate::check::policy::Rules;
 use crate::check::validate::ValidationOptions;
 use crate::pddl::model::{Model, Problem};
 use crate::pddl::plan::{Plan, Step};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// Where plans come from.
@@ -44,17 +46,20 @@ pub(crate) struct Want<'p> {
     pub(crate) own: &'p [usize],
     /// None of the user's own steps is pending or running.
     pub(crate) is_free: bool,
+    /// What the goals count for, if the plan may be a partial one.
+    pub(crate) priorities: Option<&'p BTreeMap<String, f64>>,
+    pub(crate) settings: &'p Settings,
 }
 
 /// What a search is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Aim {
     AnyPlan,
-    /// A plan that takes next to no time to find, to compare with a finished repair.
-    QuickPlan,
     /// A cheap plan, to compare with one that still holds.
     CheapPlan,
     Repair,
+    /// A repair for goals that have come or gone, which is routine and must be quick.
+    OtherGoals,
 }
 
 /// The handling of one event.
@@ -65,8 +70,11 @@ struct Turn<'r> {
 
 #[derive(Debug)]
 pub(crate) struct Machine {
-    /// The world as it is confirmed, without the effects of steps in flight.
+    /// The whole goal, and the world as it is confirmed, without the effects of steps in flight.
     problem: Problem,
+    /// The goals that the plan does not have to meet.
+    dropped: Vec<UnmetGoal>,
+    priorities: BTreeMap<String, f64>,
     temporal: bool,
     judge: Judge,
     settings: Settings,
@@ -85,6 +93,8 @@ pub(crate) struct Machine {
     analysis: Option<Analysis>,
     /// The time at which a temporal plan was last scheduled, if nothing since can have moved a step.
     scheduled_at: Option<f64>,
+    /// The unfinished steps as the caller knows them, while an event changes them.
+    told: Option<Plan>,
     health: Health,
     news: News,
     tally: Tally,
@@ -102,8 +112,12 @@ enum Health {
 /// What has happened since the plan was last reviewed. It builds up while an outcome is unknown.
 #[derive(Debug, Default)]
 struct News {
-    /// Why the plan must be built anew.
-    rebuild: Option<Criterion>,
+    /// How the task has changed, or that a new plan is asked for.
+    new_task: Option<Criterion>,
+    /// Pending steps may be there for a goal that is cancelled.
+    cancelled: bool,
+    /// A dropped goal may have come within reach.
+    hopeful: bool,
     /// The plan may no longer be valid.
     suspect: bool,
     /// The slots of steps that may have become needless.
@@ -120,7 +134,7 @@ struct News {
 
 impl News {
     fn calls_for_replay(&self) -> bool {
-        self.rebuild.is_some() || self.suspect || self.returned || self.doubted || self.tempting
+        self.new_task.is_some() || self.suspect || self.returned || self.doubted || self.tempting
     }
 }
 
@@ -143,13 +157,25 @@ struct Tally {
 
 impl Machine {
     /// A machine that awaits its `start` event.
-    pub(crate) fn new(mut problem: Problem, rules: Rules, settings: Settings, epsilon: f64) -> Result<Self, Error> {
+    pub(crate) fn new(
+        mut problem: Problem,
+        rules: Rules,
+        settings: Settings,
+        epsilon: f64,
+        priorities: &[(String, f64)],
+    ) -> Result<Self, Error> {
         settings.check()?;
         ValidationOptions::with_epsilon(epsilon).mode()?;
         rules.check_names(&problem.model)?;
         problem.warnings.clear();
         Ok(Self {
             temporal: problem.is_temporal(),
+            priorities: BTreeMap::from_iter(goals::priorities_in(
+                &problem,
+                priorities.iter().map(|it| (&it.0, &it.1)),
+            )?),
+            dropped: Vec::new(),
+            told: None,
             ledger: Ledger::new(&mut problem.world),
             budgets_left: rules.limits(),
             authorities: Authorities::new(&rules),
@@ -190,7 +216,7 @@ impl Machine {
         if !is_observation {
             self.judge.budget = turn.replanner.budget();
         }
-        if let Err(cause) = self.take_in(event, None, &mut turn.reply) {
+        if let Err(cause) = self.take_in(event, &[], &mut turn.reply) {
             let mut reply = self.reject(&cause);
             reply.reason.extend(self.hold_after(event));
             return reply;
@@ -213,6 +239,7 @@ impl Machine {
         if let Kind::Start { .. } = event.kind {
             self.requests.first_revision = self.tally.revision;
         }
+        self.report_times(event, &mut turn.reply);
         self.sign(turn.reply)
     }
 
@@ -232,7 +259,15 @@ impl Machine {
         let Agenda { pending, flights, finished, .. } = &self.agenda;
         let (searches, revision) = (self.tally.searches, self.tally.revision);
         let total = finished + flights.len() + pending.len();
-        Reply { searches, revision, finished: *finished, total, time: self.now(), ..reply }
+        Reply {
+            searches,
+            revision,
+            finished: *finished,
+            total,
+            time: self.now(),
+            dropped: self.dropped.clone(),
+            ..reply
+        }
     }
 
     fn now(&self) -> f64 {
@@ -245,7 +280,7 @@ impl Machine {
     }
 
     /// The problem that the pending steps must solve: instantaneous steps in flight are taken as done, and durative
-    /// ones as running.
+    /// ones as running, and dropped goals are left out.
     fn view(&self) -> Problem {
         let mut view = self.problem.clone();
         for flight in &self.agenda.flights {
@@ -266,6 +301,9 @@ impl Machine {
         }
         if self.temporal {
             (view.world.timed, view.world.clock) = (self.ledger.timed(), self.now());
+        }
+        if !self.dropped.is_empty() {
+            self.pursue(&mut view, &self.dropped);
         }
         view
     }

@@ -7,32 +7,59 @@ use crate::engine::decision::agenda::Flight;
 use crate::engine::decision::belief::{Key, Level, Report, TRUE, level_after};
 use crate::engine::decision::settings::{check_amount, check_share};
 use crate::engine::decision::{Criterion, Observation, Reply, Standing};
+use crate::pddl::model::Model;
 
-impl Machine {
-    pub(super) fn observe(
-        &mut self,
-        observation: &Observation,
-        time: Option<f64>,
-        recorded_weight: Option<f64>,
-        reply: &mut Reply,
-    ) -> Result<(), Error> {
-        let levels = self.read_levels(observation)?;
+/// An observation in which nothing is wrong.
+pub(super) struct Reading<'o> {
+    levels: IndexMap<Key, Level>,
+    source: Option<&'o str>,
+    confidence: f64,
+    from: f64,
+    until: f64,
+    dated: bool,
+}
+
+impl<'o> Reading<'o> {
+    pub(super) fn new(model: &Model, observation: &'o Observation, time: Option<f64>, now: f64) -> Result<Self, Error> {
+        let levels = read_levels(model, observation)?;
         let stated = observation.from.or(time);
-        let (from, until) = (stated.unwrap_or(self.now()), observation.until.unwrap_or(f64::INFINITY));
+        let (from, until) = (stated.unwrap_or(now), observation.until.unwrap_or(f64::INFINITY));
         let confidence = observation.confidence.unwrap_or(1.0);
         check_share("confidence", confidence)?;
         check_amount("from", from)?;
         if observation.until.is_some_and(|until| !until.is_finite() || until <= from) {
             bail!(InvalidValue, "`until` must be a time after {from}, not {until}");
         }
-        self.set_clock(time);
-        let weight =
-            recorded_weight.unwrap_or_else(|| product(confidence, self.rules.trust(observation.source.as_deref())));
+        Ok(Self { levels, source: observation.source.as_deref(), confidence, from, until, dated: stated.is_some() })
+    }
+}
+
+fn read_levels(model: &Model, observation: &Observation) -> Result<IndexMap<Key, Level>, Error> {
+    let facts = observation.holding.iter().map(|it| (it, TRUE)).chain(observation.absent.iter().map(|it| (it, None)));
+    let facts = facts.map(|(text, level)| (text, model.parse_fact(text).map(Key::Fact), level));
+    let values =
+        observation.values.iter().map(|(text, &level)| (text, model.parse_fluent(text).map(Key::Value), level));
+    let mut levels = IndexMap::default();
+    for (text, key, level) in facts.chain(values) {
+        if level.is_some_and(|value| !value.is_finite()) {
+            bail!(InvalidValue, "the value of `{text}` must be finite");
+        }
+        if levels.insert(key?, level).is_some_and(|other| other != level) {
+            bail!(Conflict, "the observation contradicts itself about `{text}`");
+        }
+    }
+    Ok(levels)
+}
+
+impl Machine {
+    pub(super) fn observe(&mut self, reading: Reading, recorded_weight: Option<f64>, reply: &mut Reply) {
+        let Reading { levels, source, confidence, from, until, dated } = reading;
+        let weight = recorded_weight.unwrap_or_else(|| product(confidence, self.rules.trust(source)));
         let is_believed = weight > 0.0 && weight >= self.settings.accept;
         reply.test = Some(Criterion::Footprint);
         let mut accepted = Vec::new();
-        let (from, source) = (self.stamp(from), observation.source.clone());
-        let mut report = Report { level: None, from, until, source, weight, dated: stated.is_some(), observed: true };
+        let (from, source) = (self.stamp(from), source.map(String::from));
+        let mut report = Report { level: None, from, until, source, weight, dated, observed: true };
         for (key, &level) in &levels {
             report.level = level;
             let standing = if is_believed {
@@ -47,7 +74,6 @@ impl Machine {
             accepted.extend((standing == Standing::Accepted && from.time <= self.now()).then_some(key));
         }
         self.read_back(&accepted, reply);
-        Ok(())
     }
 
     /// The level that is believed, with what running steps have done at their starts.
@@ -55,25 +81,6 @@ impl Machine {
         let running = self.agenda.flights.iter().filter(|flight| flight.is_durative());
         let started = running.filter_map(|it| it.write_to(key).filter(|write| self.ledger.admits(write, it.sent)));
         started.fold(key.get(&self.problem.world), |level, write| level_after(write, level))
-    }
-
-    fn read_levels(&self, observation: &Observation) -> Result<IndexMap<Key, Level>, Error> {
-        let model = &self.problem.model;
-        let facts =
-            observation.holding.iter().map(|it| (it, TRUE)).chain(observation.absent.iter().map(|it| (it, None)));
-        let facts = facts.map(|(text, level)| (text, model.parse_fact(text).map(Key::Fact), level));
-        let values =
-            observation.values.iter().map(|(text, &level)| (text, model.parse_fluent(text).map(Key::Value), level));
-        let mut levels = IndexMap::default();
-        for (text, key, level) in facts.chain(values) {
-            if level.is_some_and(|value| !value.is_finite()) {
-                bail!(InvalidValue, "the value of `{text}` must be finite");
-            }
-            if levels.insert(key?, level).is_some_and(|other| other != level) {
-                bail!(Conflict, "the observation contradicts itself about `{text}`");
-            }
-        }
-        Ok(levels)
     }
 
     pub(super) fn believe(&mut self, key: &Key, report: &Report) -> Standing {
@@ -100,6 +107,9 @@ impl Machine {
             let is_timed = !is_present || report.until.is_finite() || self.ledger.is_scheduled(key);
             let is_running = self.agenda.flights.iter().any(|it| it.is_durative() && it.write_to(key).is_some());
             self.news.suspect |= self.temporal && (is_timed || is_running);
+            if self.temporal && is_timed {
+                self.note_new_chance();
+            }
         }
         standing
     }
@@ -111,6 +121,7 @@ impl Machine {
         if after == before || (matches!(key, Key::Fact(_)) && self.agenda.flights.iter().any(overwrites)) {
             return;
         }
+        self.note_new_chance();
         let (model, is_price) = (&self.problem.model, self.is_price(key));
         let Some(analysis) = self.analysis.as_mut().filter(|_| self.health == Health::Valid) else {
             return self.news.suspect = true;

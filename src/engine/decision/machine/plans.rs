@@ -2,16 +2,40 @@
 
 use super::{Aim, Health, Machine, Turn, Want};
 use crate::base::arithmetic::product;
-use crate::check::causal::CausalPlan;
+use crate::check::causal::Dependencies;
 use crate::engine::decision::agenda::Analysis;
-use crate::engine::decision::{Reply, StepText};
+use crate::engine::decision::{Reply, StepText, UnmetGoal};
 use crate::pddl::model::Problem;
 use crate::pddl::plan::{Plan, Step};
+use std::borrow::Cow;
 use std::sync::Arc;
+
+/// A plan that may be put in force.
+pub(super) struct Candidate {
+    pub(super) plan: Plan,
+    pub(super) dropped: Vec<UnmetGoal>,
+    /// If it has been certified.
+    pub(super) dependencies: Option<Dependencies>,
+}
+
+/// The goals that a search is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Goals {
+    /// All that the present plan is for, and no others, so that the two can be compared.
+    Same,
+    /// The whole goal, or as much of it as can be met if plans may be partial.
+    Most,
+}
 
 impl Machine {
     /// Searches within the rules and what is left of the budgets. The error says why there is no plan.
-    pub(super) fn search(&mut self, view: &Problem, aim: Aim, turn: &mut Turn) -> Result<Plan, String> {
+    pub(super) fn search(
+        &mut self,
+        view: &Problem,
+        aim: Aim,
+        goals: Goals,
+        turn: &mut Turn,
+    ) -> Result<Candidate, String> {
         let model = self.compiled.get_or_insert_with(|| {
             let mut rules = self.rules.clone();
             self.banned.iter().for_each(|step| rules.forbid(step, "failed too often"));
@@ -19,9 +43,17 @@ impl Machine {
         });
         let mut problem = Problem { model: Arc::clone(model), ..view.clone() };
         self.rules.fund(model, &mut problem.world, &self.budgets_left);
+        if goals == Goals::Most {
+            self.pursue(&mut problem, &[]);
+        }
         let (old, own) = (&self.agenda.plan(self.now()), &self.agenda.own());
         let is_free = own.is_empty() && !self.agenda.flights.iter().any(|it| it.is_durative() && it.planned.own);
-        let search = turn.replanner.search(problem, Want { aim, old, own, is_free });
+        let (priorities, settings) = ((goals == Goals::Most).then_some(&self.priorities), &self.settings);
+        let mut search = turn.replanner.search(problem, Want { aim, old, own, is_free, priorities, settings });
+        if goals == Goals::Same {
+            search.dropped.clone_from(&self.dropped);
+        }
+        let dropped = search.dropped.clone();
         self.tally.searches += 1;
         self.note_search();
         let found = match &search.steps {
@@ -30,11 +62,21 @@ impl Machine {
         };
         turn.reply.planning.push(search);
         let plan = self.normalise(found?);
-        self.certify(view, &plan).map_err(|flaw| format!("the plan that was found cannot be used: {flaw}"))?;
+        let certified = self.certify(&self.view_without(view, &dropped), &plan);
+        let dependencies = Some(certified.map_err(|flaw| format!("the plan that was found cannot be used: {flaw}"))?);
         match self.agenda.own_step_missing_from(&plan) {
             Some(step) => Err(format!("the plan that was found lacks {step}")),
-            None => Ok(plan),
+            None => Ok(Candidate { plan, dropped, dependencies }),
         }
+    }
+
+    /// A view of the present goals, changed to leave out these instead of those that are dropped.
+    fn view_without<'v>(&self, view: &'v Problem, dropped: &[UnmetGoal]) -> Cow<'v, Problem> {
+        let mut view = Cow::Borrowed(view);
+        if dropped != self.dropped {
+            self.pursue(view.to_mut(), dropped);
+        }
+        view
     }
 
     pub(super) fn note_search(&mut self) {
@@ -59,7 +101,7 @@ impl Machine {
     }
 
     /// Explains a plan that is valid and allowed. The error says why it is not.
-    pub(super) fn certify(&self, view: &Problem, plan: &Plan) -> Result<CausalPlan, String> {
+    pub(super) fn certify(&self, view: &Problem, plan: &Plan) -> Result<Dependencies, String> {
         let causal = self.judge.explain(view, plan)?;
         self.objection(&plan.steps).map_or(Ok(causal), Err)
     }
@@ -75,8 +117,12 @@ impl Machine {
 
     /// Sets the health. The analysis of the last valid plan outlives a break, for its orderings.
     pub(super) fn analyse(&mut self, view: &Problem) {
+        self.set_health(self.certify(view, &self.agenda.plan(self.now())));
+    }
+
+    fn set_health(&mut self, certified: Result<Dependencies, String>) {
         let now = self.now();
-        self.health = match self.certify(view, &self.agenda.plan(now)) {
+        self.health = match certified {
             Ok(causal) => {
                 self.analysis = Some(Analysis::new(causal, &mut self.agenda, now, self.judge.epsilon));
                 self.scheduled_at = Some(now);
@@ -86,20 +132,31 @@ impl Machine {
         };
     }
 
-    /// `plan` must be certified for `view`.
-    pub(super) fn adopt(&mut self, view: &Problem, plan: &Plan, reply: &mut Reply) {
-        self.put_in_force(plan, reply);
-        self.analyse(view);
+    /// The plan must be valid for `view`, but for the goals that it drops.
+    pub(super) fn adopt(&mut self, view: &Problem, candidate: Candidate, reply: &mut Reply) {
+        let Candidate { plan, dropped, dependencies } = candidate;
+        let view = self.view_without(view, &dropped);
+        self.dropped = dropped;
+        self.put_in_force(&plan, reply);
+        // Times that go to the clock and back may be rounded.
+        match dependencies.filter(|it| it.plan == self.agenda.plan(self.now())) {
+            Some(dependencies) => self.set_health(Ok(dependencies)),
+            None => self.analyse(&view),
+        }
     }
 
-    /// Like [`adopt`](Self::adopt), for a plan that may bring steps of the user's own.
+    /// Like [`adopt`](Self::adopt), for a plan that may bring steps of the user's own, and meet dropped goals.
     pub(super) fn adopt_proposal(&mut self, view: &Problem, plan: &Plan, reply: &mut Reply) {
+        let dropped = self.still_dropped(view, plan);
+        let view = self.view_without(view, &dropped);
+        self.dropped = dropped;
         self.put_in_force(plan, reply);
-        self.agenda.mark_own(self.judge.own_steps(view, plan));
-        self.analyse(view);
+        self.agenda.mark_own(self.judge.own_steps(&view, plan));
+        self.analyse(&view);
     }
 
     fn put_in_force(&mut self, plan: &Plan, reply: &mut Reply) {
+        self.remember_plan();
         let change = self.agenda.replace(plan, self.now());
         if !change.added.is_empty() || !change.removed.is_empty() {
             self.tally.revision += 1;

@@ -46,7 +46,7 @@ impl Machine {
         self.spend(&charges, 1.0);
         if let Some(retry) = self.agenda.cancel_retry(place) {
             let removed = vec![retry.step.to_string()];
-            reply.change = Some(Change { kept: self.agenda.pending.len(), added: Vec::new(), removed });
+            reply.change = Some(Change { kept: self.agenda.pending.len(), removed, ..Change::default() });
         }
         self.analysis.iter_mut().for_each(|analysis| analysis.step_on());
         self.news.suspect = true;

@@ -1,30 +1,41 @@
 //! Decides whether the plan stands, is shortened, is repaired or is built anew.
 
+use super::goals::list;
+use super::plans::Goals;
 use super::{Aim, Health, Machine, Turn};
-use crate::base::arithmetic::difference;
-use crate::base::{Comparator, Decimal, HashSet};
+use crate::base::{Comparator, HashSet};
 use crate::check::semantics::State;
 use crate::check::validate::{Actor, Flaw, FlawKind};
 use crate::engine::decision::agenda::shorten;
 use crate::engine::decision::{Criterion, Decision, Reply, Trigger};
 use crate::pddl::model::Problem;
 use crate::pddl::plan::Plan;
+use std::mem::take;
 
 /// A break that reaches no more steps than this is local, however short the plan.
 const ALWAYS_LOCAL: usize = 2;
 
 impl Machine {
     pub(super) fn review(&mut self, turn: &mut Turn) {
-        let rebuild = self.news.rebuild.take();
-        if self.is_review_due(rebuild.is_none()) {
-            let (view, relieved) = self.examine(rebuild.is_none(), &mut turn.reply);
-            if rebuild.is_none() {
+        let new_task = self.news.new_task.take();
+        let (is_cancelled, is_hopeful) = (take(&mut self.news.cancelled), take(&mut self.news.hopeful));
+        if self.is_review_due(new_task.is_none()) {
+            let (view, relieved) = self.examine(new_task.is_none(), &mut turn.reply);
+            if new_task.is_none() {
                 self.skip_needless_steps(&view, &relieved, &mut turn.reply);
             }
             let reacts = self.settings.trigger == Trigger::Event;
-            match (rebuild, &self.health) {
-                (Some(test), _) if reacts || test == Criterion::Request => self.rebuild(&view, test, turn),
-                (_, Health::Broken(flaw)) if reacts => self.mend(&view, &flaw.clone(), turn),
+            let is_new_goal = new_task == Some(Criterion::GoalChanged);
+            match (new_task, &self.health) {
+                (Some(test), _) if !is_new_goal && (reacts || test == Criterion::Request) => {
+                    self.rebuild(&view, test, turn)
+                }
+                (_, Health::Broken(flaw)) if reacts => self.mend(&view, &flaw.clone(), is_new_goal, turn),
+                (_, Health::Valid)
+                    if (reacts && is_cancelled) || (is_hopeful && self.settings.trigger != Trigger::Never) =>
+                {
+                    self.suit_goals(&view, is_cancelled, turn);
+                }
                 (_, Health::Broken(flaw)) => {
                     turn.reply.decide(
                         Decision::Continue,
@@ -38,21 +49,24 @@ impl Machine {
         if self.health == Health::Valid {
             self.seek_better_plan(turn);
         }
-        if std::mem::take(&mut self.news.doubted) {
+        if take(&mut self.news.doubted) {
             self.weigh_doubts(turn);
         }
     }
 
     pub(super) fn is_review_due(&mut self, is_same_task: bool) -> bool {
-        std::mem::take(&mut self.news.suspect) || (self.news.returned && self.health == Health::Valid) || !is_same_task
+        take(&mut self.news.suspect) || (self.news.returned && self.health == Health::Valid) || !is_same_task
     }
 
     /// Replays the pending steps, and sets the health. Returns its view, and the places of steps that may be needless.
     pub(super) fn examine(&mut self, is_same_task: bool, reply: &mut Reply) -> (Problem, Vec<usize>) {
         let (mut view, now) = (self.view(), self.now());
-        let relieved = std::mem::take(&mut self.news.relieved);
+        let relieved = take(&mut self.news.relieved);
+        if self.temporal {
+            self.remember_plan();
+        }
         if let Some(analysis) = self.analysis.as_ref().filter(|_| self.temporal) {
-            analysis.retime(&mut self.agenda, &mut view, now, &self.judge);
+            analysis.retime(&mut self.agenda, &mut view, now, self.settings.freeze, &self.judge);
         }
         let is_relieved = |&place: &usize| self.agenda.pending[place].slot.is_some_and(|slot| relieved.contains(&slot));
         let retries =
@@ -86,7 +100,7 @@ impl Machine {
         self.news.returned &= self.health != Health::Valid;
     }
 
-    fn mend(&mut self, view: &Problem, flaw: &str, turn: &mut Turn) {
+    fn mend(&mut self, view: &Problem, flaw: &str, is_new_goal: bool, turn: &mut Turn) {
         let plan = self.agenda.plan(self.now());
         let flaws = self.judge.flaws(view, &plan);
         let is_beyond_help = |flaw: &&Flaw| {
@@ -100,28 +114,25 @@ impl Machine {
         }
         let reached = flaws.iter().filter_map(|flaw| flaw.step()).collect::<HashSet<_>>().len();
         let extent = match reached {
+            _ if is_new_goal => "the goal has changed".to_owned(),
             0 => flaw.to_owned(),
             _ => format!("{flaw}; the break reaches {reached} of {} steps", plan.steps.len()),
         };
-        if reached > ALWAYS_LOCAL && reached as f64 > self.settings.reach * plan.steps.len() as f64 {
+        // A schedule is always repaired: a plan from scratch would move and reassign the work that is not touched.
+        let is_wide = reached > ALWAYS_LOCAL && reached as f64 > self.settings.reach * plan.steps.len() as f64;
+        if is_wide && !self.temporal {
             return self.reconstruct(view, Criterion::Reach, extent, turn);
         }
-        match self.search(view, Aim::Repair, turn) {
-            Ok(repaired) => match self.better_than_waiting(view, &repaired, turn) {
-                Some((fresh, saving)) => {
-                    self.adopt(view, &fresh, &mut turn.reply);
-                    let reason =
-                        format!("{flaw}; a repair would mostly wait, and a new plan saves {}", Decimal(saving));
-                    turn.reply.decide(Decision::Reconstruct, Criterion::Margin, reason);
-                }
-                None => {
-                    self.adopt(view, &repaired, &mut turn.reply);
-                    turn.reply.decide(Decision::Repair, Criterion::LocalBreak, extent);
-                }
-            },
+        let aim = if is_new_goal && reached == 0 { Aim::OtherGoals } else { Aim::Repair };
+        let test = if is_new_goal { Criterion::GoalChanged } else { Criterion::LocalBreak };
+        match self.search(view, aim, Goals::Most, turn) {
+            Ok(repaired) => {
+                self.adopt(view, repaired, &mut turn.reply);
+                turn.reply.decide(Decision::Repair, test, self.with_losses(extent));
+            }
             Err(failure) if turn.reply.planning.last().is_some_and(|search| search.unsolvable) => {
-                self.health = self.stuck(flaw, &failure);
-                turn.reply.test = Some(Criterion::LocalBreak);
+                self.health = self.stuck(if is_new_goal { &extent } else { flaw }, &failure);
+                turn.reply.test = Some(test);
             }
             Err(failure) => {
                 self.reconstruct(view, Criterion::RepairFailed, format!("{flaw}; in repair, {failure}"), turn)
@@ -129,20 +140,32 @@ impl Machine {
         }
     }
 
-    /// A repair keeps steps even if it must wait long for them. Returns a new plan that beats such a one, and by how much.
-    fn better_than_waiting(&mut self, view: &Problem, repaired: &Plan, turn: &mut Turn) -> Option<(Plan, f64)> {
-        let (mut end, mut idle) = (view.world.running.iter().map(|it| it.ends_at).fold(0.0, f64::max), 0.0);
-        for step in &repaired.steps {
-            let start = step.time?;
-            idle += (start - end - self.judge.epsilon).max(0.0);
-            end = end.max(start + step.duration.unwrap_or(0.0));
+    /// Takes the work for cancelled goals out of a valid plan, and puts dropped goals back in if they now fit.
+    fn suit_goals(&mut self, view: &Problem, is_cancelled: bool, turn: &mut Turn) {
+        let Ok(found) = self.search(view, Aim::OtherGoals, Goals::Most, turn) else { return };
+        let (before, after) = (self.loss(&self.dropped), self.loss(&found.dropped));
+        let is_shorter = is_cancelled && self.agenda.plan(self.now()).distance(&found.plan) > 0;
+        if Comparator::Greater.holds(before, after) {
+            let regained = list(self.dropped.iter().filter(|old| found.dropped.iter().all(|it| it.goal != old.goal)));
+            self.adopt(view, found, &mut turn.reply);
+            let reason = self.with_losses(format!("{regained} can be met again"));
+            turn.reply.decide(Decision::Repair, Criterion::DroppedGoals, reason);
+        } else if is_shorter && !Comparator::Greater.holds(after, before) {
+            self.adopt(view, found, &mut turn.reply);
+            let reason = self.with_losses("the goal has changed".to_owned());
+            turn.reply.decide(Decision::Repair, Criterion::GoalChanged, reason);
+        } else if let Some(declined) = turn.reply.planning.last_mut() {
+            // A journal has no use for it, and news may come with every event.
+            (declined.steps, declined.dropped) = (None, Vec::new());
         }
-        if idle <= end / 2.0 {
-            return None;
+    }
+
+    fn with_losses(&self, reason: String) -> String {
+        if self.dropped.is_empty() {
+            reason
+        } else {
+            format!("{reason}; the plan does not meet {}", list(self.dropped.iter()))
         }
-        let (fresh, own) = (self.search(view, Aim::QuickPlan, turn).ok()?, self.cost_to_go(view, repaired));
-        let saving = difference(own, self.cost_to_go(view, &fresh));
-        Comparator::Greater.holds(saving, self.settings.margin * own.abs()).then_some((fresh, saving))
     }
 
     fn rebuild(&mut self, view: &Problem, test: Criterion, turn: &mut Turn) {
@@ -151,14 +174,13 @@ impl Machine {
             return;
         }
         let cause = match test {
-            Criterion::GoalChanged => "the goal has changed",
             Criterion::DomainChanged => "the actions have changed",
             _ if is_first => "no plan was given",
             _ => "a new plan was asked for",
         };
         self.reconstruct(view, test, cause.to_owned(), turn);
         if is_first && self.health == Health::Valid {
-            turn.reply.decide(Decision::Continue, Criterion::Request, "a plan was found");
+            turn.reply.decide(Decision::Continue, Criterion::Request, self.with_losses("a plan was found".to_owned()));
             turn.reply.change = None;
             self.note_first_plan();
         }
@@ -166,10 +188,10 @@ impl Machine {
 
     /// If no plan is found, one that is still valid is kept.
     pub(super) fn reconstruct(&mut self, view: &Problem, test: Criterion, cause: String, turn: &mut Turn) {
-        match self.search(view, Aim::AnyPlan, turn) {
-            Ok(plan) => {
-                self.adopt(view, &plan, &mut turn.reply);
-                turn.reply.decide(Decision::Reconstruct, test, cause);
+        match self.search(view, Aim::AnyPlan, Goals::Most, turn) {
+            Ok(found) => {
+                self.adopt(view, found, &mut turn.reply);
+                turn.reply.decide(Decision::Reconstruct, test, self.with_losses(cause));
             }
             Err(failure) if self.health == Health::Valid => {
                 turn.reply.decide(Decision::Continue, test, format!("{cause}; {failure}; the old plan still holds"));
@@ -197,8 +219,20 @@ impl Machine {
             return reply.decide(Decision::Escalate, reply.test, reason.clone());
         }
         if reply.decision == Decision::Continue && self.is_at_goal() {
-            if !self.ask_about_doubts(None, reply) {
+            if !self.dropped.is_empty() {
+                self.dropped = self.still_dropped(&self.problem, &Plan::default());
+            }
+            if self.ask_about_doubts(None, reply) {
+                return;
+            }
+            if self.dropped.is_empty() {
                 reply.decide(Decision::Finished, reply.test, "the goal holds");
+            } else {
+                reply.decide(
+                    Decision::Escalate,
+                    Criterion::DroppedGoals,
+                    self.with_losses("no step is left".to_owned()),
+                );
             }
         } else if reply.reason.is_empty() {
             reply.reason = match (&self.health, reply.test) {
@@ -211,9 +245,10 @@ impl Machine {
     }
 
     pub(super) fn is_at_goal(&self) -> bool {
+        let is_met = |view: Problem| State::new(&view.model, &view.world).satisfies(&view.goal);
         self.health == Health::Valid
             && self.agenda.unfinished().next().is_none()
             // A temporal plan may be waiting for a timed change to achieve the goal.
-            && (!self.temporal || State::new(&self.problem.model, &self.problem.world).satisfies(&self.problem.goal))
+            && (!self.temporal || is_met(self.view()))
     }
 }

@@ -1,5 +1,6 @@
 //! Whether to leave a plan that may still hold: because it is in doubt, or because another is better.
 
+use super::plans::{Candidate, Goals};
 use super::{Aim, Health, Machine, Turn};
 use crate::base::arithmetic::{difference, product};
 use crate::base::{Comparator, Decimal};
@@ -66,9 +67,9 @@ impl Machine {
         doubts.retain(|(_, doubt)| doubt.weight > self.settings.weak);
         let may_search = self.settings.trigger == Trigger::Event && self.health == Health::Valid;
         if may_search && is_at_risk && !doubts.is_empty() && terms.favour_change() {
-            let found = self.search(&supposing(&doubts), Aim::Repair, turn);
-            if let Some(safer) = found.ok().filter(|safer| *safer != plan && self.certify(&view, safer).is_ok()) {
-                self.adopt(&view, &safer, &mut turn.reply);
+            let found = self.search(&supposing(&doubts), Aim::Repair, Goals::Same, turn);
+            if let Some(safer) = found.ok().filter(|it| it.plan != plan && self.certify(&view, &it.plan).is_ok()) {
+                self.adopt(&view, Candidate { dependencies: None, ..safer }, &mut turn.reply);
                 let reason = format!(
                     "the plan was invalid with probability {}, so one that holds either way is worth its cost",
                     Decimal(terms.p_invalid)
@@ -112,10 +113,10 @@ impl Machine {
                 turn.reply.test.map(|test| if test == Criterion::Replay { Criterion::Dwell } else { test });
         }
         let view = self.view();
-        if let Ok(rival) = self.search(&view, Aim::CheapPlan, turn)
-            && self.is_worth_a_switch(&view, &rival, &mut turn.reply)
+        if let Ok(rival) = self.search(&view, Aim::CheapPlan, Goals::Same, turn)
+            && self.is_worth_a_switch(&view, &rival.plan, &mut turn.reply)
         {
-            self.adopt(&view, &rival, &mut turn.reply);
+            self.adopt(&view, rival, &mut turn.reply);
         }
     }
 
@@ -127,6 +128,10 @@ impl Machine {
         match self.certify(&view, &rival).and_then(|_| loss.map_or(Ok(()), Err)) {
             Err(flaw) => {
                 turn.reply.decide(Decision::Continue, Criterion::Replay, format!("the proposal is declined: {flaw}"))
+            }
+            Ok(()) if self.health == Health::Valid && self.still_dropped(&view, &rival) != self.dropped => {
+                self.adopt_proposal(&view, &rival, &mut turn.reply);
+                turn.reply.decide(Decision::Switch, Criterion::DroppedGoals, "the proposal meets more of the goals");
             }
             Ok(()) if self.health == Health::Valid => {
                 if self.is_worth_a_switch(&view, &rival, &mut turn.reply) {

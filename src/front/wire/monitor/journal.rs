@@ -146,7 +146,8 @@ impl Journal {
             return JournalledReply { reply, record: String::new() };
         }
         self.receipts += 1;
-        let record = self.seal(&Receipt { version: VERSION, receipt: self.receipts, event, reply: &reply });
+        let record =
+            self.seal(&Receipt { version: VERSION, receipt: self.receipts, event, reply: reply.for_journal() });
         JournalledReply { reply, record }
     }
 

@@ -60,9 +60,10 @@ pub(crate) fn unusable(line: &str, kind: ErrorKind, cause: String) -> Result<Eve
 /// A line of `replan monitor`: the reply that `monitor` has just given, with its plan.
 pub fn reply_json(monitor: &Monitor, reply: &Reply) -> String {
     let mut reply = reply.clone();
-    reply.planning.iter_mut().for_each(|search| search.steps = None);
+    reply.planning.iter_mut().for_each(|search| (search.steps, search.dropped) = (None, Vec::new()));
+    let dropped_goals = reply.dropped.iter().map(|it| it.goal.clone()).collect();
     let plan = monitor.plan().map(Step::to_string).collect();
-    json::write(&MonitorReply { version: VERSION, progress: reply.progress(), reply, plan })
+    json::write(&MonitorReply { version: VERSION, progress: reply.progress(), reply, dropped_goals, plan })
 }
 
 /// The line of `replan monitor` that answers what [`read_event`] has refused.
@@ -79,6 +80,9 @@ pub(super) struct MonitorReply {
     /// The decision.
     #[serde(flatten)]
     reply: Reply,
+    /// The goals in `dropped`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    dropped_goals: Vec<String>,
     /// How far the run has come, as in `step 3 of 7`.
     progress: String,
     /// The steps not yet finished: those in flight, then the rest.

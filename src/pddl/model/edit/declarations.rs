@@ -52,10 +52,7 @@ impl Problem {
             return Ok(());
         }
         let ids = names.iter().map(|name| look_up("object", name.as_ref(), &self.model.names.objects, self.objects()));
-        let mut gone = ids.collect::<Result<Vec<_>, _>>()?;
-        gone.sort_unstable();
-        gone.dedup();
-        let renumber = Renumber { gone };
+        let renumber = Renumber::new(ids.collect::<Result<_, _>>()?);
         if let Some((gone, user)) = self.user_of(|object| renumber.is_gone(object)) {
             bail!(InUse, "cannot remove `{}`: {user} names it", self.model.objects[gone].name);
         }

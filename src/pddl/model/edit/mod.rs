@@ -9,6 +9,8 @@ mod renumber;
 mod state;
 mod timed;
 
+pub(crate) use renumber::Renumber;
+
 use super::{Problem, read};
 use crate::base::Error;
 

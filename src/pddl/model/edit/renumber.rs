@@ -1,14 +1,20 @@
 //! Closing the gaps that removed objects leave among the ids.
 
-use crate::pddl::model::{Change, Condition, Event, Expression, GroundChange, Model, ObjectId, Objects, Term, World};
+use crate::pddl::model::{Armed, Change, Condition, Event, Expression, GroundChange, Model, ObjectId, Term, World};
 
 /// No formula may name an object that is `gone`.
-pub(super) struct Renumber {
+pub(crate) struct Renumber {
     /// Sorted, without repeats.
-    pub(super) gone: Vec<ObjectId>,
+    gone: Vec<ObjectId>,
 }
 
 impl Renumber {
+    pub(crate) fn new(mut gone: Vec<ObjectId>) -> Self {
+        gone.sort_unstable();
+        gone.dedup();
+        Self { gone }
+    }
+
     pub(super) fn model(&self, model: &mut Model) {
         model.names.objects.retain(|_, id| !self.is_gone(*id));
         model.objects.retain(|object| model.names.objects.contains_key(&object.name));
@@ -35,12 +41,15 @@ impl Renumber {
             GroundChange::Assign(fluent, _) => self.survives(&mut fluent.args),
         });
         running.retain_mut(|running| self.survives(&mut running.args));
-        for instances in running.iter_mut().flat_map(|running| &mut running.armed.0).flatten() {
-            instances.retain_mut(|values| self.survives(values));
-        }
+        running.iter_mut().for_each(|running| self.armed(&mut running.armed));
     }
 
-    fn survives(&self, args: &mut Objects) -> bool {
+    pub(crate) fn armed(&self, armed: &mut Armed) {
+        armed.0.iter_mut().flatten().for_each(|instances| instances.retain_mut(|values| self.survives(values)));
+    }
+
+    /// Renumbers the objects, and says whether none of them is gone.
+    pub(crate) fn survives(&self, args: &mut [ObjectId]) -> bool {
         let survives = !args.iter().any(|&id| self.is_gone(id));
         args.iter_mut().for_each(|id| self.object(id));
         survives

@@ -36,6 +36,12 @@ pub(in crate::front::cli) struct Args {
     /// Write a receipt for each decision to this file, and resume from it if it exists
     #[arg(long, value_name = "FILE")]
     journal: Option<PathBuf>,
+    /// If not every goal can be met, meet as many as can be, and name the others
+    #[arg(long)]
+    partial: bool,
+    /// What meeting a goal counts for in a partial plan; the others count 1
+    #[arg(long, value_name = "GOAL=WEIGHT", requires = "partial", value_parser = priority)]
+    priority: Vec<(String, f64)>,
     /// Say on standard error, in JSON, when each search starts and ends
     #[arg(long)]
     planning_events: bool,
@@ -70,7 +76,15 @@ impl Args {
             plan: self.plan.as_deref().map(|path| input.plan(path)).transpose()?,
             rules: input.rules(self.rules.as_deref())?.unwrap_or_default(),
             settings: self.tuning.settings(),
-            options: Options { search: self.search, threads, seed, epsilon, ..Options::default() },
+            options: Options {
+                search: self.search,
+                threads,
+                seed,
+                epsilon,
+                partial: self.partial,
+                priorities: self.priority.clone(),
+                ..Options::default()
+            },
         };
         let (journal, observer) = (self.journal.as_deref(), &mut |activity: Activity| self.announce(activity));
         let (mut run, first) = MonitorRun::start(problem, &setup, journal, &self.limits.event_budget(), observer)?;
@@ -108,6 +122,11 @@ impl Args {
         };
         output::remark(&line.to_string());
     }
+}
+
+fn priority(text: &str) -> Result<(String, f64), &'static str> {
+    let parts = text.rsplit_once('=').and_then(|(goal, weight)| Some((goal.to_owned(), weight.trim().parse().ok()?)));
+    parts.ok_or("expected a goal and a number, such as `(delivered o1)=5`")
 }
 
 /// `None` for a blank line.

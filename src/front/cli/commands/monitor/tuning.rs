@@ -9,9 +9,18 @@ pub(super) struct Tuning {
     /// When to search: `event`, `never`, `every-step` or `every-N`
     #[arg(long, value_name = "WHEN", default_value = "event", value_parser = trigger)]
     trigger: Trigger,
-    /// Reconstruct when a break reaches more than this share of the steps
+    /// Reconstruct a plan without times when a break reaches more than this share of the steps
     #[arg(long, value_name = "SHARE", default_value_t = Settings::default().reach)]
     reach: f64,
+    /// What a repair charges for adding or removing a step [default: a quarter of the average step's cost]
+    #[arg(long, value_name = "COST")]
+    change_cost: Option<f64>,
+    /// What a repair charges for moving a start by one unit of time [default: one change for the plan's length]
+    #[arg(long, value_name = "COST")]
+    shift_cost: Option<f64>,
+    /// Leave the plan as it is for this long from now, unless a break forces a change
+    #[arg(long, value_name = "TIME", default_value_t = Settings::default().freeze)]
+    freeze: f64,
     /// Believe a report from this weight, which is confidence times trust
     #[arg(long, value_name = "WEIGHT", default_value_t = Settings::default().accept)]
     accept: f64,
@@ -55,6 +64,9 @@ impl Tuning {
         Settings {
             trigger: self.trigger,
             reach: self.reach,
+            change_cost: self.change_cost,
+            shift_cost: self.shift_cost,
+            freeze: self.freeze,
             accept: self.accept,
             weak: self.weak,
             loss: self.loss,

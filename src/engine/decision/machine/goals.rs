@@ -1,0 +1,151 @@
+//! Goals that come and go, and those that a partial plan has dropped.
+
+use super::Machine;
+use super::observe::Reading;
+use crate::base::{Error, ErrorKind, HashMap, HashSet, bail};
+use crate::check::validate::missed_goals;
+use crate::engine::decision::{Criterion, Evidence, GoalChange, Reply, UnmetGoal};
+use crate::pddl::model::{Problem, Renumber};
+use crate::pddl::plan::{Plan, Step};
+
+impl Machine {
+    pub(super) fn change_goals(
+        &mut self,
+        change: &GoalChange,
+        time: Option<f64>,
+        recorded: &[Evidence],
+        reply: &mut Reply,
+    ) -> Result<(), Error> {
+        if *change == GoalChange::default() {
+            bail!(InvalidValue, "the event changes nothing: give it `goal`, `add` or `remove`");
+        }
+        // How a goal splits depends on what the timed changes write to.
+        let mut before = self.problem.clone();
+        before.world.timed = self.ledger.timed();
+        let mut after = before.clone();
+        after.remove_goals(&change.remove)?;
+        after.remove_objects_with_goals(&change.retire)?;
+        let retired: HashMap<_, _> = (before.model.names.objects.iter())
+            .filter(|(name, _)| !change.retire.is_empty() && !after.model.names.objects.contains_key(*name))
+            .collect();
+        let names_retired = |step: &Step| step.args.iter().any(|name| retired.contains_key(name));
+        if let Some(flight) = self.agenda.flights.iter().find(|flight| names_retired(&flight.planned.step)) {
+            bail!(InUse, "cannot retire an object of {}: it is in flight", flight.planned.step);
+        }
+        change.objects.iter().try_for_each(|(name, kind)| after.add_object(name, kind))?;
+        change.goal.iter().try_for_each(|goal| after.set_goal(goal))?;
+        after.add_goals(&change.add)?;
+        let priorities = priorities_in(&after, &change.priorities)?;
+        let now = self.now().max(time.unwrap_or(0.0));
+        let readings = change.observe.iter().map(|observation| Reading::new(&after.model, observation, time, now));
+        let readings = readings.collect::<Result<Vec<_>, _>>()?;
+
+        let (old, new) = (before.goals(), after.goals());
+        let remaining = HashSet::from_iter(&new);
+        let cancelled: HashSet<&str> = old.iter().filter(|it| !remaining.contains(it)).map(String::as_str).collect();
+        self.news.cancelled |= self.may_work_for(&before, &old, &cancelled);
+        if old != new {
+            self.news.new_task.get_or_insert(Criterion::GoalChanged);
+        }
+        self.priorities.extend(priorities);
+        self.priorities.retain(|goal, _| remaining.contains(goal));
+        self.dropped.retain(|it| remaining.contains(&it.goal));
+        if !retired.is_empty() {
+            self.agenda.failed.retain(|flight| !names_retired(&flight.planned.step));
+            self.banned.retain(|step| !names_retired(step));
+            let ids = Renumber::new(retired.values().map(|&&id| id).collect());
+            self.agenda.renumber(&ids);
+            self.ledger.renumber(&ids);
+        }
+        let is_new_model =
+            !change.objects.is_empty() || !retired.is_empty() || after.model.types.len() != before.model.types.len();
+        if is_new_model {
+            self.compiled = None;
+        }
+        self.news.suspect |= is_new_model || after.goal() != before.goal();
+        self.note_new_chance();
+        after.world.timed.clear();
+        self.problem = after;
+        self.set_clock(time);
+        for reading in readings {
+            let weight = recorded.get(reply.evidence.len()).map(|it| it.weight);
+            self.observe(reading, weight, reply);
+        }
+        // The footprint is in the old numbers until the plan has been replayed.
+        self.news.doubted |= !retired.is_empty() && self.ledger.doubts().next().is_some();
+        Ok(())
+    }
+
+    /// Whether pending steps may be there for one of some goals. None is for a goal that has been met for good.
+    fn may_work_for(&self, problem: &Problem, goals: &[String], some: &HashSet<&str>) -> bool {
+        if some.is_empty() || self.agenda.pending.is_empty() {
+            return false;
+        }
+        let unmet = missed_goals(problem, &Plan::default(), &self.judge.budget.with_grace());
+        unmet.ok().is_none_or(|places| places.iter().any(|&place| some.contains(goals[place].as_str())))
+            || self.analysis.as_ref().is_none_or(|it| it.open_goals(&self.agenda).any(|goal| some.contains(goal)))
+    }
+
+    /// The world or the goal has changed, so the dropped goals are worth another search.
+    pub(super) fn note_new_chance(&mut self) {
+        if !self.dropped.is_empty() {
+            (self.news.hopeful, self.news.suspect) = (true, true);
+        }
+    }
+
+    /// Gives a view the whole goal but for these.
+    pub(super) fn pursue(&self, view: &mut Problem, dropped: &[UnmetGoal]) {
+        view.goal.clone_from(&self.problem.goal);
+        if !dropped.is_empty() {
+            let (goals, dropped) = (view.goals(), HashSet::from_iter(dropped.iter().map(|it| &it.goal)));
+            let places = Vec::from_iter((0..goals.len()).filter(|&place| dropped.contains(&goals[place])));
+            view.goal.condition = view.without_goals(&places).into_owned().goal.condition;
+        }
+    }
+
+    /// The dropped goals that a plan does not meet either.
+    pub(super) fn still_dropped(&self, view: &Problem, plan: &Plan) -> Vec<UnmetGoal> {
+        let mut dropped = self.dropped.clone();
+        if !dropped.is_empty() {
+            let whole = Problem { goal: self.problem.goal.clone(), ..view.clone() };
+            if let Ok(missed) = missed_goals(&whole, plan, &self.judge.budget.with_grace()) {
+                let goals = whole.goals();
+                dropped.retain(|it| missed.iter().any(|&place| goals[place] == it.goal));
+            }
+        }
+        dropped
+    }
+
+    /// The sum of the priorities.
+    pub(super) fn loss(&self, dropped: &[UnmetGoal]) -> f64 {
+        dropped.iter().map(|it| self.priorities.get(&it.goal).copied().unwrap_or(1.0)).sum()
+    }
+}
+
+/// Checks priorities, and spells their goals as the problem does.
+pub(super) fn priorities_in<'g>(
+    problem: &Problem,
+    given: impl IntoIterator<Item = (&'g String, &'g f64)>,
+) -> Result<Vec<(String, f64)>, Error> {
+    let goals = std::cell::LazyCell::new(|| problem.goals());
+    let spell = |(goal, &weight): (&String, &f64)| {
+        let fault = |kind, cause: &str| Error::input(kind, format!("cannot give `{goal}` a priority: {cause}"));
+        if !(weight > 0.0 && weight.is_finite()) {
+            return Err(fault(ErrorKind::InvalidValue, &format!("it must be a number above 0, not {weight}")));
+        }
+        let place =
+            goals.iter().position(|it| it == goal).map_or_else(|| problem.goal_place(goal), |it| Ok(Some(it)))?;
+        Ok((goals[place.ok_or_else(|| fault(ErrorKind::UnknownName, "it is not among the goals"))?].clone(), weight))
+    };
+    given.into_iter().map(spell).collect()
+}
+
+/// Names the first few.
+pub(super) fn list<'g>(goals: impl Iterator<Item = &'g UnmetGoal>) -> String {
+    const MOST: usize = 4;
+    let goals: Vec<&str> = goals.map(|it| it.goal.as_str()).collect();
+    match goals.len() {
+        0..=MOST => goals.join(", "),
+        count => format!("{} and {} more", goals[..MOST].join(", "), count - MOST),
+    }
+}
