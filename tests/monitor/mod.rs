@@ -3,6 +3,7 @@
 mod command;
 mod evidence;
 mod faults;
+mod fleet;
 mod harness;
 mod journal;
 mod outcomes;

@@ -55,7 +55,7 @@ fn an_own_step_stays_in_every_later_plan() {
     let events = [
         (json!({"event": "observe", "false": ["(open b g)"]}), Repair),
         (json!({"event": "observe", "values": {"(length a b)": 50}}), Switch),
-        (json!({"event": "goal", "goal": "(at h)"}), Reconstruct),
+        (json!({"event": "goal", "goal": "(at h)"}), Repair),
         (json!({"event": "replan"}), Reconstruct),
         (json!({"event": "propose", "steps": ["(move s a)", "(move a b)", "(move b g)"]}), Continue),
     ];
@@ -63,7 +63,7 @@ fn an_own_step_stays_in_every_later_plan() {
         let mut run = filing_on_the_way(|it| (it.margin, it.switching_cost) = (0.0, 0.0));
         run.expect(event, decision);
         assert!(run.plan().starts_with("(move s a) (file gas) (move a"), "{}", run.plan());
-        run.expect(json!({"event": "goal", "goal": "(at a)"}), Reconstruct);
+        run.expect(json!({"event": "goal", "goal": "(at a)"}), Repair);
         assert_eq!(run.plan(), "(move s a) (file gas)");
     }
 }
@@ -115,10 +115,10 @@ fn a_key_is_the_same_on_a_retry_and_differs_between_steps_and_runs() {
 }
 
 #[test]
-fn a_new_goal_or_new_actions_reconstruct() {
+fn a_new_goal_is_a_repair_and_new_actions_reconstruct() {
     let mut run = trip();
     assert_eq!(run.expect(json!({"event": "goal", "goal": "(at g)"}), Continue).searches, 1);
-    assert_eq!(run.expect(json!({"event": "goal", "goal": "(at h)"}), Reconstruct).test, Some(Criterion::GoalChanged));
+    assert_eq!(run.expect(json!({"event": "goal", "goal": "(at h)"}), Repair).test, Some(Criterion::GoalChanged));
     let fly = "(:action fly :parameters (?p - place) :precondition (and) :effect (at ?p))";
     let reply = run.expect(json!({"event": "domain", "remove": ["move"], "add": [fly]}), Reconstruct);
     assert_eq!(reply.test, Some(Criterion::DomainChanged));
@@ -212,7 +212,7 @@ fn independent_steps_go_together_and_risky_ones_alone() {
     ids.iter().for_each(|id| _ = run.report("done", id, Continue));
     run.carry_out("(move a b)", Continue);
     run.dispatch("(pay rent)");
-    run.expect(json!({"event": "goal", "goal": "(and (paid rent) (at g))"}), Reconstruct);
+    run.expect(json!({"event": "goal", "goal": "(and (paid rent) (at g))"}), Repair);
     assert_eq!(run.plan(), "(pay rent) (move b g)");
     run.next(Wait);
 }

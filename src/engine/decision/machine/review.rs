@@ -142,7 +142,12 @@ impl Machine {
 
     /// Takes the work for cancelled goals out of a valid plan, and puts dropped goals back in if they now fit.
     fn suit_goals(&mut self, view: &Problem, is_cancelled: bool, turn: &mut Turn) {
+        // The proofs were for another world.
+        self.dropped.iter_mut().for_each(|it| it.proved = false);
         let Ok(found) = self.search(view, Aim::OtherGoals, Goals::Most, turn) else { return };
+        if found.dropped.iter().map(|it| &it.goal).eq(self.dropped.iter().map(|it| &it.goal)) {
+            self.dropped.clone_from(&found.dropped);
+        }
         let (before, after) = (self.loss(&self.dropped), self.loss(&found.dropped));
         let is_shorter = is_cancelled && self.agenda.plan(self.now()).distance(&found.plan) > 0;
         if Comparator::Greater.holds(before, after) {
