@@ -127,7 +127,12 @@ fn a_retired_object_is_forgotten_and_all_else_keeps_its_meaning() {
     assert!(!run.monitor.problem().problem_pddl().contains("p1"));
     run.expect(json!({"event": "done", "step": id, "time": 6}), Continue);
     assert_eq!(work_to_the_end(&mut run).decision, Finished);
-    assert!(run.holds("(shipped p2)") && run.holds("(shipped p3)") && !run.holds("(lies p2 r2)") && run.holds("(wanted p3)"));
+    assert!(
+        run.holds("(shipped p2)")
+            && run.holds("(shipped p3)")
+            && !run.holds("(lies p2 r2)")
+            && run.holds("(wanted p3)")
+    );
     run.expect(json!({"event": "tick", "time": 100}), Finished);
     assert!(!run.holds("(wanted p3)") && run.holds("(wanted p2)"));
 }
@@ -142,7 +147,10 @@ fn a_late_end_moves_steps_and_the_reply_says_so_on_the_monitors_clock() {
     let reply = run.expect(json!({"event": "done", "step": ids[0], "time": 100}), Continue);
     let moved = reply.change.as_ref().unwrap().shifted.iter().find(|it| it.action == "(travel c1 r1 bay)").unwrap();
     assert_eq!((moved.start.round(), moved.by.round()), (100.0, 94.0));
-    assert_eq!((start_of(reply, "(travel c1 r1 bay)"), start_of(reply, "(travel c2 r2 bay)").round()), (moved.start, 6.0));
+    assert_eq!(
+        (start_of(reply, "(travel c1 r1 bay)"), start_of(reply, "(travel c2 r2 bay)").round()),
+        (moved.start, 6.0)
+    );
     let reason = &run.observe(json!({"false": ["(wanted p1)"], "from": 105}), Escalate).reason;
     assert!(reason.contains("114") && reason.contains("105"), "{reason}");
 }
@@ -182,7 +190,10 @@ fn a_dead_cart_halts_the_fleet_only_if_every_goal_must_be_met() {
         assert_eq!(work_to_the_end(&mut run).decision, Escalate);
         assert_eq!(run.holds("(shipped p2)"), partial);
         if partial {
-            assert_eq!((dropped(&run.last), run.last.test), (vec![("(shipped p1)", true)], Some(Criterion::DroppedGoals)));
+            assert_eq!(
+                (dropped(&run.last), run.last.test),
+                (vec![("(shipped p1)", true)], Some(Criterion::DroppedGoals))
+            );
             let line: Value = serde_json::from_str(&reply_json(&run.monitor, &run.last)).unwrap();
             assert_eq!(line["dropped_goals"], json!(["(shipped p1)"]));
         }
@@ -203,7 +214,10 @@ fn a_dropped_goal_ends_when_it_is_cancelled_seen_or_met_by_a_proposal() {
     };
     assert_eq!(dropped(stranded().expect(json!({"event": "goal", "remove": ["(at g)"]}), Continue)), []);
     assert_eq!(dropped(stranded().observe(json!({"true": ["(at g)"]}), Repair)), []);
-    assert_eq!(dropped(stranded().expect(json!({"event": "goal", "priorities": {"(at g)": 3}}), Repair))[0].0, "(at s)");
+    assert_eq!(
+        dropped(stranded().expect(json!({"event": "goal", "priorities": {"(at g)": 3}}), Repair))[0].0,
+        "(at s)"
+    );
 
     let mut run = Driver::new(roads("(and (paid rent) (at g))"), |setup| {
         (setup.options.partial, setup.settings.trigger) = (true, replan::monitor::Trigger::Never);

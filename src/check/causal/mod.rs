@@ -28,7 +28,6 @@ pub use plan::CausalPlan;
 #[cfg(feature = "cli")]
 pub(crate) use purpose::own_steps;
 pub(crate) use purpose::{Purpose, is_mistyped, needless_steps, own_steps_and_preparations, preparations, purposes};
-#[cfg(feature = "report")]
 pub(crate) use resources::resources;
 pub use slack::Timing;
 pub(crate) use spans::{Span, own_orderings, precedes};

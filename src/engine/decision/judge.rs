@@ -6,6 +6,10 @@ use crate::check::validate::{Flaw, ValidationOptions, Verdict, all_flaws};
 use crate::pddl::model::Problem;
 use crate::pddl::plan::Plan;
 
+pub(super) fn describe(flaw: &Flaw) -> String {
+    flaw.window().map_or_else(|| flaw.message().to_owned(), |window| format!("{}; {window}", flaw.message()))
+}
+
 /// Each replay has a moment's grace, to save a plan that was found at the very end.
 #[derive(Debug)]
 pub(super) struct Judge {
@@ -24,15 +28,11 @@ impl Judge {
         self.validate(view, plan).is_some_and(|verdict| verdict.is_valid())
     }
 
-    /// The error names the first flaw, or the limit that was reached.
-    pub(super) fn explain(&self, view: &Problem, plan: &Plan) -> Result<Dependencies, String> {
-        match view.dependencies(plan, &ValidationOptions::with_epsilon(self.epsilon), &self.budget.with_grace()) {
-            Ok(explained) => explained.map_err(|flaw| match flaw.window() {
-                Some(window) => format!("{}; {window}", flaw.message()),
-                None => flaw.message().to_owned(),
-            }),
-            Err(cause) => Err(format!("the plan could not be checked: {cause}")),
-        }
+    /// Why the plan is valid, or its first flaw. The error names the limit that was reached.
+    pub(super) fn replay(&self, view: &Problem, plan: &Plan) -> Result<Result<Dependencies, Flaw>, String> {
+        let replayed =
+            view.dependencies(plan, &ValidationOptions::with_epsilon(self.epsilon), &self.budget.with_grace());
+        replayed.map_err(|cause| format!("the plan could not be checked: {cause}"))
     }
 
     /// The places of the steps that supply nothing, and of those that supply only them. At a limit, all are both.

@@ -1,9 +1,10 @@
 //! The source of a monitor's plans: a planner, under the limits of one event.
 
-use crate::base::{Budget, Error};
+use crate::base::{Budget, Error, Transform};
 use crate::engine::decision::{Aim, Method, Replanner, SearchReport, Settings, StepText, UnmetGoal, Want};
 use crate::engine::planner::{DroppedGoal, Options, Outcome, Planner, Quality, Search};
 use crate::engine::repair::{RepairObjective, RepairOptions};
+use crate::engine::rewrite::territories::territories;
 use crate::pddl::model::Problem;
 use crate::solve::tuning;
 use std::time::{Duration, Instant};
@@ -74,6 +75,11 @@ impl Engine {
         let Settings { change_cost, shift_cost, freeze, .. } = *want.settings;
         let (objective, own) = (RepairObjective::Balanced, (!want.is_free).then(|| want.own.to_vec()));
         let free = RepairOptions { objective, own, change_cost, shift_cost, ..RepairOptions::default() };
+        if want.is_free
+            && let Some(inserted) = self.insert(want, &RepairOptions { freeze, ..free.clone() }, budget)?
+        {
+            return Ok(inserted);
+        }
         if freeze > 0.0 {
             // A frozen horizon gives way before a goal does.
             let partial = std::mem::take(&mut self.planner.options_mut().partial);
@@ -85,6 +91,19 @@ impl Engine {
             }
         }
         self.planner.repair_briefly(want.old, &free, effort, budget).map(|it| it.outcome)
+    }
+
+    /// Tries to meet new goals in a part of the problem. Grounding the whole takes most of the time of a repair.
+    fn insert(&mut self, want: Want, options: &RepairOptions, budget: &Budget) -> Result<Option<Outcome>, Error> {
+        let whole = self.planner.problem();
+        let is_routine = whole.is_temporal() && !want.subjects.is_empty();
+        let part = is_routine.then(|| territories(whole, want.old, want.subjects, tuning::ROAMING_RESOURCES));
+        let Some(part) = part.flatten() else { return Ok(None) };
+        let mut local = Planner::with_options(part.task().clone(), Options { partial: false, ..self.options.clone() });
+        let budget = &budget.with_work_at_most(tuning::INSERTION_WORK);
+        let repair = local.repair_briefly(want.old, options, tuning::INSERTION_EFFORT, budget)?;
+        self.planner.set_statistics(repair.statistics);
+        Ok(Some(repair.outcome).filter(|outcome| outcome.solution().is_some()))
     }
 }
 

@@ -12,5 +12,6 @@ pub(crate) mod order;
 mod promise;
 mod restriction;
 mod stand_ins;
+pub(crate) mod territories;
 
 pub(crate) use restriction::Restriction;

@@ -3,7 +3,8 @@
 use super::analysis::{Node, Phase};
 use super::{Agenda, Analysis};
 use crate::base::arithmetic::{difference, sum};
-use crate::check::validate::{Actor, FlawKind};
+use crate::check::causal::Dependencies;
+use crate::check::validate::{Actor, Flaw, FlawKind};
 use crate::engine::decision::judge::Judge;
 use crate::pddl::model::{Problem, time_noise};
 use crate::pddl::plan::{Plan, Step};
@@ -19,20 +20,30 @@ struct Schedule {
 impl Analysis {
     /// Gives the pending steps new times, and the running ones in `view` new ends, that keep the orderings.
     ///
-    /// Steps go as early as they can, but none moves forward within `freeze` of now, or into that time.
-    /// If that plan is invalid, none goes earlier than it was planned to.
-    pub(crate) fn retime(&self, agenda: &mut Agenda, view: &mut Problem, now: f64, freeze: f64, judge: &Judge) {
+    /// Steps go as early as they can, but none moves forward within `freeze` of now, or into that time. If that plan
+    /// is invalid, none goes earlier than it was planned to. Returns the replay of the new plan, if it has made one.
+    pub(crate) fn retime(
+        &self,
+        agenda: &mut Agenda,
+        view: &mut Problem,
+        now: f64,
+        freeze: f64,
+        judge: &Judge,
+    ) -> Option<Result<Dependencies, Flaw>> {
         let (planned, running) = (agenda.plan(now), view.world.running.clone());
-        for horizon in [freeze, f64::INFINITY] {
+        let mut attempt = |horizon: f64| {
             let starts = planned.steps.iter().map(|step| step.time.unwrap_or(0.0).min(horizon));
             let mut schedule = self.schedule(agenda, starts.chain(running.iter().map(|it| it.ends_at)).collect(), now);
-            let is_valid = self.separate(&mut schedule, agenda, &planned, view, judge);
-            agenda.pending.iter_mut().zip(schedule.times).for_each(|(it, time)| it.step.time = Some(sum(now, time)));
-            if is_valid {
-                break;
-            }
-        }
+            let replayed = self.separate(&mut schedule, agenda, &planned, view, judge);
+            (schedule, replayed)
+        };
+        let (schedule, replayed) = match attempt(freeze) {
+            (_, None | Some(Err(_))) if freeze.is_finite() => attempt(f64::INFINITY),
+            first => first,
+        };
+        agenda.pending.iter_mut().zip(schedule.times).for_each(|(it, time)| it.step.time = Some(sum(now, time)));
         agenda.pending.sort_by(|a, b| a.step.time.unwrap_or(now).total_cmp(&b.step.time.unwrap_or(now)));
+        replayed
     }
 
     fn schedule(&self, agenda: &Agenda, times: Vec<f64>, now: f64) -> Schedule {
@@ -45,7 +56,7 @@ impl Analysis {
         Schedule { times, now, places }
     }
 
-    /// Events that no ordering relates may still interfere if they coincide. Returns whether the plan is valid.
+    /// Events that no ordering relates may still interfere if they coincide. Returns the last replay.
     fn separate(
         &self,
         schedule: &mut Schedule,
@@ -53,35 +64,43 @@ impl Analysis {
         planned: &Plan,
         view: &mut Problem,
         judge: &Judge,
-    ) -> bool {
+    ) -> Option<Result<Dependencies, Flaw>> {
         let (phases, steps) = (self.phases(agenda), planned.steps.len());
         for _ in 0..=4 * schedule.times.len() {
             self.propagate(schedule, &phases);
             view.world.running.iter_mut().zip(&schedule.times[steps..]).for_each(|(it, &end)| it.ends_at = end);
-            let timed = |(step, &time): (&Step, &f64)| Step { time: Some(time), ..step.clone() };
-            let plan = planned.steps.iter().zip(&schedule.times).map(timed).collect();
-            let Some(verdict) = judge.validate(view, &plan) else { break };
-            let Some(flaw) = verdict.flaw() else { return true };
+            // The steps are replayed with the times and in the order that the agenda will give them.
+            let on_clock: Vec<f64> = schedule.times[..steps].iter().map(|&time| sum(schedule.now, time)).collect();
+            let mut order = Vec::from_iter(0..steps);
+            order.sort_by(|&a, &b| on_clock[a].total_cmp(&on_clock[b]));
+            let timed = |&at: &usize| Step {
+                time: Some(difference(on_clock[at], schedule.now).max(0.0)),
+                ..planned.steps[at].clone()
+            };
+            let flaw = match judge.replay(view, &order.iter().map(timed).collect()).ok()? {
+                Ok(dependencies) => return Some(Ok(dependencies)),
+                Err(flaw) => flaw,
+            };
             let place = |actor| match actor {
-                Actor::Step(index) => Some((true, index)),
+                Actor::Step(index) => Some((true, order[index])),
                 Actor::Running(index) => Some((false, steps + index)),
                 _ => None,
             };
             // Nothing is ordered after the invariant of a step that is just due. If the step is then late, it must be.
             if let (FlawKind::Invariant, Actor::Running(running), Some(Actor::Step(step))) =
                 (flaw.kind(), flaw.0.actor, flaw.culprit())
-                && schedule.times[step] < schedule.times[steps + running]
+                && schedule.times[order[step]] < schedule.times[steps + running]
             {
-                schedule.times[step] = sum(schedule.times[steps + running], judge.epsilon);
+                schedule.times[order[step]] = sum(schedule.times[steps + running], judge.epsilon);
                 continue;
             }
             let movable = [flaw.0.actor].into_iter().chain(flaw.culprit()).filter_map(place).max();
             match movable.filter(|_| flaw.kind() == FlawKind::Interference) {
                 Some((_, place)) => schedule.times[place] = sum(schedule.times[place], judge.epsilon),
-                None => break,
+                None => return Some(Err(flaw)),
             }
         }
-        false
+        None
     }
 
     fn propagate(&self, schedule: &mut Schedule, phases: &[Phase]) {

@@ -58,7 +58,7 @@ impl Machine {
         if let Some(change) =
             receipt.change.as_ref().filter(|_| adopted.is_none() && self.agenda.pending.len() > planned)
         {
-            let (view, relieved) = examined.unwrap_or_else(|| (self.view(), Vec::new()));
+            let (view, relieved) = examined.map_or_else(|| (self.view(), Vec::new()), |it| (it.view, it.relieved));
             self.follow_shortcut(&view, &relieved, change);
         }
         self.news.returned &= !is_same_task || self.health != Health::Valid;

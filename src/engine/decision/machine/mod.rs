@@ -24,7 +24,7 @@ use super::{Criterion, Decision, Event, Kind, Reply, SearchReport, Settings, Ste
 use crate::base::{Budget, Error};
 use crate::check::policy::Rules;
 use crate::check::validate::ValidationOptions;
-use crate::pddl::model::{Model, Problem};
+use crate::pddl::model::{Model, ObjectId, Problem};
 use crate::pddl::plan::{Plan, Step};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -49,6 +49,8 @@ pub(crate) struct Want<'p> {
     /// What the goals count for, if the plan may be a partial one.
     pub(crate) priorities: Option<&'p BTreeMap<String, f64>>,
     pub(crate) settings: &'p Settings,
+    /// The objects of new goals, if to meet those is all that the pending steps lack.
+    pub(crate) subjects: &'p [ObjectId],
 }
 
 /// What a search is for.

@@ -4,8 +4,9 @@ use super::{Aim, Health, Machine, Turn, Want};
 use crate::base::arithmetic::product;
 use crate::check::causal::Dependencies;
 use crate::engine::decision::agenda::Analysis;
+use crate::engine::decision::judge::describe;
 use crate::engine::decision::{Reply, StepText, UnmetGoal};
-use crate::pddl::model::Problem;
+use crate::pddl::model::{ObjectId, Problem};
 use crate::pddl::plan::{Plan, Step};
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -20,11 +21,12 @@ pub(super) struct Candidate {
 
 /// The goals that a search is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Goals {
+pub(super) enum Goals<'s> {
     /// All that the present plan is for, and no others, so that the two can be compared.
     Same,
-    /// The whole goal, or as much of it as can be met if plans may be partial.
-    Most,
+    /// The whole goal, or as much of it as can be met if plans may be partial. It holds the objects of new goals, if to
+    /// meet those is all that the pending steps lack.
+    Most(&'s [ObjectId]),
 }
 
 impl Machine {
@@ -43,13 +45,15 @@ impl Machine {
         });
         let mut problem = Problem { model: Arc::clone(model), ..view.clone() };
         self.rules.fund(model, &mut problem.world, &self.budgets_left);
-        if goals == Goals::Most {
+        if goals != Goals::Same {
             self.pursue(&mut problem, &[]);
         }
         let (old, own) = (&self.agenda.plan(self.now()), &self.agenda.own());
         let is_free = own.is_empty() && !self.agenda.flights.iter().any(|it| it.is_durative() && it.planned.own);
-        let (priorities, settings) = ((goals == Goals::Most).then_some(&self.priorities), &self.settings);
-        let mut search = turn.replanner.search(problem, Want { aim, old, own, is_free, priorities, settings });
+        let (priorities, settings) = ((goals != Goals::Same).then_some(&self.priorities), &self.settings);
+        let subjects = if let Goals::Most(subjects) = goals { subjects } else { &[] };
+        let mut search =
+            turn.replanner.search(problem, Want { aim, old, own, is_free, priorities, settings, subjects });
         if goals == Goals::Same {
             search.dropped.clone_from(&self.dropped);
         }
@@ -102,8 +106,11 @@ impl Machine {
 
     /// Explains a plan that is valid and allowed. The error says why it is not.
     pub(super) fn certify(&self, view: &Problem, plan: &Plan) -> Result<Dependencies, String> {
-        let causal = self.judge.explain(view, plan)?;
-        self.objection(&plan.steps).map_or(Ok(causal), Err)
+        self.allow(self.judge.replay(view, plan)?.map_err(|flaw| describe(&flaw))?)
+    }
+
+    pub(super) fn allow(&self, valid: Dependencies) -> Result<Dependencies, String> {
+        self.objection(&valid.plan.steps).map_or(Ok(valid), Err)
     }
 
     /// Why the rules or a history of failures do not allow the steps.
@@ -120,7 +127,7 @@ impl Machine {
         self.set_health(self.certify(view, &self.agenda.plan(self.now())));
     }
 
-    fn set_health(&mut self, certified: Result<Dependencies, String>) {
+    pub(super) fn set_health(&mut self, certified: Result<Dependencies, String>) {
         let now = self.now();
         self.health = match certified {
             Ok(causal) => {

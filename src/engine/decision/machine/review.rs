@@ -4,23 +4,39 @@ use super::goals::list;
 use super::plans::Goals;
 use super::{Aim, Health, Machine, Turn};
 use crate::base::{Comparator, HashSet};
-use crate::check::semantics::State;
+use crate::check::semantics::{Key, State};
 use crate::check::validate::{Actor, Flaw, FlawKind};
 use crate::engine::decision::agenda::shorten;
+use crate::engine::decision::judge::describe;
 use crate::engine::decision::{Criterion, Decision, Reply, Trigger};
-use crate::pddl::model::Problem;
+use crate::pddl::model::{GroundAtom, GroundFluent, Problem};
 use crate::pddl::plan::Plan;
 use std::mem::take;
 
 /// A break that reaches no more steps than this is local, however short the plan.
 const ALWAYS_LOCAL: usize = 2;
 
+#[derive(Clone, Copy, PartialEq)]
+enum NewGoal {
+    /// No pending step has lost its purpose.
+    Larger,
+    Other,
+}
+
+pub(super) struct Examined {
+    pub(super) view: Problem,
+    /// The places of steps that may be needless.
+    pub(super) relieved: Vec<usize>,
+    /// The first, if the plan has one and it is at hand.
+    flaw: Option<Flaw>,
+}
+
 impl Machine {
     pub(super) fn review(&mut self, turn: &mut Turn) {
         let new_task = self.news.new_task.take();
         let (is_cancelled, is_hopeful) = (take(&mut self.news.cancelled), take(&mut self.news.hopeful));
         if self.is_review_due(new_task.is_none()) {
-            let (view, relieved) = self.examine(new_task.is_none(), &mut turn.reply);
+            let Examined { view, relieved, flaw: first } = self.examine(new_task.is_none(), &mut turn.reply);
             if new_task.is_none() {
                 self.skip_needless_steps(&view, &relieved, &mut turn.reply);
             }
@@ -30,7 +46,11 @@ impl Machine {
                 (Some(test), _) if !is_new_goal && (reacts || test == Criterion::Request) => {
                     self.rebuild(&view, test, turn)
                 }
-                (_, Health::Broken(flaw)) if reacts => self.mend(&view, &flaw.clone(), is_new_goal, turn),
+                (_, Health::Broken(flaw)) if reacts => {
+                    let goal_change =
+                        is_new_goal.then_some(if is_cancelled { NewGoal::Other } else { NewGoal::Larger });
+                    self.mend(&view, &flaw.clone(), first, goal_change, turn);
+                }
                 (_, Health::Valid)
                     if (reacts && is_cancelled) || (is_hopeful && self.settings.trigger != Trigger::Never) =>
                 {
@@ -58,27 +78,32 @@ impl Machine {
         take(&mut self.news.suspect) || (self.news.returned && self.health == Health::Valid) || !is_same_task
     }
 
-    /// Replays the pending steps, and sets the health. Returns its view, and the places of steps that may be needless.
-    pub(super) fn examine(&mut self, is_same_task: bool, reply: &mut Reply) -> (Problem, Vec<usize>) {
+    /// Replays the pending steps, and sets the health.
+    pub(super) fn examine(&mut self, is_same_task: bool, reply: &mut Reply) -> Examined {
         let (mut view, now) = (self.view(), self.now());
         let relieved = take(&mut self.news.relieved);
         if self.temporal {
             self.remember_plan();
         }
-        if let Some(analysis) = self.analysis.as_ref().filter(|_| self.temporal) {
-            analysis.retime(&mut self.agenda, &mut view, now, self.settings.freeze, &self.judge);
-        }
+        // A new task is no reason to hasten a step.
+        let freeze = if is_same_task { self.settings.freeze } else { f64::INFINITY };
+        let analysis = self.analysis.as_ref().filter(|_| self.temporal);
+        let replayed = analysis.and_then(|it| it.retime(&mut self.agenda, &mut view, now, freeze, &self.judge));
         let is_relieved = |&place: &usize| self.agenda.pending[place].slot.is_some_and(|slot| relieved.contains(&slot));
         let retries =
             self.agenda.failed.iter().filter(|_| self.news.returned).filter_map(|it| self.agenda.retry_of(it));
         let relieved: Vec<usize> = retries.chain((0..self.agenda.pending.len()).filter(is_relieved)).collect();
         let cost_before = self.cost_at_end();
-        self.analyse(&view);
+        let flaw = replayed.as_ref().and_then(|it| it.as_ref().err().cloned());
+        match replayed {
+            Some(replayed) => self.set_health(replayed.map_err(|flaw| describe(&flaw)).and_then(|it| self.allow(it))),
+            None => self.analyse(&view),
+        }
         reply.test = Some(Criterion::Replay);
         if is_same_task && self.health == Health::Valid {
             self.note_cost_since(cost_before);
         }
-        (view, relieved)
+        Examined { view, relieved, flaw }
     }
 
     /// The places of the pending steps that make a shorter valid plan, if some do.
@@ -100,9 +125,16 @@ impl Machine {
         self.news.returned &= self.health != Health::Valid;
     }
 
-    fn mend(&mut self, view: &Problem, flaw: &str, is_new_goal: bool, turn: &mut Turn) {
-        let plan = self.agenda.plan(self.now());
-        let flaws = self.judge.flaws(view, &plan);
+    fn mend(&mut self, view: &Problem, flaw: &str, first: Option<Flaw>, new_goal: Option<NewGoal>, turn: &mut Turn) {
+        let (is_new_goal, steps) = (new_goal.is_some(), self.agenda.pending.len());
+        // Nothing comes after the goal, so such a flaw is the only one.
+        let missed = first.filter(|it| it.kind() == FlawKind::Goal);
+        let is_insertion = new_goal == Some(NewGoal::Larger) && self.dropped.is_empty();
+        let needs = missed.iter().filter(|_| is_insertion).flat_map(|flaw| &flaw.0.because).filter_map(Key::needed);
+        let subjects: Vec<_> = needs
+            .flat_map(|(Key::Fact(GroundAtom { args, .. }) | Key::Value(GroundFluent { args, .. }))| args)
+            .collect();
+        let flaws = missed.map_or_else(|| self.judge.flaws(view, &self.agenda.plan(self.now())), |flaw| vec![flaw]);
         let is_beyond_help = |flaw: &&Flaw| {
             (flaw.kind(), flaw.time()) == (FlawKind::Invariant, Some(0.0))
                 && matches!(flaw.0.actor, Actor::Running(_))
@@ -116,16 +148,16 @@ impl Machine {
         let extent = match reached {
             _ if is_new_goal => "the goal has changed".to_owned(),
             0 => flaw.to_owned(),
-            _ => format!("{flaw}; the break reaches {reached} of {} steps", plan.steps.len()),
+            _ => format!("{flaw}; the break reaches {reached} of {steps} steps"),
         };
         // A schedule is always repaired: a plan from scratch would move and reassign the work that is not touched.
-        let is_wide = reached > ALWAYS_LOCAL && reached as f64 > self.settings.reach * plan.steps.len() as f64;
+        let is_wide = reached > ALWAYS_LOCAL && reached as f64 > self.settings.reach * steps as f64;
         if is_wide && !self.temporal {
             return self.reconstruct(view, Criterion::Reach, extent, turn);
         }
         let aim = if is_new_goal && reached == 0 { Aim::OtherGoals } else { Aim::Repair };
         let test = if is_new_goal { Criterion::GoalChanged } else { Criterion::LocalBreak };
-        match self.search(view, aim, Goals::Most, turn) {
+        match self.search(view, aim, Goals::Most(&subjects), turn) {
             Ok(repaired) => {
                 self.adopt(view, repaired, &mut turn.reply);
                 turn.reply.decide(Decision::Repair, test, self.with_losses(extent));
@@ -144,7 +176,7 @@ impl Machine {
     fn suit_goals(&mut self, view: &Problem, is_cancelled: bool, turn: &mut Turn) {
         // The proofs were for another world.
         self.dropped.iter_mut().for_each(|it| it.proved = false);
-        let Ok(found) = self.search(view, Aim::OtherGoals, Goals::Most, turn) else { return };
+        let Ok(found) = self.search(view, Aim::OtherGoals, Goals::Most(&[]), turn) else { return };
         if found.dropped.iter().map(|it| &it.goal).eq(self.dropped.iter().map(|it| &it.goal)) {
             self.dropped.clone_from(&found.dropped);
         }
@@ -193,7 +225,7 @@ impl Machine {
 
     /// If no plan is found, one that is still valid is kept.
     pub(super) fn reconstruct(&mut self, view: &Problem, test: Criterion, cause: String, turn: &mut Turn) {
-        match self.search(view, Aim::AnyPlan, Goals::Most, turn) {
+        match self.search(view, Aim::AnyPlan, Goals::Most(&[]), turn) {
             Ok(found) => {
                 self.adopt(view, found, &mut turn.reply);
                 turn.reply.decide(Decision::Reconstruct, test, self.with_losses(cause));
