@@ -461,6 +461,9 @@ pub(crate) const MAX_QUEUED_GOAL_SETS: usize = 20_000;
 
 /// For a search for a plan that is cheaper than one that still holds.
 pub(crate) const CHEAPER_PLAN_WORK: u64 = 200_000_000;
+/// For a plan from scratch, to compare with a finished repair.
+pub(crate) const QUICK_PLAN_WORK: u64 = 20_000_000;
+pub(crate) const QUICK_PLAN_MILLISECONDS: u64 = 250;
 /// The part of the usual work for improving a repair that the monitor spends after a break, and after a change of goal.
 pub(crate) const MONITOR_REPAIR_EFFORT: f64 = 0.25;
 pub(crate) const MONITOR_GOAL_EFFORT: f64 = 0.02;

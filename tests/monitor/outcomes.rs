@@ -96,7 +96,7 @@ fn a_start_effect_is_not_used_before_it_shows_and_can_be_lost_after() {
 #[test]
 fn a_failed_step_that_no_goal_needs_is_dropped() {
     let mut run = paying("");
-    run.expect(json!({"event": "goal", "goal": "(paid b)"}), Reconstruct);
+    run.expect(json!({"event": "goal", "goal": "(paid b)"}), Repair);
     first_step(&mut run, "failed", 2, Continue);
     assert_eq!(run.plan(), "(pay b)");
 }
@@ -120,7 +120,7 @@ fn a_step_whose_effect_is_believed_is_not_sent_again() {
 
 #[test]
 fn a_failed_step_whose_effect_is_seen_is_charged_once() {
-    for (limit, decision) in [(2, Escalate), (3, Reconstruct)] {
+    for (limit, decision) in [(2, Escalate), (3, Repair)] {
         for is_confirmed in [false, true] {
             let mut run = paying(&format!("[[budget]]\nlimit = {limit}"));
             first_step(&mut run, "failed", 2, Continue);

@@ -8,7 +8,7 @@ use super::edits::{atom, conjoin, declare_predicate};
 use crate::base::{HashSet, IndexMap, IndexSet};
 use crate::check::causal::resources;
 use crate::check::semantics::GroundStep;
-use crate::pddl::model::{ActionId, Condition, GroundAtom, Model, ObjectId, Problem};
+use crate::pddl::model::{ActionId, Condition, GroundAtom, Model, ObjectId, Problem, Term};
 use crate::pddl::plan::Plan;
 use std::sync::Arc;
 
@@ -53,8 +53,11 @@ fn common_ground(whole: &Problem, busy: &IndexMap<ObjectId, Work>) -> Vec<Object
     let mut users = vec![0; whole.model.objects.len()];
     busy.values().flat_map(|work| &work.objects).for_each(|object| users[object.index()] += 1);
     let mut named = HashSet::default();
-    whole.goal.condition.each_object(&mut |object| _ = named.insert(object));
-    (0..users.len()).map(ObjectId::from).filter(|it| users[it.index()] > 1 || !named.contains(it)).collect()
+    whole.goal.condition.each_read(&mut |_, args| named.extend(args.iter().copied()));
+    (0..users.len())
+        .map(ObjectId::from)
+        .filter(|it| users[it.index()] > 1 || !named.contains(&Term::Object(*it)))
+        .collect()
 }
 
 #[derive(Default)]

@@ -8,7 +8,7 @@ use crate::engine::monitor::{Activity, Event, Setup};
 use crate::engine::planner::{Options, Search};
 use crate::front::cli::input::{MAX_LINE_BYTES, lines};
 use crate::front::cli::limits::Limits;
-use crate::front::cli::planning::search_names;
+use crate::front::cli::planning::{search_names, with_number};
 use crate::front::cli::{Answer, Reading, output};
 use crate::front::wire::{MonitorRun, VERSION, read_event, rejection_json, reply_json, unusable};
 use serde_json::json;
@@ -40,7 +40,8 @@ pub(in crate::front::cli) struct Args {
     #[arg(long)]
     partial: bool,
     /// What meeting a goal counts for in a partial plan; the others count 1
-    #[arg(long, value_name = "GOAL=WEIGHT", requires = "partial", value_parser = priority)]
+    #[arg(long, value_name = "GOAL=WEIGHT", requires = "partial")]
+    #[arg(value_parser = with_number("a goal and its weight, such as `(delivered o1)=5`"))]
     priority: Vec<(String, f64)>,
     /// Say on standard error, in JSON, when each search starts and ends
     #[arg(long)]
@@ -122,11 +123,6 @@ impl Args {
         };
         output::remark(&line.to_string());
     }
-}
-
-fn priority(text: &str) -> Result<(String, f64), &'static str> {
-    let parts = text.rsplit_once('=').and_then(|(goal, weight)| Some((goal.to_owned(), weight.trim().parse().ok()?)));
-    parts.ok_or("expected a goal and a number, such as `(delivered o1)=5`")
 }
 
 /// `None` for a blank line.
