@@ -82,7 +82,8 @@ impl Engine {
         let (objective, own) = (RepairObjective::Balanced, (!want.is_free).then(|| want.own.to_vec()));
         let free = RepairOptions { objective, own, change_cost, shift_cost, ..RepairOptions::default() };
         if want.is_free
-            && let Some(inserted) = self.insert(want, &RepairOptions { freeze, ..free.clone() }, budget)?
+            && let Some(inserted) =
+                self.insert(want, &RepairOptions { freeze, keep_idle: true, ..free.clone() }, budget)?
         {
             return Ok(inserted);
         }

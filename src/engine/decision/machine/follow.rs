@@ -66,6 +66,7 @@ impl Machine {
             self.note_search();
         }
         (self.news.doubted, self.news.cancelled, self.news.hopeful) = (false, false, false);
+        self.news.added.clear();
         self.tally.regret = receipt.terms.map_or(self.tally.regret, |terms| terms.regret);
         if let Some((candidate, is_proposal)) = adopted {
             let (view, is_first) = (self.view(), matches!(event.kind, Kind::Start { steps: None }));

@@ -5,7 +5,7 @@ use super::observe::Reading;
 use crate::base::{Error, ErrorKind, HashMap, HashSet, bail};
 use crate::check::validate::missed_goals;
 use crate::engine::decision::{Criterion, Evidence, GoalChange, Reply, UnmetGoal};
-use crate::pddl::model::{Problem, Renumber};
+use crate::pddl::model::{ObjectId, Problem, Renumber, Term};
 use crate::pddl::plan::{Plan, Step};
 
 impl Machine {
@@ -44,6 +44,8 @@ impl Machine {
         let remaining = HashSet::from_iter(&new);
         let cancelled: HashSet<&str> = old.iter().filter(|it| !remaining.contains(it)).map(String::as_str).collect();
         self.news.cancelled |= self.may_work_for(&before, &old, &cancelled);
+        let known = HashSet::from_iter(&old);
+        self.news.added.extend(new.iter().filter(|it| !known.contains(it)).cloned());
         if old != new {
             self.news.new_task.get_or_insert(Criterion::GoalChanged);
         }
@@ -138,6 +140,15 @@ pub(super) fn priorities_in<'g>(
         Ok((goals[place.ok_or_else(|| fault(ErrorKind::UnknownName, "it is not among the goals"))?].clone(), weight))
     };
     given.into_iter().map(spell).collect()
+}
+
+/// The objects that some of the single goals name.
+pub(super) fn subjects(problem: &Problem, some: &[String]) -> Vec<ObjectId> {
+    let mut objects = Vec::new();
+    for (_, part) in problem.goals().iter().zip(problem.goal_parts()).filter(|(goal, _)| some.contains(goal)) {
+        part.each_read(&mut |_, args| objects.extend(args.iter().filter_map(Term::named_object)));
+    }
+    objects
 }
 
 /// Names the first few.

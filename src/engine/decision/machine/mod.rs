@@ -120,6 +120,8 @@ struct News {
     new_task: Option<Criterion>,
     /// Pending steps may be there for a goal that is cancelled.
     cancelled: bool,
+    /// The single goals that are new.
+    added: Vec<String>,
     /// A dropped goal may have come within reach.
     hopeful: bool,
     /// The plan may no longer be valid.

@@ -1,28 +1,21 @@
 //! Decides whether the plan stands, is shortened, is repaired or is built anew.
 
-use super::goals::list;
+use super::goals::{list, subjects};
 use super::plans::{Candidate, Goals};
 use super::{Aim, Health, Machine, Turn};
 use crate::base::arithmetic::difference;
 use crate::base::{Comparator, Decimal, HashSet};
-use crate::check::semantics::{Key, State};
+use crate::check::semantics::State;
 use crate::check::validate::{Actor, Flaw, FlawKind};
 use crate::engine::decision::agenda::shorten;
 use crate::engine::decision::judge::describe;
 use crate::engine::decision::{Criterion, Decision, Reply, Trigger};
-use crate::pddl::model::{GroundAtom, GroundFluent, Problem};
+use crate::pddl::model::Problem;
 use crate::pddl::plan::Plan;
 use std::mem::take;
 
 /// A break that reaches no more steps than this is local, however short the plan.
 const ALWAYS_LOCAL: usize = 2;
-
-#[derive(Clone, Copy, PartialEq)]
-enum NewGoal {
-    /// No pending step has lost its purpose.
-    Larger,
-    Other,
-}
 
 pub(super) struct Examined {
     pub(super) view: Problem,
@@ -36,6 +29,7 @@ impl Machine {
     pub(super) fn review(&mut self, turn: &mut Turn) {
         let new_task = self.news.new_task.take();
         let (is_cancelled, is_hopeful) = (take(&mut self.news.cancelled), take(&mut self.news.hopeful));
+        let added = take(&mut self.news.added);
         if self.is_review_due(new_task.is_none()) {
             let Examined { view, relieved, flaw: first } = self.examine(new_task.is_none(), &mut turn.reply);
             if new_task.is_none() {
@@ -48,9 +42,9 @@ impl Machine {
                     self.rebuild(&view, test, turn)
                 }
                 (_, Health::Broken(flaw)) if reacts => {
-                    let goal_change =
-                        is_new_goal.then_some(if is_cancelled { NewGoal::Other } else { NewGoal::Larger });
-                    self.mend(&view, &flaw.clone(), first, goal_change, turn);
+                    let is_insertion = !is_cancelled && self.dropped.is_empty();
+                    let new_goal = is_new_goal.then_some(if is_insertion { &added[..] } else { &[] });
+                    self.mend(&view, &flaw.clone(), first, new_goal, turn);
                 }
                 (_, Health::Valid)
                     if (reacts && is_cancelled) || (is_hopeful && self.settings.trigger != Trigger::Never) =>
@@ -126,15 +120,12 @@ impl Machine {
         self.news.returned &= self.health != Health::Valid;
     }
 
-    fn mend(&mut self, view: &Problem, flaw: &str, first: Option<Flaw>, new_goal: Option<NewGoal>, turn: &mut Turn) {
+    /// `new_goal` says that the goal has changed. It holds the added goals, if no others bear on the repair.
+    fn mend(&mut self, view: &Problem, flaw: &str, first: Option<Flaw>, new_goal: Option<&[String]>, turn: &mut Turn) {
         let (is_new_goal, steps) = (new_goal.is_some(), self.agenda.pending.len());
         // Nothing comes after the goal, so such a flaw is the only one.
         let missed = first.filter(|it| it.kind() == FlawKind::Goal);
-        let is_insertion = new_goal == Some(NewGoal::Larger) && self.dropped.is_empty();
-        let needs = missed.iter().filter(|_| is_insertion).flat_map(|flaw| &flaw.0.because).filter_map(Key::needed);
-        let subjects: Vec<_> = needs
-            .flat_map(|(Key::Fact(GroundAtom { args, .. }) | Key::Value(GroundFluent { args, .. }))| args)
-            .collect();
+        let subjects = new_goal.filter(|_| missed.is_some()).map_or(Vec::new(), |added| subjects(view, added));
         let flaws = missed.map_or_else(|| self.judge.flaws(view, &self.agenda.plan(self.now())), |flaw| vec![flaw]);
         let is_beyond_help = |flaw: &&Flaw| {
             (flaw.kind(), flaw.time()) == (FlawKind::Invariant, Some(0.0))
