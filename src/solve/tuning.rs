@@ -468,9 +468,9 @@ pub(crate) const QUICK_PLAN_MILLISECONDS: u64 = 250;
 pub(crate) const MONITOR_REPAIR_EFFORT: f64 = 0.25;
 pub(crate) const MONITOR_GOAL_EFFORT: f64 = 0.02;
 /// For the monitor's insertion of new goals in a part of a fleet's problem: the effort, the work before it turns to the
-/// whole, and how many busy resources may go anywhere.
+/// whole, and how many busy resources may go anywhere on a sparse map.
 pub(crate) const INSERTION_EFFORT: f64 = 0.002;
 pub(crate) const INSERTION_WORK: u64 = 100_000_000;
-pub(crate) const ROAMING_RESOURCES: usize = 1;
+pub(crate) const ROAMING_RESOURCES: usize = 4;
 /// For the monitor's repair within a frozen horizon, before it tries one without.
 pub(crate) const FROZEN_REPAIR_WORK: u64 = 1_000_000_000;

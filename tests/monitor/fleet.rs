@@ -90,6 +90,57 @@ fn a_cancelled_order_takes_its_steps_with_it_and_a_met_one_costs_no_search() {
 }
 
 #[test]
+fn no_price_of_change_keeps_the_steps_of_a_cancelled_order() {
+    let mut run = Driver::new(floor(), |setup| {
+        configure(setup);
+        setup.settings.change_cost = Some(1000.0);
+    });
+    run.expect(order("p3", 100.0), Repair);
+    run.expect(json!({"event": "goal", "remove": ["(shipped p3)"]}), Repair);
+    assert_eq!(run.monitor.plan().count(), 6);
+}
+
+#[test]
+fn a_cancelled_step_is_skipped_even_if_no_search_can_run() {
+    let given = plan("(pay rent) (pay gas)");
+    let mut run = Driver::new(roads("(and (paid rent) (paid gas))"), |setup| setup.plan = Some(given));
+    let cancellation = Event::change_goals(GoalChange::new().remove_goal("(paid rent)"));
+    run.monitor.handle(&cancellation, &Budget::unlimited().with_work(0));
+    assert_eq!(run.plan(), "(pay gas)");
+}
+
+/// Four carts stand by `r2` with a parcel each.
+fn busy_fleet() -> Driver {
+    let (mut problem, mut steps) = (floor(), String::new());
+    ["(shipped p1)", "(shipped p2)"].iter().for_each(|goal| problem.remove_goal(goal).unwrap());
+    problem.remove_objects(&["c1", "c2", "p1", "p2"]).unwrap();
+    for n in 1..=4 {
+        problem.add_object(&format!("c{n}"), "cart").unwrap();
+        problem.add_object(&format!("p{n}"), "parcel").unwrap();
+        for fact in ["(works c#)", "(at c# r2)", "(holds c# p#)", "(bound-for p# bay)", "(wanted p#)"] {
+            problem.set_fact(&fact.replace('#', &n.to_string()), true).unwrap();
+        }
+        problem.add_goal(&format!("(shipped p{n})")).unwrap();
+        steps += &format!("0: (travel c{n} r2 bay) [10] 10.001: (ship c{n} p{n} bay) [4]\n");
+    }
+    Driver::new(problem, |setup| (setup.plan, setup.settings.change_cost) = (Some(plan(&steps)), Some(50.0)))
+}
+
+#[test]
+fn a_busy_fleet_takes_orders_and_gives_them_up() {
+    let mut run = busy_fleet();
+    run.next(Dispatch);
+    for parcel in ["p5", "p6"] {
+        let change = run.expect(order(parcel, 100.0), Repair).change.as_ref().unwrap();
+        assert!(change.added.len() == 4 && change.removed.is_empty() && change.shifted.is_empty(), "{change:?}");
+    }
+    let change = run.expect(json!({"event": "goal", "remove": ["(shipped p6)"]}), Repair).change.as_ref().unwrap();
+    assert_eq!(change.removed.len(), 4, "{change:?}");
+    let nowhere = json!({"event": "goal", "objects": {"p7": "parcel"}, "add": ["(shipped p7)"]});
+    assert!(run.expect(nowhere, Escalate).planning[0].unsolvable);
+}
+
+#[test]
 fn a_faulty_change_of_goals_changes_nothing() {
     let mut run = fleet(false);
     run.dispatch("(lift c1 p1 r1)");

@@ -96,7 +96,7 @@ fn a_start_effect_is_not_used_before_it_shows_and_can_be_lost_after() {
 #[test]
 fn a_failed_step_that_no_goal_needs_is_dropped() {
     let mut run = paying("");
-    run.expect(json!({"event": "goal", "goal": "(paid b)"}), Repair);
+    run.expect(json!({"event": "goal", "goal": "(paid b)"}), Continue);
     first_step(&mut run, "failed", 2, Continue);
     assert_eq!(run.plan(), "(pay b)");
 }

@@ -96,7 +96,11 @@ impl Monitor {
     ///
     /// After an error the monitor must be discarded.
     pub(crate) fn follow(&mut self, event: &Event, receipt: &Reply) -> Result<(), Error> {
-        self.machine.follow(event, receipt)
+        self.machine.follow(event, receipt)?;
+        if let Kind::Goal(_) = event.kind {
+            self.engine.start_from(self.machine.problem().clone());
+        }
+        Ok(())
     }
 
     /// Whether a run that began with this event and reply began with this plan.

@@ -33,6 +33,11 @@ impl Engine {
         Self { planner: Planner::with_options(problem, options.clone()), options }
     }
 
+    /// For a plan that the kept planner has not made. A repair tells cancelled goals by the planner's last problem.
+    pub(super) fn start_from(&mut self, problem: Problem) {
+        self.planner = Planner::with_options(problem, self.options.clone());
+    }
+
     fn run(&mut self, problem: Problem, want: Want, budget: &Budget) -> (Method, Result<Outcome, Error>) {
         *self.planner.problem_mut() = problem;
         let navigates = want.is_free
@@ -87,6 +92,10 @@ impl Engine {
         {
             return Ok(inserted);
         }
+        // A brief repair would not ground a large problem only to improve a valid plan, as for a cancelled goal.
+        if want.aim == Aim::OtherGoals {
+            self.planner.ground(&budget.limited_to_steps(tuning::IMPROVEMENT_GROUNDING_STEPS))?;
+        }
         if freeze > 0.0 {
             // A frozen horizon gives way before a goal does.
             let partial = std::mem::take(&mut self.planner.options_mut().partial);
@@ -109,8 +118,12 @@ impl Engine {
         let mut local = Planner::with_options(part.task().clone(), Options { partial: false, ..self.options.clone() });
         let budget = &budget.with_work_at_most(tuning::INSERTION_WORK);
         let repair = local.repair_briefly(want.old, options, tuning::INSERTION_EFFORT, budget)?;
+        if repair.outcome.solution().is_none() {
+            return Ok(None);
+        }
+        self.start_from(whole.clone());
         self.planner.set_statistics(repair.statistics);
-        Ok(Some(repair.outcome).filter(|outcome| outcome.solution().is_some()))
+        Ok(Some(repair.outcome))
     }
 }
 

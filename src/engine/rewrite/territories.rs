@@ -1,22 +1,25 @@
 //! A part of a fleet's problem that is quick to ground, for inserting new goals into a plan.
 //!
-//! Each busy resource keeps to the objects of its own steps and of the new goals. Those that are idle or finish first
-//! may go anywhere, but leave the other goals alone. The old plan runs in the part as it does in the whole.
+//! Each busy resource keeps to the objects of its own steps and of the new goals. Those that are idle may go anywhere,
+//! but leave the other goals alone. So may those that finish first, if few places are linked directly. The old plan
+//! runs in the part as it does in the whole.
 
 use super::Restriction;
 use super::edits::{atom, conjoin, declare_predicate};
 use crate::base::{HashSet, IndexMap, IndexSet};
 use crate::check::causal::resources;
 use crate::check::semantics::GroundStep;
-use crate::pddl::model::{ActionId, Condition, GroundAtom, Model, ObjectId, Problem, Term};
+use crate::pddl::model::{ActionId, Condition, GroundAtom, Model, ObjectId, Problem, Symbol, Term};
 use crate::pddl::plan::Plan;
 use std::sync::Arc;
 
-/// `subjects` are the objects of the new goals, and `roaming` busy resources may go anywhere. `None` if that would
+/// `subjects` are the objects of the new goals, and `roaming` busy resources may go anywhere on a sparse map. `None` if that would
 /// restrict less than half of the fleet.
 pub(crate) fn territories(whole: &Problem, old: &Plan, subjects: &[ObjectId], roaming: usize) -> Option<Restriction> {
     let Fleet { places, mut busy } = Fleet::of(whole, old)?;
     busy.sort_by(|_, a, _, b| a.end.total_cmp(&b.end));
+    let anywhere = common_ground(whole, &busy);
+    let roaming = if is_dense(whole, &anywhere, &busy) { 0 } else { roaming };
     let is_confined = |resource: &ObjectId| busy.get_index_of(resource).is_some_and(|rank| rank >= roaming);
     let members =
         |action: ActionId, place: usize| &whole.model.types[whole.model.actions[action].variables[place].kind].members;
@@ -28,7 +31,6 @@ pub(crate) fn territories(whole: &Problem, old: &Plan, subjects: &[ObjectId], ro
 
     let about = whole.world.facts.iter().filter(|fact| fact.args.iter().any(|object| subjects.contains(object)));
     let new: IndexSet<ObjectId> = about.flat_map(|fact| &fact.args).chain(subjects).copied().collect();
-    let anywhere = common_ground(whole, &busy);
     let (mut model, mut part) = (Model::clone(&whole.model), whole.clone());
     let predicate = declare_predicate(&mut model, "may use".into(), 2);
     for resource in fleet {
@@ -58,6 +60,20 @@ fn common_ground(whole: &Problem, busy: &IndexMap<ObjectId, Work>) -> Vec<Object
         .map(ObjectId::from)
         .filter(|it| users[it.index()] > 1 || !named.contains(&Term::Object(*it)))
         .collect()
+}
+
+/// Whether facts and values link most pairs of the places, so that no way needs a stop in between.
+fn is_dense(whole: &Problem, ground: &[ObjectId], busy: &IndexMap<ObjectId, Work>) -> bool {
+    let is_place = |object: &ObjectId| ground.binary_search(object).is_ok() && !busy.contains_key(object);
+    let facts = whole.world.facts.iter().map(|it| (Symbol::Predicate(it.predicate), &it.args));
+    let values = whole.world.values.keys().map(|it| (Symbol::Function(it.function), &it.args));
+    let (mut links, mut places) = (IndexMap::<Symbol, usize>::default(), HashSet::default());
+    for (symbol, args) in facts.chain(values).filter(|(_, args)| args.len() == 2 && args.iter().all(is_place)) {
+        *links.entry(symbol).or_default() += 1;
+        places.extend(args.iter().copied());
+    }
+    // A table of distances may be full where the roads are few.
+    links.values().min().is_some_and(|&fewest| 2 * fewest > places.len() * places.len())
 }
 
 #[derive(Default)]

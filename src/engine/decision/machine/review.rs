@@ -5,6 +5,7 @@ use super::plans::{Candidate, Goals};
 use super::{Aim, Health, Machine, Turn};
 use crate::base::arithmetic::difference;
 use crate::base::{Comparator, Decimal, HashSet};
+use crate::check::causal::needless_steps;
 use crate::check::semantics::State;
 use crate::check::validate::{Actor, Flaw, FlawKind};
 use crate::engine::decision::agenda::shorten;
@@ -50,6 +51,9 @@ impl Machine {
                     if (reacts && is_cancelled) || (is_hopeful && self.settings.trigger != Trigger::Never) =>
                 {
                     self.suit_goals(&view, is_cancelled, turn);
+                    if is_cancelled && turn.reply.decision != Decision::Repair {
+                        self.skip_idle_steps(&view, &mut turn.reply);
+                    }
                 }
                 (_, Health::Broken(flaw)) => {
                     turn.reply.decide(
@@ -211,6 +215,13 @@ impl Machine {
             // A journal has no use for it, and news may come with every event.
             (declined.steps, declined.dropped) = (None, Vec::new());
         }
+    }
+
+    /// Needs no search, so a step for a cancelled goal is not sent even if the repair has run out of time.
+    fn skip_idle_steps(&mut self, view: &Problem, reply: &mut Reply) {
+        let (plan, budget) = (self.agenda.plan(self.now()), self.judge.budget.with_grace());
+        let idle = needless_steps(view, &plan, &self.agenda.own(), true, &budget).unwrap_or_default();
+        self.skip_needless_steps(view, &idle, reply);
     }
 
     fn with_losses(&self, reason: String) -> String {
