@@ -8,7 +8,7 @@ use crate::engine::monitor::{Activity, Event, Setup};
 use crate::engine::planner::{Options, Search};
 use crate::front::cli::input::{MAX_LINE_BYTES, lines};
 use crate::front::cli::limits::Limits;
-use crate::front::cli::planning::search_names;
+use crate::front::cli::planning::{search_names, with_number};
 use crate::front::cli::{Answer, Reading, output};
 use crate::front::wire::{MonitorRun, VERSION, read_event, rejection_json, reply_json, unusable};
 use serde_json::json;
@@ -36,6 +36,13 @@ pub(in crate::front::cli) struct Args {
     /// Write a receipt for each decision to this file, and resume from it if it exists
     #[arg(long, value_name = "FILE")]
     journal: Option<PathBuf>,
+    /// If not every goal can be met, meet as many as can be, and name the others
+    #[arg(long)]
+    partial: bool,
+    /// What meeting a goal counts for in a partial plan; the others count 1
+    #[arg(long, value_name = "GOAL=WEIGHT", requires = "partial")]
+    #[arg(value_parser = with_number("a goal and its weight, such as `(delivered o1)=5`"))]
+    priority: Vec<(String, f64)>,
     /// Say on standard error, in JSON, when each search starts and ends
     #[arg(long)]
     planning_events: bool,
@@ -70,7 +77,15 @@ impl Args {
             plan: self.plan.as_deref().map(|path| input.plan(path)).transpose()?,
             rules: input.rules(self.rules.as_deref())?.unwrap_or_default(),
             settings: self.tuning.settings(),
-            options: Options { search: self.search, threads, seed, epsilon, ..Options::default() },
+            options: Options {
+                search: self.search,
+                threads,
+                seed,
+                epsilon,
+                partial: self.partial,
+                priorities: self.priority.clone(),
+                ..Options::default()
+            },
         };
         let (journal, observer) = (self.journal.as_deref(), &mut |activity: Activity| self.announce(activity));
         let (mut run, first) = MonitorRun::start(problem, &setup, journal, &self.limits.event_budget(), observer)?;
