@@ -108,7 +108,7 @@ class Monitor:
     def __new__(
         cls,
         task: tuple[_Text, _Text, bool],
-        setup: tuple[_Text | None, _Text | None, str, _Tuning],
+        setup: tuple[_Text | None, _Text | None, str, _Tuning, str],
         journal: str | os.PathLike[str] | None,
         limits: _Limits,
     ) -> Monitor: ...

@@ -66,6 +66,9 @@ class RepairOptions(Constraints, _Stoppable, total=False):
 class Settings(TypedDict, total=False):
     trigger: str
     reach: float
+    change_cost: float | None
+    shift_cost: float | None
+    freeze: float
     accept: float
     weak: float
     loss: float

@@ -14,6 +14,7 @@ from . import _native
 from ._documents import Document, build
 from ._input import Limits, Text, flag, limits, mistyped, readings, source, to_json, tuning
 from ._native import Canceller
+from ._requests import aims
 from .errors import InputError
 from .plan import PlanLike, plan_source
 
@@ -42,6 +43,7 @@ class Reply:
     """A monitor's answer. `step` is the ID that later events quote, and `plan` is the steps not yet finished.
 
     `key` is the step's idempotency key: the same on a retry and after a resume, and shared with no other run.
+    `schedule` has the times of a temporal plan, in the first reply and whenever they change.
     """
 
     decision: Decision
@@ -53,6 +55,8 @@ class Reply:
     until: float | None = None
     verify: list[str] = field(default_factory=list)
     plan: list[str]
+    schedule: list[Document] | None = None
+    dropped_goals: list[str] = field(default_factory=list)
     progress: str
     searches: int
     revision: int
@@ -99,6 +103,8 @@ class Monitor:
         seed: int = 0,
         epsilon: float = 0.001,
         lenient: bool = False,
+        partial: bool = False,
+        priorities: Mapping[str, float] | None = None,
         **settings: Unpack[Settings],
     ) -> None:
         if not isinstance(journal, str | os.PathLike | None):
@@ -115,6 +121,7 @@ class Monitor:
                 {name.replace("_", "-"): _trigger(it) if name == "trigger" else it for name, it in settings.items()}
             ),
             tuning(search, threads, seed, epsilon),
+            aims(anytime=False, partial=partial, priorities=priorities, margin=0, window_margin=0),
         )
         task = source(domain, "domain"), source(problem, "problem"), flag("lenient", lenient)
         self._native = _native.Monitor(task, setup, journal, self._limits())
@@ -185,6 +192,13 @@ class Monitor:
     def set_goal(self, goal: str, *, time: float | None = None) -> Reply:
         """Replaces the goal."""
         return self.handle({"event": "goal", "goal": goal, "time": time})
+
+    def change_goals(
+        self, *, add: str | Iterable[str] = (), remove: str | Iterable[str] = (), time: float | None = None
+    ) -> Reply:
+        """Adds and cancels single goals. `handle` takes their objects, facts and deadlines too."""
+        added, removed = ([it] if isinstance(it, str) else list(it) for it in (add, remove))
+        return self.handle({"event": "goal", "add": added, "remove": removed, "time": time})
 
     def approve(self, by: str, revision: int, *, time: float | None = None) -> Reply:
         """Approves every step of the plan, with the values that it reads, provided that it is still this revision."""

@@ -26,7 +26,7 @@ impl Aims {
         result
     }
 
-    fn apply(&self, options: &mut Options) {
+    pub fn apply(&self, options: &mut Options) {
         options.quality = match (self.optimal, self.anytime) {
             (true, _) => Quality::Optimal,
             (_, true) => Quality::Anytime,

@@ -1,5 +1,6 @@
 //! The execution monitor, with events and replies as JSON.
 
+use crate::aims::Aims;
 use crate::convert::{Text, Tuning, from_json, raise, refuse_as};
 use crate::planner::read_problem;
 use crate::shared::Shared;
@@ -11,19 +12,20 @@ use replan::wire::{MonitorRun, read_event, rejection_json, reply_json};
 use replan::{Budget, ErrorKind};
 use std::path::PathBuf;
 
-/// The plan, the rules, the settings as JSON, and how to search.
+/// The plan, the rules, the settings as JSON, how to search, and the aims as JSON.
 #[derive(FromPyObject)]
-struct Given(Option<Text>, Option<Text>, String, Tuning);
+struct Given(Option<Text>, Option<Text>, String, Tuning, String);
 
 impl Given {
     fn setup(&self) -> PyResult<Setup> {
-        let Self(plan, rules, settings, tuning) = self;
+        let Self(plan, rules, settings, tuning, aims) = self;
         let mut setup = Setup::default();
         setup.plan = plan.as_ref().map(Text::plan).transpose()?;
         setup.rules =
             rules.as_ref().map_or_else(|| Ok(Rules::default()), |it| Rules::parse(&it.source())).map_err(raise)?;
         setup.settings = from_json(settings)?;
         setup.options = tuning.options()?;
+        from_json::<Aims>(aims)?.apply(&mut setup.options);
         Ok(setup)
     }
 }

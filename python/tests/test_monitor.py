@@ -101,3 +101,10 @@ def test_a_file_that_is_not_this_runs_journal_is_left_alone(courier, tmp_path):
     with pytest.raises(replan.InputError, match="regular file") as caught:
         replan.Monitor(*courier, journal=tmp_path)
     assert caught.value.kind == "io"
+
+
+def test_a_goal_out_of_reach_is_dropped_and_can_be_cancelled(courier, plan):
+    monitor = replan.Monitor(*courier, plan=plan, partial=True, priorities={"(at books school)": 3}, change_cost=1)
+    reply = monitor.observe(false=["(road bridge harbour)", "(road school harbour)"])
+    assert reply.dropped_goals == ["(at flour harbour)"] and reply.plan
+    assert monitor.change_goals(remove="(at flour harbour)").dropped_goals == []

@@ -361,6 +361,8 @@ pub(crate) const MAX_STAND_IN_COMPARISONS: usize = 2_000_000;
 pub(crate) const MENDED_TIDYING_WORK: u64 = 100_000_000;
 /// Changes beyond the unavoidable. Each further one earns work for large-neighbourhood search.
 pub(crate) const TOO_FEW_TO_REWORK: u32 = 4;
+/// Times the last old start. A priced repair with a later one is compared with a plan from scratch.
+pub(crate) const LONG_DELAY: i64 = 2;
 pub(crate) const REWORK_PER_CHANGE: u64 = 1_000_000;
 /// Tries in a row that may fail.
 pub(crate) const REWORK_PATIENCE: u32 = 24;
@@ -462,9 +464,6 @@ pub(crate) const MAX_QUEUED_GOAL_SETS: usize = 20_000;
 
 /// For a search for a plan that is cheaper than one that still holds.
 pub(crate) const CHEAPER_PLAN_WORK: u64 = 200_000_000;
-/// For a plan from scratch, to compare with a finished repair.
-pub(crate) const QUICK_PLAN_WORK: u64 = 20_000_000;
-pub(crate) const QUICK_PLAN_MILLISECONDS: u64 = 250;
 /// The part of the usual work for improving a repair that the monitor spends after a break, and after a change of goal.
 pub(crate) const MONITOR_REPAIR_EFFORT: f64 = 0.25;
 pub(crate) const MONITOR_GOAL_EFFORT: f64 = 0.02;

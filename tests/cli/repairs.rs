@@ -141,7 +141,7 @@ fn a_default_repair_points_to_a_much_better_plan_that_the_flags_then_get() {
     assert_eq!(run(&format!("{REROUTED} --format json")).json()["cheaper"]["cost"], 14.0);
     assert_has(
         &run(&format!("{REROUTED} --objective balanced")).stdout,
-        &["; cost = 14\n", "; prices: --change-cost 2.25\n"],
+        &["; cost = 14\n", "; prices: --change-cost 5.25\n"],
     );
     for flags in ["--compare", "--front", "--min-distance", "--format popf"] {
         let run = run(&format!("{REROUTED} {flags}"));
@@ -156,7 +156,7 @@ fn the_advice_keeps_the_users_own_steps() {
     dock.0.file(
         "domain",
         "(define (domain d) (:predicates (done) (noted)) (:functions (total-cost) (fee))
-        (:action note :effect (noted))
+        (:action note :effect (and (noted) (increase (total-cost) 1)))
         (:action hire :effect (and (done) (increase (total-cost) (fee))))
         (:action make :effect (and (done) (increase (total-cost) 2))))",
     );
@@ -165,9 +165,12 @@ fn the_advice_keeps_the_users_own_steps() {
         "(define (problem p) (:domain d) (:init (= (total-cost) 0) (= (fee) 1)) (:goal (done))
         (:metric minimize (total-cost)))",
     );
-    dock.0.file("old", "(note)\n(hire)\n");
-    assert_has(&dock.repair("--value '(fee)=90'").stdout, &["add --objective balanced --keep 1\n"]);
-    assert_has(&dock.repair("--value '(fee)=90' --objective balanced --keep 1").stdout, &["(note)\n", "cost = 2\n"]);
+    dock.0.file("old", "(note)\n(note)\n(note)\n(note)\n(hire)\n");
+    assert_has(
+        &dock.repair("--value '(fee)=90'").stdout,
+        &["add --objective balanced --keep 1 --keep 2 --keep 3 --keep 4\n"],
+    );
+    assert_has(&dock.repair("--value '(fee)=90' --objective balanced --keep 1").stdout, &["(note)\n", "(make)\n"]);
 }
 
 #[test]

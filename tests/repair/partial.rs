@@ -63,13 +63,15 @@ fn where_time_is_short_the_urgent_order_is_served_and_the_loss_is_not_called_pro
 
 #[test]
 fn a_deadline_that_is_too_near_is_proved_while_a_van_is_on_the_road() {
-    let mut planner = fleet(1, 2, Some(12.5));
-    let begun = replan::Source::new("plan", "0: (drive v0 p0 p5) [3]");
-    let rest = planner.problem_mut().advance_to(&replan::Plan::parse(&begun).unwrap(), 1.0).unwrap();
-    planner.options_mut().partial = true;
-    let solution = planner.repair(&rest, &balanced(), &Budget::unlimited()).unwrap().outcome.into_solution().unwrap();
-    let [dropped] = &solution.dropped[..] else { panic!("{:?}", solution.dropped) };
-    assert!(dropped.goal == "(done o1)" && dropped.proved, "{dropped:?}");
+    for (closing, lost) in [(2.5, 2), (60.0, 0)] {
+        let mut planner = fleet(1, 2, Some(closing));
+        let begun = replan::Source::new("plan", "0: (drive v0 p0 p5) [3]");
+        let rest = planner.problem_mut().advance_to(&replan::Plan::parse(&begun).unwrap(), 1.0).unwrap();
+        planner.options_mut().partial = true;
+        let repair = planner.repair(&rest, &balanced(), &Budget::unlimited()).unwrap();
+        let dropped = repair.outcome.into_solution().unwrap().dropped;
+        assert!(dropped.len() == lost && dropped.iter().all(|it| it.proved), "{dropped:?}");
+    }
 }
 
 #[test]

@@ -175,3 +175,15 @@ fn a_new_order_is_inserted_while_every_van_is_on_the_road() {
     let (_, repair) = repaired(&mut planner, &rest, &balanced());
     assert_eq!(repair.statistics.search, Some("reinsertion"));
 }
+
+#[test]
+fn a_balanced_repair_takes_another_way_rather_than_wait_for_long() {
+    let domain = "(define (domain yard) (:predicates (at ?x) (open ?x ?y))
+        (:durative-action move :parameters (?x ?y) :duration (= ?duration 10)
+          :condition (and (at start (at ?x)) (over all (open ?x ?y))) :effect (and (at start (not (at ?x))) (at end (at ?y)))))";
+    let problem = "(define (problem p) (:domain yard) (:objects a b c d g) (:goal (at g))
+        (:init (at a) (open a b) (open a c) (open c d) (open d g) (at 2000 (open b g))))";
+    let mut planner = Planner::new(Problem::parse(&Source::new("d", domain), &Source::new("p", problem)).unwrap());
+    let (new, _) = repaired(&mut planner, &plan("0: (move a b) [10]\n10.001: (move b g) [10]"), &balanced());
+    assert!(new.steps().iter().all(|step| end(step) < 31.0), "{new}");
+}

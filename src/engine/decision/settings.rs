@@ -27,7 +27,7 @@ pub struct Settings {
     pub trigger: Trigger,
     /// In a plan without times, a break is local unless it reaches more than two steps, and more than this share of them. Default 0.5.
     pub reach: f64,
-    /// What a repair charges for adding or removing a step. Default a quarter of the cost of the average step.
+    /// What a repair charges for adding or removing a step. Default the cost of a typical step.
     pub change_cost: Option<f64>,
     /// What it charges for moving a start by one unit of time. By default, the length of the plan costs one change.
     pub shift_cost: Option<f64>,

@@ -63,12 +63,6 @@ impl Engine {
                 options.quality = Quality::Anytime;
                 budget.with_work_at_most(tuning::CHEAPER_PLAN_WORK)
             }
-            Aim::QuickPlan => {
-                let time = Duration::from_millis(tuning::QUICK_PLAN_MILLISECONDS);
-                budget
-                    .with_work_at_most(tuning::QUICK_PLAN_WORK)
-                    .with_time(budget.remaining().unwrap_or(time).min(time))
-            }
             _ => budget.clone(),
         };
         match want.aim {

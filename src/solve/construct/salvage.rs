@@ -58,10 +58,11 @@ impl Builder<'_> {
         } else if shape.is_auxiliary {
             // If it is needed, that shows as another flaw.
             self.draft.remove(step);
-        } else if fact == NONE || model.is_progress(fact) && model.task.comparison(fact).is_none() {
-            return false;
-        } else if !self.substitute(step, fact) && !self.supply(step, fact) {
-            return false;
+        } else {
+            let is_lost = fact == NONE || model.is_progress(fact) && model.task.comparison(fact).is_none();
+            if is_lost || !self.substitute(step, fact) && !self.supply(step, fact) {
+                return false;
+            }
         }
         self.draft.renew_legs()
     }

@@ -32,7 +32,7 @@ impl OldPlan {
         tally
     }
 
-    pub(super) fn starts_of(&self, op: Op) -> &[Ticks] {
+    pub(crate) fn starts_of(&self, op: Op) -> &[Ticks] {
         let label = self.label[op as usize];
         if (label as usize) < self.starts.len() { &self.starts[label] } else { &[] }
     }

@@ -57,8 +57,6 @@ pub(crate) struct Want<'p> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Aim {
     AnyPlan,
-    /// A plan that takes next to no time to find, to compare with a finished repair.
-    QuickPlan,
     /// A cheap plan, to compare with one that still holds.
     CheapPlan,
     Repair,

@@ -1,10 +1,9 @@
 //! Decides whether the plan stands, is shortened, is repaired or is built anew.
 
 use super::goals::{list, subjects};
-use super::plans::{Candidate, Goals};
+use super::plans::Goals;
 use super::{Aim, Health, Machine, Turn};
-use crate::base::arithmetic::difference;
-use crate::base::{Comparator, Decimal, HashSet};
+use crate::base::{Comparator, HashSet};
 use crate::check::causal::needless_steps;
 use crate::check::semantics::State;
 use crate::check::validate::{Actor, Flaw, FlawKind};
@@ -155,13 +154,6 @@ impl Machine {
         let test = if is_new_goal { Criterion::GoalChanged } else { Criterion::LocalBreak };
         match self.search(view, aim, Goals::Most(&subjects), turn) {
             Ok(repaired) => {
-                let may_wait = is_new_goal || self.settings.freeze > 0.0 || repaired.dropped != self.dropped;
-                if !may_wait && let Some((fresh, saving)) = self.better_than_waiting(view, &repaired.plan, turn) {
-                    self.adopt(view, fresh, &mut turn.reply);
-                    let reason =
-                        format!("{flaw}; a repair would mostly wait, and a new plan saves {}", Decimal(saving));
-                    return turn.reply.decide(Decision::Reconstruct, Criterion::Margin, reason);
-                }
                 self.adopt(view, repaired, &mut turn.reply);
                 turn.reply.decide(Decision::Repair, test, self.with_losses(extent));
             }
@@ -173,23 +165,6 @@ impl Machine {
                 self.reconstruct(view, Criterion::RepairFailed, format!("{flaw}; in repair, {failure}"), turn)
             }
         }
-    }
-
-    /// A brief repair may keep steps that it must wait long for. Returns a new plan that beats such a one, and by how much.
-    fn better_than_waiting(&mut self, view: &Problem, repaired: &Plan, turn: &mut Turn) -> Option<(Candidate, f64)> {
-        let (mut end, mut idle) = (view.world.running.iter().map(|it| it.ends_at).fold(0.0, f64::max), 0.0);
-        for step in &repaired.steps {
-            let start = step.time?;
-            idle += (start - end - self.judge.epsilon).max(0.0);
-            end = end.max(start + step.duration.unwrap_or(0.0));
-        }
-        if idle <= end / 2.0 {
-            return None;
-        }
-        let (fresh, own) =
-            (self.search(view, Aim::QuickPlan, Goals::Same, turn).ok()?, self.cost_to_go(view, repaired));
-        let saving = difference(own, self.cost_to_go(view, &fresh.plan));
-        Comparator::Greater.holds(saving, self.settings.margin * own.abs()).then_some((fresh, saving))
     }
 
     /// Takes the work for cancelled goals out of a valid plan, and puts dropped goals back in if they now fit.

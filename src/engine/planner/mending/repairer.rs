@@ -85,10 +85,22 @@ impl<'a, 'c> Repairer<'a, 'c> {
         if !is_part {
             self.search_for_the_best()?;
         }
-        if !is_part && !self.is_best && self.has_jobs != Some(true) && (is_priced || self.mending.effort.factor > 1.0) {
+        let is_open = !is_part && !self.is_best && (is_priced || self.mending.effort.factor > 1.0);
+        if is_open && (self.has_jobs != Some(true) || self.is_much_delayed()) {
             self.improve();
         }
         Ok(())
+    }
+
+    /// The best plan may then wait for a window, where a plan that has little to do with the old one need not.
+    fn is_much_delayed(&self) -> bool {
+        let (TaskView { task, timing, .. }, old) = (self.view, &self.placed.old);
+        let Some((schedule, _)) = self.best.as_ref().and_then(|best| self.anchor.schedule(task, timing, &best.ops))
+        else {
+            return false;
+        };
+        let last_old = old.ops.iter().filter_map(|&op| old.starts_of(op).last().copied()).max().unwrap_or(0);
+        schedule.steps().any(|step| schedule.span(step)[0] > tuning::LONG_DELAY * last_old)
     }
 
     /// Those of the best plan.

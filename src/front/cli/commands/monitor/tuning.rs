@@ -12,7 +12,7 @@ pub(super) struct Tuning {
     /// Reconstruct a plan without times when a break reaches more than this share of the steps
     #[arg(long, value_name = "SHARE", default_value_t = Settings::default().reach)]
     reach: f64,
-    /// What a repair charges for adding or removing a step [default: a quarter of the average step's cost]
+    /// What a repair charges for adding or removing a step [default: the cost of a typical step]
     #[arg(long, value_name = "COST")]
     change_cost: Option<f64>,
     /// What a repair charges for moving a start by one unit of time [default: one change for the plan's length]

@@ -41,7 +41,7 @@ pub(in crate::front::cli) struct Args {
     /// Keep improving the repair until a limit or an interrupt, and then return the best
     #[arg(long, conflicts_with_all = ["front", "min_distance"])]
     pub(super) anytime: bool,
-    /// The price of adding or removing a step [default: a quarter of the old plan's average step]
+    /// The price of adding or removing a step [default: the cost of a typical old step; a quarter of it for --compare with the distance objective]
     #[arg(long, value_name = "COST", allow_negative_numbers = true)]
     pub(super) change_cost: Option<f64>,
     /// The price of moving a start by one unit of time [default: a change, over the old plan's length]
