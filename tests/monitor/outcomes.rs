@@ -343,8 +343,8 @@ fn a_grant_or_an_approval_that_arrives_late_does_not_undo_a_revocation() {
 }
 
 #[test]
-fn a_repair_that_mostly_waits_gives_way_to_a_new_plan() {
+fn a_repair_takes_another_way_rather_than_mostly_wait() {
     let mut run = yard("(at g)", "0: (move s a) [10]\n10.001: (move a b) [10]\n20.002: (move b g) [10]");
-    run.observe(json!({"false": ["(open b g)"], "from": 15, "until": 2000, "time": 1}), Reconstruct);
+    run.observe(json!({"false": ["(open b g)"], "from": 15, "until": 2000, "time": 1}), Repair);
     assert_eq!(run.plan(), "(move s a) (move a c) (move c d) (move d g)");
 }
