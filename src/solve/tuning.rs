@@ -436,7 +436,9 @@ pub(crate) const MAX_ANYTIME_REPAIR_FACTOR: f64 = 8.0;
 pub(crate) const ADVICE_EFFORT: f64 = 0.01;
 pub(crate) const ADVICE_WORK: u64 = 20_000_000;
 pub(crate) const ADVICE_GAIN: f64 = 0.15;
-/// A problem without a metric or time gets that only up to here, by the crude count.
+/// A larger problem gets that only if the repair has moved the cost by this part, or values have changed.
+pub(crate) const ADVICE_COST_CHANGE: f64 = 0.1;
+/// Up to here, by the crude count, every problem does.
 pub(crate) const ADVICE_INSTANCES: f64 = 500.0;
 /// For the front: the effort for each exact point, the most for one search, and the prices as multiples of the usual.
 pub(crate) const FRONT_EFFORT: f64 = 4.0;

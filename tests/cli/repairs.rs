@@ -156,7 +156,7 @@ fn the_advice_keeps_the_users_own_steps() {
     dock.0.file(
         "domain",
         "(define (domain d) (:predicates (done) (noted)) (:functions (total-cost) (fee))
-        (:action note :effect (and (noted) (increase (total-cost) 1)))
+        (:action note :effect (noted))
         (:action hire :effect (and (done) (increase (total-cost) (fee))))
         (:action make :effect (and (done) (increase (total-cost) 2))))",
     );
@@ -165,12 +165,65 @@ fn the_advice_keeps_the_users_own_steps() {
         "(define (problem p) (:domain d) (:init (= (total-cost) 0) (= (fee) 1)) (:goal (done))
         (:metric minimize (total-cost)))",
     );
-    dock.0.file("old", "(note)\n(note)\n(note)\n(note)\n(hire)\n");
-    assert_has(
-        &dock.repair("--value '(fee)=90'").stdout,
-        &["add --objective balanced --keep 1 --keep 2 --keep 3 --keep 4\n"],
-    );
+    dock.0.file("old", "(note)\n(hire)\n");
+    assert_has(&dock.repair("--value '(fee)=90'").stdout, &["add --objective balanced --keep 1\n"]);
     assert_has(&dock.repair("--value '(fee)=90' --objective balanced --keep 1").stdout, &["(note)\n", "(make)\n"]);
+}
+
+#[test]
+fn a_price_rise_does_not_make_it_dear_to_escape_it() {
+    let dock = Dock::new();
+    dock.0.file(
+        "domain",
+        "(define (domain d) (:predicates (done ?x)) (:functions (total-cost) (fee))
+        (:action hire :parameters (?x) :effect (and (done ?x) (increase (total-cost) (fee))))
+        (:action make :parameters (?x) :effect (and (done ?x) (increase (total-cost) 2))))",
+    );
+    dock.0.file(
+        "day",
+        "(define (problem p) (:domain d) (:objects a b) (:init (= (total-cost) 0) (= (fee) 1))
+        (:goal (and (done a) (done b))) (:metric minimize (total-cost)))",
+    );
+    dock.0.file("old", "(hire a)\n(hire b)\n");
+    assert_has(&dock.repair("--value '(fee)=90' --objective balanced").stdout, &["cost = 4\n", "--change-cost 1\n"]);
+}
+
+#[test]
+fn untouched_steps_without_times_keep_their_order() {
+    let dock = Dock::new();
+    dock.0.file(
+        "domain",
+        "(define (domain d) (:predicates (sewn ?x) (bound ?x)) (:functions (glue))
+        (:action sew :parameters (?x) :effect (sewn ?x))
+        (:action bind :parameters (?x) :precondition (and (sewn ?x) (>= (glue) 1))
+          :effect (and (bound ?x) (decrease (glue) 1))))",
+    );
+    dock.0.file(
+        "day",
+        "(define (problem p) (:domain d) (:objects a b c e) (:init (= (glue) 4))
+        (:goal (and (bound a) (bound b) (bound c) (bound e))))",
+    );
+    let kept = "(sew c)\n(sew b)\n(sew a)\n(bind c)\n(bind b)\n(bind a)\n";
+    dock.0.file("old", format!("(sew e)\n(bind e)\n{kept}"));
+    for flags in ["--remove-goal '(bound e)'", "--partial --priority '(bound e)=0.5'"] {
+        assert_has(&dock.repair(&format!("--value '(glue)=3' {flags}")).stdout, &[kept]);
+    }
+}
+
+#[test]
+fn a_running_action_that_cannot_finish_is_named() {
+    let dock = Dock::new();
+    let closing = |time: &str| format!("--at 105 --move-timed '(at 140 (not (open)))={time}'");
+    for flags in [closing("108"), closing("108") + " --partial"] {
+        let run = dock.repair(&flags);
+        assert!(run.code == 1 && run.stderr.contains("(unload m a) is running"), "{flags}: {}", run.stderr);
+    }
+    assert_eq!(dock.repair(&(closing("111") + " --partial")).code, 0);
+    let run = dock.repair("--at 105 --promise '(landed a)=108'");
+    assert!(run.code == 1 && run.stderr.contains("(landed a)"), "{}", run.stderr);
+    assert_has(&dock.repair("--at 105 --remove-object m").stderr, &["the running action (unload m a) names it"]);
+    let run = dock.repair("--at 105 --freeze 10 --false '(can m b)'");
+    assert_has(&run.stderr, &["frozen steps as they are: (unload m b) cannot run"]);
 }
 
 #[test]

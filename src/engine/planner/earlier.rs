@@ -6,6 +6,8 @@ use crate::pddl::model::{Problem, World};
 pub(super) struct Earlier {
     /// Without its world.
     pub(super) problem: Option<Problem>,
+    /// Of that world, only the values.
+    pub(super) values: World,
     is_being_edited: bool,
 }
 
@@ -13,6 +15,7 @@ impl Earlier {
     /// The edits between two calls count as one.
     pub(super) fn note(&mut self, problem: &Problem) {
         if !std::mem::replace(&mut self.is_being_edited, true) {
+            self.values.values.clone_from(&problem.world.values);
             self.problem = Some(Problem {
                 name: String::new(),
                 model: problem.model.clone(),

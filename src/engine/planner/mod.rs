@@ -17,6 +17,7 @@ pub(crate) mod partial;
 mod probe;
 mod probe_schedule;
 mod refutation;
+mod running;
 mod sequential;
 mod temporal;
 
@@ -29,7 +30,7 @@ pub(crate) use {call::Halt, incumbent::Incumbent, refutation::*};
 
 use crate::base::{Budget, Error, Transform};
 use crate::engine::rewrite::constraints::{Constraint, constrained};
-use crate::pddl::model::Problem;
+use crate::pddl::model::{Model, Problem, World};
 use crate::pddl::objective::Objective;
 use crate::solve::ground::{Grounding, Keep};
 use crate::solve::portfolio::Kind;
@@ -87,6 +88,11 @@ impl Planner {
     /// The actions, the goal and the metric as they were before the last edits.
     pub(crate) fn earlier(&self) -> Option<&Problem> {
         self.earlier.problem.as_ref()
+    }
+
+    /// The same with its values as they were then, and no facts.
+    pub(crate) fn earlier_values(&self) -> Option<(&Model, &World)> {
+        self.earlier().map(|problem| (&*problem.model, &self.earlier.values))
     }
 
     /// The options.

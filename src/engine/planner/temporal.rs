@@ -7,8 +7,8 @@ use super::incumbent::Incumbent;
 use super::options::Quality;
 use super::outcome::Solution;
 use super::refutation::Refutation;
+use super::running::{check_running, violated_invariant};
 use crate::base::Stop;
-use crate::check::semantics::{GroundStep, State};
 use crate::pddl::model::Problem;
 use crate::pddl::plan::{Plan, Step};
 use crate::solve::analysis::TaskView;
@@ -32,6 +32,7 @@ enum Tried {
 }
 
 pub(super) fn solve(call: &mut Call, grounding: &mut Grounding) -> Result<Solution, Halt> {
+    check_running(call.problem, call.options.epsilon)?;
     let (epsilon, scales) = (call.options.epsilon, grounding.scales(call.problem, call.options.epsilon));
     let splits = grounding.splits();
     let (tight, mut empty) = (scales.tight(None), scales.tight(None));
@@ -96,17 +97,6 @@ pub(super) fn solve(call: &mut Call, grounding: &mut Grounding) -> Result<Soluti
         "no plan was found; the search does not try every duration, simultaneous starts or ends, or self-overlap".into()
     };
     Err(Halt::GaveUp(violated_invariant(call.problem).unwrap_or_else(incomplete)))
-}
-
-/// Names a running action whose invariant is already false.
-fn violated_invariant(problem: &Problem) -> Option<String> {
-    let (model, state) = (&*problem.model, State::new(&problem.model, &problem.world));
-    problem.world.running.iter().find_map(|running| {
-        let step = GroundStep { action: running.action, args: running.args.clone() };
-        let invariant = &model.actions[running.action].durative.as_ref()?.invariant;
-        let broken = !state.holds(invariant, &step.scope(model, Some(running.duration)));
-        broken.then(|| format!("{} is running and its invariant is false, so it needs a bail-out", step.to_step(model)))
-    })
 }
 
 impl Attempt {

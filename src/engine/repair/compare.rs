@@ -76,8 +76,7 @@ impl Planner {
         let [repair, scratch] =
             [repair, scratch].map(|result| Contender::new(self.problem(), old, options, result, budget));
         let commitments = if options.keep.is_empty() { old.steps.len() } else { options.keep.len() };
-        let prices =
-            options.prices(self.problem(), old, &budget.with_grace()).unwrap_or(Prices { change: 0.0, shift: 0.0 });
+        let prices = options.prices(self, old, &budget.with_grace()).unwrap_or(Prices { change: 0.0, shift: 0.0 });
         let (recommendation, reason) =
             recommend((self.problem(), self.options()), (old, options, prices), &repair, &scratch);
         Ok(Comparison { repair, scratch, commitments, grounding_time, recommendation, reason })

@@ -7,6 +7,7 @@ use super::job::RepairMode;
 use super::wrappers::firm_own_steps;
 use super::{Repair, RepairObjective, RepairOptions, Request};
 use crate::base::{Budget, Error, Score};
+use crate::check::validate::forced_cost;
 use crate::engine::planner::mending::Effort;
 use crate::engine::planner::{Outcome, Planner, Quality, Solution, Statistics};
 use crate::engine::rewrite::neighbourhood::instances;
@@ -81,10 +82,20 @@ impl Planner {
         budget: &Budget,
     ) -> Result<Option<FrontPoint>, Error> {
         let (problem, Some(near)) = (self.problem(), FrontPoint::of(repair.clone(), false)) else { return Ok(None) };
-        // Without prices, nobody has said that a shorter plan is worth a wait.
-        let is_priced = problem.metric.is_some() || problem.is_temporal();
-        let is_small = instances(&problem.model, |_| true) <= tuning::ADVICE_INSTANCES;
-        if options.objective != RepairObjective::Distance || !(is_priced || is_small) {
+        // A large problem is worth the wait only if it has prices, and the change has had a bearing on them.
+        let has_moved = || {
+            let before = forced_cost(problem, old, budget).ok().flatten();
+            before
+                .zip(near.solution.cost)
+                .is_none_or(|(old, new)| (new - old).abs() > tuning::ADVICE_COST_CHANGE * old.abs())
+        };
+        let has_new_values = || self.earlier_values().is_some_and(|(_, world)| world.values != problem.world.values);
+        let is_worthwhile = || {
+            instances(&problem.model, |_| true) <= tuning::ADVICE_INSTANCES
+                || (problem.metric.is_some() || problem.is_temporal())
+                    && (repair.broken.is_empty() || has_new_values() || has_moved())
+        };
+        if options.objective != RepairObjective::Distance || !is_worthwhile() {
             return Ok(None);
         }
         let (objective, budget) = (Objective::of(problem), &budget.with_work_at_most(tuning::ADVICE_WORK));
@@ -156,7 +167,7 @@ impl Sweep<'_> {
         self.front.scratch.clone().into_iter().for_each(|point| self.add(point));
         self.front.complete = !self.planner.problem().is_temporal() && self.lower_the_bound()?;
         let usual = RepairOptions { change_cost: None, ..self.priced(0.0) };
-        let usual = usual.prices(self.planner.problem(), self.old, self.budget).map_or(0.0, |it| it.change);
+        let usual = usual.prices(self.planner, self.old, self.budget).map_or(0.0, |it| it.change);
         for factor in tuning::FRONT_PRICE_FACTORS {
             if self.front.complete || self.budget.check().is_err() {
                 break;

@@ -155,8 +155,7 @@ impl Planner {
         let priorities = if planning.partial { planning.priorities_in(self.problem())? } else { Vec::new() };
         let is_free = options.keep_idle || options.min_distance;
         let cancelled = if is_free { Vec::new() } else { cancelled::since_last_edit(self, old) };
-        let prices =
-            (options.objective == RepairObjective::Balanced).then(|| options.prices(self.problem(), old, budget));
+        let prices = (options.objective == RepairObjective::Balanced).then(|| options.prices(self, old, budget));
         let (prices, retime) = (prices.transpose(), planning.margin > 0.0 && self.problem().is_temporal());
         let job = Job {
             old,

@@ -83,6 +83,34 @@ impl Anchor<'_> {
         Some((schedule, Score(score.0 + self.price(ops.iter().copied()))))
     }
 
+    /// A plan without time, with its kept steps in their old order if that works and costs no more.
+    pub(crate) fn in_old_order(&self, task: &Task, ops: &[Op]) -> Vec<Op> {
+        let mut waiting = HashMap::<Op, Vec<usize>>::default();
+        self.old.ops.iter().enumerate().rev().for_each(|(place, &op)| waiting.entry(op).or_default().push(place));
+        let places = Vec::from_iter(ops.iter().map(|op| waiting.get_mut(op)?.pop()));
+        if places.iter().flatten().is_sorted() {
+            return ops.to_vec();
+        }
+        // A new step goes before the first of the kept steps that followed it, or after the last of those before it.
+        let keys =
+            |steps: &mut dyn Iterator<Item = &Option<usize>>, mut bound: usize, pick: fn(usize, usize) -> usize| {
+                Vec::from_iter(steps.map(|place| {
+                    bound = place.map_or(bound, |it| pick(bound, it));
+                    place.unwrap_or(bound)
+                }))
+            };
+        let mut early = keys(&mut places.iter().rev(), usize::MAX, usize::min);
+        early.reverse();
+        let score = |ops: &[Op]| Schedule::new(task, None, ops).score();
+        let mut sorted = [early, keys(&mut places.iter(), 0, usize::max)].into_iter().map(|keys| {
+            let mut order = Vec::from_iter(0..ops.len());
+            order.sort_by_key(|&at| keys[at]);
+            Vec::from_iter(order.into_iter().map(|at| ops[at]))
+        });
+        let before = score(ops).unwrap_or(Score::WORST);
+        sorted.find(|it| score(it).is_some_and(|new| !before.beats(new))).unwrap_or_else(|| ops.to_vec())
+    }
+
     /// By place in the sequence: when the old plan started that step.
     fn old_starts(&self, schedule: &Schedule) -> Vec<Option<Ticks>> {
         let steps = schedule.steps().enumerate().map(|(place, step)| {

@@ -12,6 +12,7 @@ use super::call::{Call, Halt};
 use super::incumbent::Incumbent;
 use super::outcome::{Solution, Statistics};
 use super::refutation::Refutation;
+use super::running::check_running;
 use crate::base::{Budget, Error, HashMap, Score, Stop};
 use crate::pddl::plan::Plan;
 use crate::solve::ground::{Grounding, Split};
@@ -122,7 +123,10 @@ impl Planner {
         budget: &Budget,
         work: impl FnOnce(&mut Call, &mut Grounding) -> Result<T, Halt>,
     ) -> Result<T, Halt> {
-        self.call(budget, &|_| {}, |call, cache, _| cache.grounding(call).and_then(|grounding| work(call, grounding)))
+        self.call(budget, &|_| {}, |call, cache, _| {
+            check_running(call.problem, call.options.epsilon)?;
+            cache.grounding(call).and_then(|grounding| work(call, grounding))
+        })
     }
 }
 

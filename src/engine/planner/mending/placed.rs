@@ -157,6 +157,7 @@ impl<'g> Placed<'g> {
     /// `task` may have fewer goals than its own. `None` if the operators have no schedule.
     pub(super) fn plan(&self, task: &Task, anchor: &Anchor, ops: &[Op]) -> Option<Plan> {
         let Some(timing) = &self.timing else {
+            let ops = anchor.in_old_order(task, ops);
             return Some(ops.iter().map(|&op| self.grounding.names(task, None).step(op)).collect());
         };
         let (mut schedule, _) = anchor.schedule(task, Some(timing), ops)?;

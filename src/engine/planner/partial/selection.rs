@@ -79,8 +79,14 @@ impl Planner {
             (Ok(()), None) => return Err(halt.unwrap_or_else(|| Halt::GaveUp("no plan was found".into()))),
         };
         let goals = self.problem.goals();
+        let bounds = match (partial.mending.objective.max_distance, self.options.max_cost) {
+            (None, None) => "",
+            (Some(_), None) => " within the bound on distance",
+            (None, Some(_)) => " within the bound on cost",
+            _ => " within the bounds on distance and cost",
+        };
         let dropped = others(count, &kept).into_iter().map(|place| {
-            let conflict = || subsets.conflict_for(place, &kept).map(|rivals| conflict_with(&rivals, &goals));
+            let conflict = || subsets.conflict_for(place, &kept).map(|rivals| conflict_with(&rivals, &goals) + bounds);
             let reason = unreachable[place].take().or_else(conflict);
             let (proved, doubt) = (reason.is_some(), "no plan was found that meets it as well as the others");
             DroppedGoal { goal: goals[place].clone(), reason: reason.unwrap_or(doubt.into()), proved, place }

@@ -2,7 +2,7 @@
 
 use crate::base::{Error, IndexMap};
 use crate::check::semantics::GroundStep;
-use crate::engine::planner::{Halt, Planner, Quality, Refutation};
+use crate::engine::planner::{DroppedGoal, Halt, Planner, Quality, Refutation};
 use crate::engine::repair::job::{Attempt, Inner, Job, optional};
 use crate::engine::rewrite::constraints::{Constraint, constrained, describe};
 use crate::pddl::model::Problem;
@@ -23,6 +23,12 @@ pub(super) fn wrap(job: Job, planner: &mut Planner, inner: Inner) -> Attempt {
     match job.repair_rewritten(problem, &rewrite, inner) {
         Err(Halt::Refuted(proof)) => Err(conflict(job, problem, constraints, proof)?.into()),
         Err(Halt::GaveUp(reason)) => Err(Halt::GaveUp(format!("{reason}; the plan was to {}", describe(&constraints)))),
+        Ok(mut found) => {
+            let note =
+                |it: &mut DroppedGoal| it.reason = format!("{}; the plan was to {}", it.reason, describe(&constraints));
+            found.solution.dropped.iter_mut().for_each(note);
+            Ok(found)
+        }
         attempt => attempt,
     }
 }

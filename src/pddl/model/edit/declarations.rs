@@ -86,8 +86,10 @@ impl Problem {
             metric.expression.each_object(&mut |named| note(&|| "the metric".to_owned(), named));
         }
         self.model.each_schema_object(&mut |owner, named| note(&|| format!("the definition of `{owner}`"), named));
-        for &named in self.world.running.iter().flat_map(|running| &running.args) {
-            note(&|| "a running action".to_owned(), named);
+        for running in &self.world.running {
+            let args = || String::from_iter(running.args.iter().map(|&it| format!(" {}", self.model.objects[it].name)));
+            let owner = || format!("the running action ({}{})", self.model.actions[running.action].name, args());
+            running.args.iter().for_each(|&named| note(&owner, named));
         }
         user
     }

@@ -207,7 +207,7 @@ impl Constraints {
             if !(now..f64::INFINITY).contains(time) {
                 bail!(
                     InvalidValue,
-                    "cannot promise `{goal}` by {time}: the time must be finite, and it is now {}",
+                    "cannot promise `{goal}` by {time}: the time must be finite and still to come, and it is now {}",
                     Decimal(now)
                 );
             }
