@@ -439,7 +439,7 @@ pub(crate) const ADVICE_GAIN: f64 = 0.15;
 /// A larger problem gets that only if the repair has moved the cost by this part, or values have changed.
 pub(crate) const ADVICE_COST_CHANGE: f64 = 0.1;
 /// Up to here, by the crude count, every problem does.
-pub(crate) const ADVICE_INSTANCES: f64 = 500.0;
+pub(crate) const ADVICE_INSTANCES: f64 = 200.0;
 /// For the front: the effort for each exact point, the most for one search, and the prices as multiples of the usual.
 pub(crate) const FRONT_EFFORT: f64 = 4.0;
 pub(crate) const FRONT_SCRATCH_WORK: u64 = 2_000_000_000;

@@ -141,7 +141,7 @@ fn a_default_repair_points_to_a_much_better_plan_that_the_flags_then_get() {
     assert_eq!(run(&format!("{REROUTED} --format json")).json()["cheaper"]["cost"], 14.0);
     assert_has(
         &run(&format!("{REROUTED} --objective balanced")).stdout,
-        &["; cost = 14\n", "; prices: --change-cost 5.25\n"],
+        &["; cost = 14\n", "; prices: --change-cost 2.5\n"],
     );
     for flags in ["--compare", "--front", "--min-distance", "--format popf"] {
         let run = run(&format!("{REROUTED} {flags}"));
