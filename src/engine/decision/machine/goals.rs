@@ -2,7 +2,7 @@
 
 use super::Machine;
 use super::observe::Reading;
-use crate::base::{Error, ErrorKind, HashMap, HashSet, bail};
+use crate::base::{Error, HashMap, HashSet, bail};
 use crate::check::validate::missed_goals;
 use crate::engine::decision::{Criterion, Evidence, GoalChange, Reply, UnmetGoal};
 use crate::pddl::model::{ObjectId, Problem, Renumber, Term};
@@ -35,7 +35,7 @@ impl Machine {
         change.objects.iter().try_for_each(|(name, kind)| after.add_object(name, kind))?;
         change.goal.iter().try_for_each(|goal| after.set_goal(goal))?;
         after.add_goals(&change.add)?;
-        let priorities = priorities_in(&after, &change.priorities)?;
+        let priorities = after.spell_priorities(&change.priorities)?;
         let now = self.now().max(time.unwrap_or(0.0));
         let readings = change.observe.iter().map(|observation| Reading::new(&after.model, observation, time, now));
         let readings = readings.collect::<Result<Vec<_>, _>>()?;
@@ -122,24 +122,6 @@ impl Machine {
     pub(super) fn loss(&self, dropped: &[UnmetGoal]) -> f64 {
         dropped.iter().map(|it| self.priorities.get(&it.goal).copied().unwrap_or(1.0)).sum()
     }
-}
-
-/// Checks priorities, and spells their goals as the problem does.
-pub(super) fn priorities_in<'g>(
-    problem: &Problem,
-    given: impl IntoIterator<Item = (&'g String, &'g f64)>,
-) -> Result<Vec<(String, f64)>, Error> {
-    let goals = std::cell::LazyCell::new(|| problem.goals());
-    let spell = |(goal, &weight): (&String, &f64)| {
-        let fault = |kind, cause: &str| Error::input(kind, format!("cannot give `{goal}` a priority: {cause}"));
-        if !(weight > 0.0 && weight.is_finite()) {
-            return Err(fault(ErrorKind::InvalidValue, &format!("it must be a number above 0, not {weight}")));
-        }
-        let place =
-            goals.iter().position(|it| it == goal).map_or_else(|| problem.goal_place(goal), |it| Ok(Some(it)))?;
-        Ok((goals[place.ok_or_else(|| fault(ErrorKind::UnknownName, "it is not among the goals"))?].clone(), weight))
-    };
-    given.into_iter().map(spell).collect()
 }
 
 /// The objects that some of the single goals name.

@@ -174,10 +174,7 @@ impl Machine {
         problem.warnings.clear();
         Ok(Self {
             temporal: problem.is_temporal(),
-            priorities: BTreeMap::from_iter(goals::priorities_in(
-                &problem,
-                priorities.iter().map(|it| (&it.0, &it.1)),
-            )?),
+            priorities: BTreeMap::from_iter(problem.spell_priorities(priorities.iter().map(|it| (&it.0, &it.1)))?),
             dropped: Vec::new(),
             told: None,
             ledger: Ledger::new(&mut problem.world),

@@ -4,7 +4,7 @@
 //! otherwise `subsets` are tried.
 
 use super::subsets::{self, Subsets, Verdict};
-use crate::base::{Budget, Error, ErrorKind, Stop};
+use crate::base::{Budget, Error, HashMap, Stop};
 use crate::check::validate::missed_goals;
 use crate::engine::planner::Planner;
 use crate::engine::planner::call::Halt;
@@ -34,18 +34,9 @@ pub(crate) struct Partial<'a> {
 impl Options {
     /// By goal of the problem.
     pub(crate) fn priorities_in(&self, problem: &Problem) -> Result<Vec<f64>, Error> {
-        let goals = problem.goals();
-        let mut priorities = vec![1.0; goals.len()];
-        for (goal, priority) in &self.priorities {
-            let fault = |kind, cause: &str| Error::input(kind, format!("cannot give `{goal}` a priority: {cause}"));
-            if !(*priority > 0.0 && priority.is_finite()) {
-                return Err(fault(ErrorKind::InvalidValue, &format!("it must be a number above 0, not {priority}")));
-            }
-            let place =
-                goals.iter().position(|it| it == goal).map_or_else(|| problem.goal_place(goal), |it| Ok(Some(it)))?;
-            priorities[place.ok_or_else(|| fault(ErrorKind::UnknownName, "it is not among the goals"))?] = *priority;
-        }
-        Ok(priorities)
+        let given = problem.spell_priorities(self.priorities.iter().map(|(goal, priority)| (goal, priority)))?;
+        let given = HashMap::from_iter(given);
+        Ok(problem.goals().iter().map(|goal| given.get(goal).copied().unwrap_or(1.0)).collect())
     }
 }
 

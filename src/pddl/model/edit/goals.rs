@@ -71,6 +71,27 @@ impl Problem {
         Ok(self.goals().iter().position(|goal| goal == sought))
     }
 
+    /// Checks priorities, and spells their goals as the problem does.
+    pub(crate) fn spell_priorities<'g>(
+        &self,
+        given: impl IntoIterator<Item = (&'g String, &'g f64)>,
+    ) -> Result<Vec<(String, f64)>, Error> {
+        let goals = std::cell::LazyCell::new(|| self.goals());
+        let spell = |(goal, &weight): (&String, &f64)| {
+            let fault = |kind, cause: &str| Error::input(kind, format!("cannot give `{goal}` a priority: {cause}"));
+            if !(weight > 0.0 && weight.is_finite()) {
+                return Err(fault(ErrorKind::InvalidValue, &format!("it must be a number above 0, not {weight}")));
+            }
+            let place =
+                goals.iter().position(|it| it == goal).map_or_else(|| self.goal_place(goal), |it| Ok(Some(it)))?;
+            Ok((
+                goals[place.ok_or_else(|| fault(ErrorKind::UnknownName, "it is not among the goals"))?].clone(),
+                weight,
+            ))
+        };
+        given.into_iter().map(spell).collect()
+    }
+
     /// The problem without the [`goal_parts`](Self::goal_parts) at these places. The others keep their order.
     pub(crate) fn without_goals(&self, places: &[usize]) -> Cow<'_, Self> {
         let (mut problem, places) = (Cow::Borrowed(self), HashSet::from_iter(places));
