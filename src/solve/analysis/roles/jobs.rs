@@ -161,7 +161,7 @@ impl Labels<'_> {
     }
 
     /// An order that nobody asks for is still an order. If a predicate records progress for the object in one position
-    /// wherever that is a job, it does so for the other objects too.
+    /// wherever that is a job, it does so for the other objects too, except those that a job relies on, such as a van.
     fn add_idle_jobs(&mut self) {
         let jobs: HashSet<Job> = self.of_node.iter().copied().filter(|&job| job < UNSEEN).collect();
         let (task, objects, mut margins) = (self.task, self.objects, HashMap::<(u32, usize), i64>::default());
@@ -172,11 +172,19 @@ impl Labels<'_> {
                 *margins.entry(slot).or_default() += if self.of_node[fact as usize] == object { 1 } else { -2 };
             }
         }
-        for fact in 0..task.basic_facts as Fact {
-            let subject = slots(fact).find(|it| margins.get(&it.0).is_some_and(|&margin| margin > 0));
-            if let Some((_, object)) = subject.filter(|it| !jobs.contains(&it.1)) {
-                self.of_node[fact as usize] = object;
-            }
+        let subject = |fact| slots(fact).find(|it| margins.get(&it.0).is_some_and(|&margin| margin > 0)).map(|it| it.1);
+        let idle = Vec::from_iter((0..task.basic_facts as Fact).map(|it| subject(it).filter(|it| !jobs.contains(it))));
+        if idle.iter().all(Option::is_none) {
+            return;
+        }
+        let is_progress = |&fact: &Fact| {
+            (fact as usize) < task.basic_facts && objects.of_fact(fact).contains(&self.of_node[fact as usize])
+        };
+        let services = (0..task.ops as Op).filter(|&op| task.add[op].iter().any(is_progress));
+        let needed = services.flat_map(|op| task.pre[op].iter().filter_map(|&fact| *idle.get(fact as usize)?));
+        let resources: HashSet<Job> = needed.collect();
+        for (owner, object) in self.of_node.iter_mut().zip(idle) {
+            *owner = object.filter(|it| !resources.contains(it)).unwrap_or(*owner);
         }
     }
 
