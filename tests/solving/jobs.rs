@@ -288,3 +288,21 @@ fn a_seed_and_a_limit_on_work_give_one_schedule_on_any_number_of_threads() {
     }
     assert!(solved >= 12, "{solved} were solved");
 }
+
+#[test]
+fn a_van_is_no_job_though_one_predicate_says_where_vans_and_parcels_are() {
+    let domain = "(define (domain post) (:types van parcel - thing place)
+          (:predicates (at ?t - thing ?p - place) (in ?c - parcel ?v - van) (road ?a ?b - place))
+          (:action drive :parameters (?v - van ?a ?b - place) :precondition (and (at ?v ?a) (road ?a ?b))
+            :effect (and (not (at ?v ?a)) (at ?v ?b)))
+          (:action load :parameters (?v - van ?c - parcel ?p - place) :precondition (and (at ?v ?p) (at ?c ?p))
+            :effect (and (not (at ?c ?p)) (in ?c ?v)))
+          (:action unload :parameters (?v - van ?c - parcel ?p - place) :precondition (and (at ?v ?p) (in ?c ?v))
+            :effect (and (not (in ?c ?v)) (at ?c ?p))))";
+    let problem = "(define (problem p) (:domain post) (:objects v w - van a b c - parcel p q r s - place)
+          (:init (road p q) (road q r) (road r s) (road s p) (at v p) (at w p) (at a q) (at b r) (at c q))
+          (:goal (and (at a s) (at b s) (at c r))))";
+    let (text, budget) = (Text { domain: domain.into(), problem: problem.into() }, Budget::unlimited());
+    let outcome = planner(&text, |it| it.search = "insertion".parse().unwrap()).solve(&budget).unwrap();
+    assert_eq!(outcome.into_solution().unwrap().cost, Some(9.0));
+}
