@@ -12,6 +12,7 @@ mod pairing;
 pub(crate) mod parallel;
 mod score;
 mod source;
+pub(crate) mod spreadsheet;
 mod transform;
 
 pub use budget::{Budget, Canceller, Stop};

@@ -342,6 +342,9 @@ pub(crate) const BRIEF_MENDING_WORK: Scaled = Scaled { base: 1_000_000, per_entr
 pub(crate) const MENDING_WORK: Scaled = Scaled { base: 120_000_000, per_entry: 500 };
 /// For a search from scratch that may prove, after a brief try, that mending is in vain.
 pub(crate) const PROBE_WORK: Scaled = Scaled { base: 5_000_000, per_entry: 100 };
+/// For a search that an old plan steers, before the other compilations of a temporal task get their turn.
+#[cfg(feature = "cli")]
+pub(crate) const STEERED_TEMPORAL_WORK: u64 = 1_000_000_000;
 /// For planning on from the old steps that still apply.
 pub(crate) const TAIL_WORK: u64 = 200_000_000;
 /// For the closest plan of a temporal task, where the search proves nothing.

@@ -12,8 +12,9 @@ use crate::solve::analysis::TaskView;
 use crate::solve::ground::{Grounding, Keep};
 use crate::solve::portfolio::{Run, find_plan};
 use crate::solve::search::{Counts, Finding};
-use crate::solve::task::Task;
+use crate::solve::task::{Op, Task};
 use crate::solve::transform::Pruned;
+use std::sync::OnceLock;
 use std::time::Instant;
 
 /// Why a call ends without a plan.
@@ -67,6 +68,8 @@ pub(crate) struct Call<'a> {
     pub(super) started: Instant,
     /// The bound of the options, in a call that obeys it.
     pub(super) max_cost: Option<f64>,
+    /// The first plan of the last search, if the options ask for it.
+    pub(super) first_ops: Option<(Instant, Vec<Op>)>,
 }
 
 impl<'a> Call<'a> {
@@ -77,7 +80,17 @@ impl<'a> Call<'a> {
         statistics: &'a mut Statistics,
     ) -> Self {
         let (meter, started) = (budget.meter(), Instant::now());
-        Self { problem, options, budget, observer: &|_| {}, statistics, meter, started, max_cost: None }
+        Self {
+            problem,
+            options,
+            budget,
+            observer: &|_| {},
+            statistics,
+            meter,
+            started,
+            max_cost: None,
+            first_ops: None,
+        }
     }
 
     /// Runs a piece of grounding or compiling, and books its time.
@@ -104,12 +117,24 @@ impl<'a> Call<'a> {
             let estimate = Some(counts.best_estimate).filter(|&estimate| estimate != u32::MAX);
             observer(Progress::Searching { expanded: before + counts.expanded, estimate });
         };
-        let (&Options { threads, seed, .. }, run) = (self.options, Run::new(self.budget));
-        let mut run = Run { threads, seed, allowance: allowance.min(run.allowance), report: &report, ..run };
+        let (&Options { threads, seed, keeps_first_plan, .. }, run) = (self.options, Run::new(self.budget));
+        let first = OnceLock::new();
+        let first_plan =
+            &|ops: &[Op]| _ = keeps_first_plan.then(|| first.get_or_init(|| (Instant::now(), ops.to_vec())));
+        let mut run =
+            Run { threads, seed, allowance: allowance.min(run.allowance), first_plan, report: &report, ..run };
         let result = search(&mut run);
         self.book(run.counts);
         self.statistics.search = run.finder.or(self.statistics.search);
+        self.first_ops = first.into_inner();
         result
+    }
+
+    /// Puts the first plan of the last search into the statistics, unless they have an earlier one.
+    pub(super) fn keep_first_plan(&mut self, name: impl FnOnce(&[Op]) -> Option<Plan>) {
+        if let Some((found, ops)) = self.first_ops.take().filter(|_| self.statistics.first_plan.is_none()) {
+            self.statistics.first_plan = name(&ops).map(|plan| (found, plan));
+        }
     }
 
     pub(super) fn find_plan<'t>(

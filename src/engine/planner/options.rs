@@ -45,6 +45,8 @@ pub struct Options {
     pub margin: f64,
     /// The least time between a step and the edges of the windows that it lies in.
     pub window_margin: f64,
+    /// Whether the statistics get the first plan. Naming its steps takes time.
+    pub(crate) keeps_first_plan: bool,
 }
 
 impl Options {
@@ -94,6 +96,7 @@ impl Default for Options {
             priorities: Vec::new(),
             margin: 0.0,
             window_margin: 0.0,
+            keeps_first_plan: false,
         }
     }
 }

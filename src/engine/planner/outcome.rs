@@ -4,7 +4,7 @@ use crate::base::Stop;
 use crate::pddl::model::Problem;
 use crate::pddl::plan::Plan;
 use std::borrow::Cow;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// A plan that has passed validation.
 #[derive(Clone, Debug, PartialEq)]
@@ -114,6 +114,8 @@ pub struct Statistics {
     pub improvements: Vec<Improvement>,
     /// The best plan found, if it misses [`Options::max_cost`](super::Options::max_cost).
     pub missed: Option<Improvement>,
+    /// If the options ask for it: the first plan before any improvement, not yet validated, and when it was found.
+    pub(crate) first_plan: Option<(Instant, Plan)>,
 }
 
 impl Statistics {
@@ -126,6 +128,7 @@ impl Statistics {
         self.expanded += later.expanded;
         self.generated += later.generated;
         self.search = later.search.or(self.search);
+        self.first_plan = self.first_plan.take().or_else(|| later.first_plan.clone());
     }
 }
 

@@ -19,6 +19,7 @@ pub(super) fn solve(call: &mut Call, grounding: &mut Grounding) -> Result<Soluti
     let (view, step) = (TaskView::new(&task, None).naming(&names), |&op: &Op| names.step(op));
     let (finding, pruned) = call.find_plan(view, u64::MAX)?;
     let ops = plan_of(finding, "the chosen search is incomplete, and has run out of states")?;
+    call.keep_first_plan(|ops| Some(ops.iter().map(step).collect()));
     let solution = call.finish(First { view, pruned, ops: &ops, bound: None }, |ops, best| {
         best.offer(ops.iter().map(step).collect())
     })?;

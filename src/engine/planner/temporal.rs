@@ -117,6 +117,7 @@ impl Attempt {
         let names = temporal.grounding.names(&temporal.task, Some(&temporal.timing));
         let view = TaskView::new(&temporal.task, Some(&temporal.timing)).naming(&names);
         let (Finding::Plan(ops), pruned) = call.find_plan(view, allowance)? else { return Ok(Tried::Nothing) };
+        call.keep_first_plan(|ops| scheduled(temporal.grounding, view, ops));
         let problem = call.problem;
         let offer = |ops: &[Op], best: &mut Incumbent| match scheduled(temporal.grounding, view, ops) {
             Some(plan) if spacing.is_safe_for(shortest_time(problem, &plan)) => best.offer(plan),

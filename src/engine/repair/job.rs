@@ -12,7 +12,7 @@ use crate::pddl::model::Problem;
 use crate::pddl::objective::{Objective, Prices};
 use crate::pddl::plan::{Plan, Step};
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum RepairMode {
@@ -30,6 +30,8 @@ pub(super) struct Job<'a> {
     pub(super) mode: RepairMode,
     pub(super) budget: &'a Budget,
     pub(super) statistics: &'a RefCell<Statistics>,
+    /// The last stage that has ended without a plan.
+    pub(super) failed_stage: &'a Cell<Option<&'static str>>,
     /// The distance that bail-outs have used up.
     pub(super) charged: usize,
     /// Whether to schedule the old plan afresh even if it is valid, because steps that it waited for have gone ahead.
@@ -62,6 +64,8 @@ pub(super) struct Found {
     pub(super) origin: Origin,
     /// Whether it is proved that no plan is better by the objective, idle steps aside.
     pub(super) is_best: bool,
+    /// The stage that made the plan. It is `None` until that stage has ended.
+    pub(super) stage: Option<&'static str>,
 }
 
 /// Where a plan comes from, which says how much may be left to improve.
@@ -75,7 +79,15 @@ pub(super) enum Origin {
 
 impl Found {
     pub(super) fn new(solution: Solution, origin: Origin) -> Self {
-        Self { solution, minimal: false, interrupted: Vec::new(), unkept: Vec::new(), origin, is_best: false }
+        Self {
+            solution,
+            minimal: false,
+            interrupted: Vec::new(),
+            unkept: Vec::new(),
+            origin,
+            is_best: false,
+            stage: None,
+        }
     }
 
     /// The problem for which the plan is valid.

@@ -28,7 +28,7 @@ use crate::pddl::objective::Prices;
 use crate::pddl::plan::{Plan, Step};
 use job::{Checked, Found, Job, RepairMode};
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::time::Instant;
 
 /// What came of mending a plan.
@@ -56,6 +56,8 @@ pub struct Repair {
     pub minimal: bool,
     /// The running actions that the new plan cuts short by their bail-outs. It is valid once they are cancelled.
     pub interrupted: Vec<Step>,
+    /// The stage that gave the answer: `keep`, `mend-locally`, `mend-globally`, `replan`, `minimise-distance` or `improve`.
+    pub stage: Option<&'static str>,
     /// The effort that it took.
     pub statistics: Statistics,
     /// Whether it is proved that no plan is better by the objective, idle steps aside.
@@ -165,6 +167,7 @@ impl Planner {
             mode,
             budget,
             statistics,
+            failed_stage: &Cell::new(None),
             charged: 0,
             retime,
             prices: prices.unwrap_or(None),
@@ -188,6 +191,7 @@ impl Planner {
             }
             Err(halt) => (Err(halt), Checked::default()),
         };
+        let stage = attempt.as_ref().map_or(job.failed_stage.get(), |found| found.stage);
         let (outcome, (minimal, is_best), interrupted, unkept) = match attempt {
             Ok(Found { solution, minimal, is_best, interrupted, unkept, .. }) => {
                 (Outcome::Solved(solution), (minimal, is_best), interrupted, unkept)
@@ -218,6 +222,7 @@ impl Planner {
             unkept,
             minimal,
             interrupted,
+            stage,
             statistics,
             is_best,
         })

@@ -12,7 +12,7 @@ pub(super) fn declare_predicate(model: &mut Model, name: String, arity: usize) -
 }
 
 /// An atom over some of an action's parameters.
-pub(super) fn atom(predicate: PredicateId, parameters: impl IntoIterator<Item = usize>) -> Atom {
+pub(crate) fn atom(predicate: PredicateId, parameters: impl IntoIterator<Item = usize>) -> Atom {
     Atom {
         predicate,
         args: parameters.into_iter().map(|index| Term::Variable(index.into())).collect(),
@@ -20,7 +20,7 @@ pub(super) fn atom(predicate: PredicateId, parameters: impl IntoIterator<Item = 
     }
 }
 
-pub(super) fn conjoin(condition: &mut Condition, more: Condition) {
+pub(crate) fn conjoin(condition: &mut Condition, more: Condition) {
     match condition {
         Condition::And(parts) => parts.push(more),
         other => *other = Condition::And(vec![other.clone(), more]),

@@ -4,7 +4,7 @@ pub(crate) mod advance;
 pub(crate) mod constraints;
 pub(crate) mod cost_bound;
 mod counter;
-mod edits;
+pub(crate) mod edits;
 pub(crate) mod interruption;
 mod margins;
 pub(crate) mod neighbourhood;

@@ -19,8 +19,8 @@ use crate::front::files;
 use crate::front::wire::json;
 use std::path::Path;
 
-/// The version of the manifest, the rows and the summary.
-const FORMAT_VERSION: u32 = 1;
+/// The version of the manifest, the rows and the summary. Those of version 1 are read too.
+const FORMAT_VERSION: u32 = 2;
 const PROGRAM_VERSION: &str = env!("CARGO_PKG_VERSION");
 
 const MANIFEST: &str = "experiment.json";

@@ -1,8 +1,10 @@
 //! The record of one run.
 
 use super::experiment::{Case, Disruption, Hashes, Kind, Limits, Phase, Task};
+use crate::base::arithmetic::difference;
 use crate::base::{Error, Score};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Row {
@@ -19,8 +21,17 @@ pub(crate) struct Row {
     pub(crate) hashes: Hashes,
 }
 
+/// What the report and the runner keep of a row. The whole of it stays in its file.
+pub(crate) struct Record {
+    pub(crate) key: Key,
+    pub(crate) measure: Measure,
+    pub(crate) version: u32,
+    /// Its bytes in the file.
+    pub(crate) place: std::ops::Range<u64>,
+}
+
 /// The rows of one task, among rows that are sorted by key.
-pub(crate) fn rows_of<'a>(task: &Task, rows: &'a [Row]) -> &'a [Row] {
+pub(crate) fn rows_of<'a>(task: &Task, rows: &'a [Record]) -> &'a [Record] {
     let name = (task.domain.as_str(), task.problem.as_str());
     &rows[rows.partition_point(|row| row.key.task() < name)..rows.partition_point(|row| row.key.task() <= name)]
 }
@@ -61,8 +72,8 @@ impl Key {
     }
 
     /// The run of a method on the same task or case.
-    pub(crate) fn method(&self, name: String) -> Self {
-        Self { stage: Stage::Method, method: Some(name), ..self.clone() }
+    pub(crate) fn method(&self, name: &str) -> Self {
+        Self { stage: Stage::Method, method: Some(name.into()), ..self.clone() }
     }
 
     pub(crate) fn task(&self) -> (&str, &str) {
@@ -113,6 +124,9 @@ pub(crate) struct Measure {
     pub(crate) status: Status,
     /// From reading the files to the answer, on the experiment's clock.
     pub(crate) seconds: f64,
+    /// Every timing of a run that was timed more than once. The other times are those of the median.
+    #[serde(default)]
+    pub(crate) timings: Box<[f64]>,
     pub(crate) wall_seconds: f64,
     pub(crate) cpu_seconds: Option<f64>,
     /// The part of the wall time that went into grounding.
@@ -120,22 +134,44 @@ pub(crate) struct Measure {
     pub(crate) peak_memory_mb: Option<f64>,
     pub(crate) expanded: Option<u64>,
     pub(crate) steps: Option<usize>,
+    /// The value of the metric.
     pub(crate) cost: Option<f64>,
+    /// Where there is an old plan: what the metric was before the first step. The cost that remains is the difference.
+    pub(crate) spent: Option<f64>,
     /// Whether a higher cost is better.
     pub(crate) maximize: Option<bool>,
     /// Steps removed from the old plan plus steps added.
     pub(crate) distance: Option<usize>,
     /// Whether the distance is proved to be the least.
     pub(crate) minimal: Option<bool>,
+    /// Whether the cost is proved to be the best.
+    pub(crate) optimal: Option<bool>,
+    /// The stage of repair that gave the answer, and the search that did.
+    pub(crate) repair_stage: Option<Box<str>>,
+    pub(crate) found_by: Option<Box<str>>,
+    /// The first plan, before any improvement. Its cost is what remains.
+    pub(crate) first_plan_seconds: Option<f64>,
+    pub(crate) first_plan_cost: Option<f64>,
+    pub(crate) first_plan_distance: Option<usize>,
+    /// The time and the remaining cost of each better plan of an anytime run.
+    #[serde(default)]
+    pub(crate) improvements: Box<[(f64, f64)]>,
+    /// What an outside planner's patterns have read from its output.
+    #[serde(default)]
+    pub(crate) figures: BTreeMap<String, f64>,
     /// How many steps had run when the disruption struck.
     pub(crate) steps_done: Option<usize>,
     pub(crate) old_steps: Option<usize>,
     /// Whether the old plan fails in the disturbed world.
     pub(crate) broken: Option<bool>,
+    /// How many of its steps have a false condition when all are forced to run.
+    pub(crate) broken_steps: Option<usize>,
+    #[serde(flatten)]
+    pub(crate) draws: Draws,
     /// Whether the task is one of moving about a map, to which D* Lite applies.
     pub(crate) navigation: Option<bool>,
     #[serde(flatten)]
-    pub(crate) episode: Option<Episode>,
+    pub(crate) episode: Option<Box<Episode>>,
     pub(crate) plan_sha256: Option<String>,
     /// What changed, or what went wrong.
     pub(crate) note: String,
@@ -150,9 +186,25 @@ impl Measure {
         Self::of(status, error.to_string().lines().next().unwrap_or_default())
     }
 
-    pub(crate) fn score(&self) -> Option<Score> {
-        self.cost.map(|cost| Score(if self.maximize == Some(true) { -cost } else { cost }))
+    pub(crate) fn remaining_cost(&self) -> Option<f64> {
+        Some(difference(self.cost?, self.spent.unwrap_or(0.0)))
     }
+
+    pub(crate) fn score(&self, cost: f64) -> Score {
+        Score(if self.maximize == Some(true) { -cost } else { cost })
+    }
+}
+
+/// How many draws of a disruption were passed over before one was kept, and why.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Draws {
+    /// The old plan still worked.
+    pub(crate) harmless_draws: u16,
+    pub(crate) solvable_draws: u16,
+    pub(crate) unsolvable_draws: u16,
+    /// Short searches found neither a plan nor a proof.
+    pub(crate) undecided_draws: u16,
 }
 
 /// How a trigger fared over a whole episode.

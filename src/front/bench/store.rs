@@ -1,12 +1,14 @@
 //! An experiment's folder: its manifest, and the rows that have finished.
 
-use super::experiment::Experiment;
+use super::experiment::{Experiment, upgrade};
 use super::files::{self, cannot};
-use super::row::{Key, Measure, Row, Status};
+use super::row::{Key, Measure, Record, Row, Status};
 use super::{FORMAT_VERSION, MANIFEST, ROWS, is_experiment, json};
 use crate::base::{Diagnostic, Error, ErrorKind, HashMap};
+use std::collections::BTreeSet;
 use std::fs::{File, TryLockError};
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -22,18 +24,27 @@ impl Store {
     /// Opens the folder of an experiment that has begun, to read it.
     pub(crate) fn open(folder: &Path) -> Result<Self, Error> {
         let path = folder.join(MANIFEST);
-        let manifest: serde_json::Value =
+        let mut manifest: serde_json::Value =
             serde_json::from_str(files::read(&path)?.text()).map_err(cannot("read", &path))?;
-        if manifest["version"] != FORMAT_VERSION {
-            let fault =
-                format!("its format has version {}, and this program reads {FORMAT_VERSION}", manifest["version"]);
+        if manifest["version"] == 1 {
+            upgrade(&mut manifest).ok_or("its methods are damaged").map_err(cannot("read", &path))?;
+        } else if manifest["version"] != FORMAT_VERSION {
+            let fault = format!(
+                "its format has version {}, and this program reads up to {FORMAT_VERSION}",
+                manifest["version"]
+            );
             return Err(cannot("read", &path)(fault));
         }
         let experiment = serde_json::from_value(manifest).map_err(cannot("read", &path))?;
         Ok(Self { folder: files::absolute(folder)?, experiment })
     }
 
-    /// Takes a folder that is new, empty, or holds this same experiment.
+    /// The experiment that a folder holds, if it does.
+    pub(crate) fn peek(folder: &Path) -> Result<Option<Experiment>, Error> {
+        is_experiment(folder).then(|| Ok(Self::open(folder)?.experiment)).transpose()
+    }
+
+    /// Takes a folder that is new, empty, or holds an experiment that this one can extend.
     pub(crate) fn claim(folder: &Path, experiment: Experiment) -> Result<(Self, Journal), Error> {
         let manifest = folder.join(MANIFEST);
         std::fs::create_dir_all(folder).map_err(cannot("create", folder))?;
@@ -45,27 +56,51 @@ impl Store {
             }
         } else if !is_experiment(folder) && folder.read_dir().map_err(cannot("read", folder))?.count() > 1 {
             return Err(cannot("use", folder)(format!("it is not empty, and has no `{ROWS}` beside its `{MANIFEST}`")));
-        } else if let Some(difference) = Self::open(folder)?.experiment.difference(&experiment) {
-            let fault = format!("`{}` holds a different experiment: {difference}", folder.display());
-            return Err(Diagnostic::error(ErrorKind::Conflict, fault)
-                .with_help("choose another folder with --out")
-                .into());
         }
-        let journal = Journal::open(&folder.join(ROWS))?;
+        // The lock comes first, so that the manifest cannot change once it has been read.
+        let locked = is_experiment(folder).then(|| Journal::open(&folder.join(ROWS))).transpose()?;
+        let conflict = |difference| {
+            let fault = format!("`{}` holds a different experiment: {difference}", folder.display());
+            Diagnostic::error(ErrorKind::Conflict, fault).with_help("choose another folder with --out")
+        };
+        let experiment = match manifest.exists() {
+            true => Self::open(folder)?.experiment.extended(experiment).map_err(conflict)?,
+            false => experiment,
+        };
+        let journal = locked.map_or_else(|| Journal::open(&folder.join(ROWS)), Ok)?;
         files::write_with(&manifest, |out| Ok(serde_json::to_writer_pretty(out, &experiment)?))?;
         Ok((Self { folder: files::absolute(folder)?, experiment }, journal))
     }
 
-    /// Every finished row once, sorted by key.
-    pub(super) fn rows(&self) -> Result<Vec<Row>, Error> {
-        let mut rows = Vec::new();
-        read_rows(&self.folder.join(ROWS), |row| {
-            rows.push(row);
+    /// Every finished row once, sorted by key, and the versions of the program that wrote them.
+    pub(super) fn records(&self) -> Result<(Vec<Record>, BTreeSet<String>), Error> {
+        let (mut records, mut programs) = (Vec::new(), BTreeSet::new());
+        read_rows(&self.folder.join(ROWS), |Row { version, key, measure, replan, .. }, place| {
+            programs.insert(replan);
+            records.push(Record { key, measure: Measure { plan_sha256: None, ..measure }, version, place });
             Ok(())
         })?;
-        rows.sort_by(|a, b| a.key.cmp(&b.key));
-        rows.dedup_by(|a, b| a.key == b.key);
-        Ok(rows)
+        records.sort_unstable_by(|a, b| (&a.key, a.place.start).cmp(&(&b.key, b.place.start)));
+        records.dedup_by(|a, b| a.key == b.key);
+        Ok((records, programs))
+    }
+
+    /// Visits the lines of these rows as they were written.
+    pub(super) fn each_line(
+        &self,
+        records: &[Record],
+        mut visit: impl FnMut(&[u8]) -> std::io::Result<()>,
+    ) -> std::io::Result<()> {
+        let (mut file, mut line) = (File::open(self.folder.join(ROWS))?, Vec::new());
+        records.iter().try_for_each(|Record { place, .. }| {
+            line.resize((place.end - place.start) as usize, 0);
+            file.seek(SeekFrom::Start(place.start)).and_then(|_| file.read_exact(&mut line))?;
+            visit(&line)
+        })
+    }
+
+    pub(super) fn copy_rows(&self, records: &[Record], path: &Path) -> Result<(), Error> {
+        files::write_with(path, |out| self.each_line(records, |line| out.write_all(line)))
     }
 }
 
@@ -109,7 +144,7 @@ impl Journal {
             return Err(cannot("write", path)("another `replan bench` is using it"));
         }
         let mut finished = Finished::default();
-        let whole = read_rows(path, |row| {
+        let whole = read_rows(path, |row, _| {
             finished.entry(row.key).or_insert(Ending::of(&row.measure));
             Ok(())
         })?;
@@ -136,12 +171,11 @@ impl Journal {
     }
 }
 
-pub(super) fn write_rows(path: &Path, rows: &[Row]) -> Result<(), Error> {
-    files::write_with(path, |out| rows.iter().try_for_each(|row| writeln!(out, "{}", json::write(row))))
-}
-
-/// Visits the whole lines of a file of rows, and returns their length in bytes.
-pub(super) fn read_rows(path: &Path, mut visit: impl FnMut(Row) -> Result<(), Error>) -> Result<u64, Error> {
+/// Visits the whole lines of a file of rows with their places, and returns their length in bytes.
+pub(super) fn read_rows(
+    path: &Path,
+    mut visit: impl FnMut(Row, Range<u64>) -> Result<(), Error>,
+) -> Result<u64, Error> {
     let mut reader = BufReader::new(File::open(path).map_err(cannot("read", path))?);
     let (mut line, mut whole) = (Vec::new(), 0);
     for number in 1.. {
@@ -158,8 +192,13 @@ pub(super) fn read_rows(path: &Path, mut visit: impl FnMut(Row) -> Result<(), Er
                 .into())
         };
         match serde_json::from_slice::<Row>(&line) {
-            Ok(row) if row.version == FORMAT_VERSION => visit(row)?,
-            Ok(row) => return damaged(format!("it has version {}, not {FORMAT_VERSION}", row.version)),
+            Ok(row) if (1..=FORMAT_VERSION).contains(&row.version) => visit(row, whole - line.len() as u64..whole)?,
+            Ok(row) => {
+                return damaged(format!(
+                    "it has version {}, and this program reads up to {FORMAT_VERSION}",
+                    row.version
+                ));
+            }
             Err(_) if line.trim_ascii().is_empty() => {}
             Err(cause) => return damaged(cause.to_string()),
         }

@@ -1,6 +1,6 @@
 //! Which columns of a CSV edge list hold an edge's start, end and cost.
 
-use super::marks::is_number;
+use crate::base::spreadsheet::{is_number, width};
 use csv::StringRecord;
 use heck::ToSnakeCase;
 
@@ -119,9 +119,4 @@ impl<'a> Header<'a> {
 /// The words of `from_id`, `From ID` or `fromId`, in lower case.
 fn words(title: &str) -> Vec<String> {
     title.to_snake_case().split_terminator('_').map(String::from).collect()
-}
-
-/// The number of fields, without the empty ones at the end.
-pub(super) fn width(row: &StringRecord) -> usize {
-    row.len() - row.iter().rev().take_while(|field| field.is_empty()).count()
 }

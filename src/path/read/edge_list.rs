@@ -1,12 +1,11 @@
 //! Weighted edge lists, and their CSV form.
 
-use super::columns::{Header, width};
-use super::marks::{decimal_mark, is_number, plain_number};
+use super::columns::Header;
 use super::{dimacs, end};
+use crate::base::spreadsheet::{Sheet, field, is_number, plain_number, width};
 use crate::base::{Diagnostic, Error, ErrorKind, HashMap, Source};
 use crate::path::{Graph, Network, Node};
 use csv::StringRecord;
-use std::cell::LazyCell;
 
 /// How many rows show whether a column holds numbers.
 const SAMPLE_ROWS: usize = 100;
@@ -41,37 +40,23 @@ fn spreadsheet(source: &Source, undirected: bool) -> Result<Network, Diagnostic>
         let message = format!("this is no edge list: a line is over the limit of {} MiB", MAX_LINE_BYTES >> 20);
         return Err(source.fault(ErrorKind::TooLarge, &line[..0], message));
     }
-    let (separator, text) = dialect(source.text().trim_end_matches('\x1a'));
-    let line = |row: &StringRecord| {
-        let rest = text.get(row.position().map_or(0, |at| at.byte() as usize)..).unwrap_or(text).trim_start();
-        rest.split(['\r', '\n']).next().unwrap_or(rest)
-    };
-    let at = |row: &StringRecord, message: String| source.fault(ErrorKind::Syntax, line(row), message);
-    let titles = title_rows(text, separator);
-    let first = records(text, separator).nth(titles).unwrap_or_default();
+    let sheet = Sheet::new(source.text(), 3);
+    let at = |row: &StringRecord, message: String| source.fault(ErrorKind::Syntax, sheet.line(row), message);
+    let titles = title_rows(sheet);
+    let first = sheet.rows().nth(titles).unwrap_or_default();
     let header = Header::of(&first);
-    let rows = || records(text, separator).skip(titles + usize::from(header.is_some()));
+    let rows = || sheet.rows().skip(titles + usize::from(header.is_some()));
     let sample: Vec<_> = rows().take(SAMPLE_ROWS).collect();
     let holds_numbers = |column| sample.iter().any(|row| is_number(field(row, column)));
     let columns = header.as_ref().map_or(Ok([0, 1, 2]), |header| header.columns(holds_numbers));
     let columns = columns.map_err(|cause| at(&first, cause).with_help(TITLES))?;
-    let marks = LazyCell::new(|| {
-        let shown = rows().filter_map(|row| decimal_mark(field(&row, columns[2])));
-        shown.fold((false, false), |(point, comma), mark| (point || mark == '.', comma || mark == ','))
-    });
-    // Semicolons come from the countries that group digits with points.
-    let is_decimal = |mark| match (mark, separator) {
-        ('.', b',') => true,
-        ('.', b';') => *marks == (true, false),
-        ('.', _) => !marks.1,
-        _ => *marks == (false, true),
-    };
+    let is_decimal = sheet.decimal_marks(rows(), columns[2]);
     let mut network = Network::decimal(0);
     for row in rows() {
         let [from, to, cost] = columns.map(|column| field(&row, column));
         // The other columns may hold any bytes.
         if [from, to, cost].iter().any(|field| field.contains(char::REPLACEMENT_CHARACTER)) {
-            source.check_encoding(line(&row))?;
+            source.check_encoding(sheet.line(&row))?;
         }
         check_width(&row, header.as_ref()).map_err(|(cause, help)| at(&row, cause).with_help(help))?;
         if let Some((role, _)) = [("start", from), ("end", to), ("cost", cost)].iter().find(|it| it.1.is_empty()) {
@@ -79,7 +64,7 @@ fn spreadsheet(source: &Source, undirected: bool) -> Result<Network, Diagnostic>
             return Err(at(&row, format!("this edge has no {role}")).with_help(help));
         }
         let (from, to) = (network.add_node(from), network.add_node(to));
-        let joined = plain_number(cost, is_decimal).and_then(|cost| network.join(from, to, &cost, undirected));
+        let joined = plain_number(cost, &is_decimal).and_then(|cost| network.join(from, to, &cost, undirected));
         joined.map_err(|cause| at(&row, cause))?;
     }
     // A first row of unknown titles that names a node was no header, but an edge with a bad cost.
@@ -137,39 +122,9 @@ fn check_width(row: &StringRecord, header: Option<&Header>) -> Result<(), (Strin
     }
 }
 
-/// A field without the quotes that a space after the separator hides from the CSV reader, as in `"a", "b", 1`.
-fn field(row: &StringRecord, column: usize) -> &str {
-    let text = row.get(column).unwrap_or_default();
-    text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|it| !it.contains('"')).unwrap_or(text)
-}
-
 /// The rows of a single field that stand above a header.
-fn title_rows(text: &str, separator: u8) -> usize {
+fn title_rows(sheet: Sheet) -> usize {
     let is_title = |row: &StringRecord| row.iter().filter(|field| !field.is_empty()).count() == 1;
-    let first = records(text, separator).enumerate().find(|(_, row)| !is_title(row));
+    let first = sheet.rows().enumerate().find(|(_, row)| !is_title(row));
     first.filter(|(_, row)| Header::of(row).is_some()).map_or(0, |(index, _)| index)
-}
-
-/// The rows that hold anything.
-fn records(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
-    let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
-    // Decoded text in memory, with rows of any length, cannot fail to read.
-    let rows = builder.from_reader(text.as_bytes()).into_records().flatten();
-    let is_comment = |row: &StringRecord| row[0].starts_with('#') && width(row) < 3;
-    rows.filter(move |row| !row.iter().all(str::is_empty) && !is_comment(row))
-}
-
-/// The separator of the header line, or else of the first edge, and the text after any `sep=` line of Excel's.
-fn dialect(text: &str) -> (u8, &str) {
-    if let [b's', b'e', b'p', b'=', separator @ ..0x80, b'\r' | b'\n', ..] = text.as_bytes() {
-        return (*separator, &text[5..]);
-    }
-    // Of those that split the same line, the earlier wins: commas also turn up in names and numbers.
-    let first_split = |separator| {
-        let row = records(text, separator).take(10).find(|row| row.len() >= 3 && !row[0].starts_with('#'))?;
-        Some((row.position()?.byte(), separator))
-    };
-    let earliest = b"\t;,|".iter().copied().filter_map(first_split).min_by_key(|&(start, _)| start);
-    (earliest.map_or(b',', |(_, separator)| separator), text)
 }

@@ -3,7 +3,6 @@
 mod columns;
 mod dimacs;
 mod edge_list;
-mod marks;
 mod moving_ai;
 
 use crate::base::{Diagnostic, ErrorKind, Source};

@@ -52,6 +52,7 @@ pub(crate) fn reinsert(
             Outcome::Nothing => {}
         }
         if let Some(first) = best.as_ref().filter(|it| deadline.is_none() && it.missed.is_empty()) {
+            (run.first_plan)(&first.ops);
             let work = work_for(&first.ops);
             lns.cool(work, tuning::REPAIR_TEMPERATURE);
             deadline = Some(lns.work().saturating_add(work).min(run.allowance));

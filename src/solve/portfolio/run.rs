@@ -2,6 +2,7 @@
 
 use crate::base::Budget;
 use crate::solve::search::Counts;
+use crate::solve::task::Op;
 
 /// Its settings, and what it has spent.
 #[derive(Clone, Copy)]
@@ -13,6 +14,10 @@ pub(crate) struct Run<'a> {
     pub(crate) allowance: u64,
     /// Whether a first plan is made cheaper.
     pub(crate) polishes: bool,
+    /// Whether the first search is guided by the costs of steps.
+    pub(crate) heeds_costs: bool,
+    /// Hears of the first plan, before it is improved.
+    pub(crate) first_plan: &'a (dyn Fn(&[Op]) + Sync),
     pub(crate) report: &'a (dyn Fn(Counts) + Sync),
     pub(crate) work: u64,
     pub(crate) counts: Counts,
@@ -32,6 +37,8 @@ impl<'a> Run<'a> {
             seed: 0,
             allowance,
             polishes: true,
+            heeds_costs: false,
+            first_plan: &|_| {},
             report: &|_| {},
             work: 0,
             counts,

@@ -7,7 +7,7 @@ use super::catalog::{Kind, Search, gbfs};
 use super::polish::polish;
 use super::run::Run;
 use super::scheduler::Scheduler;
-use crate::base::{Canceller, Stop, parallel};
+use crate::base::{Canceller, Stop, Transform, parallel};
 use crate::solve::analysis::{Context, Mutexes, Tables, TaskView};
 use crate::solve::search::{Config, Finding, Insertion};
 use crate::solve::transform::Pruned;
@@ -43,6 +43,9 @@ pub(crate) fn find_plan<'t>(
     };
     let (finding, pruned) = parallel::join(spare, first_stage, ahead);
     if !matches!(finding, Ok(Finding::GaveUp)) {
+        if let Ok(Finding::Plan(ops)) = &finding {
+            (run.first_plan)(ops);
+        }
         return Ok((polish(tables.context(), finding?, run.work, run), None));
     }
     drop(tables);
@@ -63,6 +66,9 @@ pub(crate) fn second_stage(
     let tables = Tables::full(pruned.view(view), &pruned.groups, run.threads, run.budget)?;
     let first_work = run.work;
     let finding = line_up(tables.context(), search, run).run(run, u64::MAX)?;
+    if let Finding::Plan(ops) = &finding {
+        (run.first_plan)(&pruned.map_back(ops.clone()));
+    }
     Ok(polish(tables.context(), finding, run.work - first_work, run).through(pruned))
 }
 
@@ -101,6 +107,8 @@ fn search_briefly(context: Context, search: Search, allowance: u64, run: &mut Ru
         Kind::Satisficing { start, .. } if search != Search::Lookahead => {
             scheduler.add(search.name(), 1, move || start(context, seed))
         }
+        _ if run.heeds_costs => scheduler
+            .add(Search::Lookahead.name(), 1, move || gbfs(context, Config::cost_sensitive_lookahead(None), seed)),
         // Restoring conditions makes plans longer, so it waits for the second stage.
         _ => scheduler.add(Search::Lookahead.name(), 1, move || gbfs(context, Config::lookahead(), seed)),
     }

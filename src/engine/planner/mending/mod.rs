@@ -4,6 +4,8 @@ mod idle;
 mod placed;
 mod repairer;
 mod request;
+#[cfg(feature = "cli")]
+mod steered;
 
 pub(crate) use request::{Effort, IdleSteps, Mending, Removal};
 
@@ -174,8 +176,14 @@ fn mend_each_split(
         }
         let ended = repairer.run(has_plan);
         let (found, has_jobs, is_best) = (repairer.best, repairer.has_jobs, repairer.is_best);
+        call.first_ops = repairer.first_ops;
         let found = found.filter(|it| placed.old.distance(&it.ops) < mending.bound);
-        if let Some(plan) = found.as_ref().and_then(|it| placed.plan(&placed.task, &anchor, &it.ops)) {
+        if let Some((ops, plan)) =
+            found.as_ref().and_then(|it| Some((&it.ops, placed.plan(&placed.task, &anchor, &it.ops)?)))
+        {
+            call.keep_first_plan(|first| {
+                if first == ops { Some(plan.clone()) } else { placed.plan(&placed.task, &anchor, first) }
+            });
             best.offer(plan)?;
         }
         ended?;

@@ -16,6 +16,7 @@ use crate::solve::search::{Finding, Scored};
 use crate::solve::task::{Op, Task};
 use crate::solve::transform::{Anchor, Weighing};
 use crate::solve::tuning;
+use std::time::Instant;
 
 pub(super) struct Repairer<'a, 'c> {
     call: &'a mut Call<'c>,
@@ -28,6 +29,8 @@ pub(super) struct Repairer<'a, 'c> {
     pub(super) has_jobs: Option<bool>,
     /// Whether it is proved that no plan is better, idle steps aside.
     pub(super) is_best: bool,
+    /// If the options ask for it.
+    pub(super) first_ops: Option<(Instant, Vec<Op>)>,
 }
 
 impl<'a, 'c> Repairer<'a, 'c> {
@@ -36,7 +39,7 @@ impl<'a, 'c> Repairer<'a, 'c> {
         (placed, view): (&'a Placed<'a>, TaskView<'a>),
         (mending, anchor): (Mending<'a>, Anchor<'a>),
     ) -> Self {
-        Self { call, placed, view, mending, anchor, best: None, has_jobs: None, is_best: false }
+        Self { call, placed, view, mending, anchor, best: None, has_jobs: None, is_best: false, first_ops: None }
     }
 
     /// Says whether the operators are a plan, and the best so far once their idle steps are gone.
@@ -52,6 +55,9 @@ impl<'a, 'c> Repairer<'a, 'c> {
         let Some(plan) = plan.filter(|it| self.best.as_ref().is_none_or(|best| it.score.beats(best.score))) else {
             return false;
         };
+        if self.call.options.keeps_first_plan {
+            self.first_ops.get_or_insert_with(|| (Instant::now(), plan.ops.clone()));
+        }
         (self.best, self.call.statistics.search) = (Some(plan), finder.or(self.call.statistics.search));
         true
     }
@@ -140,6 +146,7 @@ impl<'a, 'c> Repairer<'a, 'c> {
             run.seed = run.seed.wrapping_add(effort.round);
             reinsert(self.view, (self.anchor, start), (work, effort.factor), run)
         })?;
+        self.first_ops = self.first_ops.take().or(self.call.first_ops.take());
         let before = self.best.as_ref().map_or(Score::WORST, |best| best.score);
         let is_best = found.as_ref().is_some_and(|found| self.offer(&found.ops, Some("reinsertion")));
         // A plan that it has left as it was speaks for it too, where other searches would be slow to improve it.

@@ -33,7 +33,10 @@ impl Stage for Improve {
             .map(Found::from)
             .filter(|it| !found.minimal || job.prices.is_some() || distance(it) <= distance(&found));
         Ok(better
-            .map(|it| Found { minimal: found.minimal && distance(&it) <= distance(&found), ..it })
+            .map(|it| {
+                let stage = found.stage.filter(|_| it.solution.plan == found.solution.plan);
+                Found { minimal: found.minimal && distance(&it) <= distance(&found), stage, ..it }
+            })
             .unwrap_or(found))
     }
 }

@@ -12,17 +12,18 @@ use super::job::RepairMode::{self, Mend, Scratch};
 use super::job::{Attempt, Job};
 use crate::engine::planner::{Halt, Planner};
 use stage::Stage;
+use std::time::Instant;
 
-/// A stage, the results of those before it on which it runs, and the modes in which it does.
-type Row = (&'static dyn Stage, fn(&Attempt) -> bool, &'static [RepairMode]);
+/// A stage with its name, the results of those before it on which it runs, and the modes in which it does.
+type Row = (&'static str, &'static dyn Stage, fn(&Attempt) -> bool, &'static [RepairMode]);
 
 const STAGES: &[Row] = &[
-    (&keep::Keep, is_undecided, &[Mend, Scratch]),
-    (&mend_locally::MendLocally, is_undecided, &[Mend]),
-    (&mend_globally::MendGlobally, is_undecided, &[Mend]),
-    (&replan::Replan, is_undecided, &[Mend, Scratch]),
-    (&minimise_distance::MinimiseDistance, Attempt::is_ok, &[Mend]),
-    (&improve::Improve, Attempt::is_ok, &[Mend, Scratch]),
+    ("keep", &keep::Keep, is_undecided, &[Mend, Scratch]),
+    ("mend-locally", &mend_locally::MendLocally, is_undecided, &[Mend]),
+    ("mend-globally", &mend_globally::MendGlobally, is_undecided, &[Mend]),
+    ("replan", &replan::Replan, is_undecided, &[Mend, Scratch]),
+    ("minimise-distance", &minimise_distance::MinimiseDistance, Attempt::is_ok, &[Mend]),
+    ("improve", &improve::Improve, Attempt::is_ok, &[Mend, Scratch]),
 ];
 
 fn is_undecided(so_far: &Attempt) -> bool {
@@ -31,10 +32,20 @@ fn is_undecided(so_far: &Attempt) -> bool {
 
 pub(super) fn run(job: Job, planner: &mut Planner) -> Attempt {
     let mut so_far = Err(Halt::GaveUp("no plan was found".into()));
-    for (stage, runs_on, modes) in STAGES {
+    for (name, stage, runs_on, modes) in STAGES {
         if modes.contains(&job.mode) && runs_on(&so_far) {
             so_far = stage.run(job, planner, so_far);
+            book(job, name, &mut so_far);
         }
     }
     so_far
+}
+
+/// Notes which stage has answered, and when there first was a plan.
+fn book(job: Job, stage: &'static str, attempt: &mut Attempt) {
+    let Ok(found) = attempt else { return job.failed_stage.set(Some(stage)) };
+    found.stage.get_or_insert(stage);
+    if job.planning.keeps_first_plan {
+        job.statistics.borrow_mut().first_plan.get_or_insert_with(|| (Instant::now(), found.solution.plan.clone()));
+    }
 }

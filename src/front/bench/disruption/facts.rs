@@ -9,7 +9,7 @@ use fastrand::Rng;
 
 /// The control: a fact goes, or failing that a value changes, and the plan stays valid.
 pub(super) fn lose_unneeded(scene: &mut Scene, before: &Scene, rng: &mut Rng) -> Change {
-    let (needs, is_static) = (before.needs(|_| true), before.static_predicates());
+    let (needs, is_static) = (before.needs(), before.static_predicates());
     let unneeded = scene.problem.world.facts.iter().filter(|&atom| !needs.contains(&Need::Fact(atom.clone(), true)));
     let (fixed, changing): (Vec<_>, Vec<_>) = unneeded.cloned().partition(|atom| is_static[atom.predicate.index()]);
     let lose = |scene: &mut Scene, atom: &GroundAtom| Some(flip(scene, atom)).filter(|_| !scene.is_broken());
@@ -28,7 +28,7 @@ pub(super) fn lose_unneeded(scene: &mut Scene, before: &Scene, rng: &mut Rng) ->
 /// A fact that no action can restore goes. Facts of one argument come last, for they often stand for types.
 pub(super) fn lose_static(scene: &mut Scene, before: &Scene, rng: &mut Rng) -> Change {
     let is_static = before.static_predicates();
-    let needed = intact_facts(scene, &before.needs(|_| true)).into_iter();
+    let needed = intact_facts(scene, &before.needs()).into_iter();
     let lost = needed.filter(|atom| is_static[atom.predicate.index()] && scene.problem.world.facts.contains(atom));
     let (relations, properties) = lost.partition(|atom| atom.args.len() > 1);
     try_each(scene, relations, rng, flip_to_break)
@@ -38,7 +38,7 @@ pub(super) fn lose_static(scene: &mut Scene, before: &Scene, rng: &mut Rng) -> C
 
 /// An action from outside the plan undoes something that the plan counts on. If none can, a fact just changes.
 pub(super) fn break_link(scene: &mut Scene, before: &Scene, rng: &mut Rng) -> Change {
-    let (needs, is_static, model) = (before.needs(|_| true), before.static_predicates(), &before.problem.model);
+    let (needs, is_static, model) = (before.needs(), before.static_predicates(), &before.problem.model);
     let planned: HashSet<_> = scene.plan.steps().iter().filter_map(|it| GroundStep::resolve(model, it).ok()).collect();
     let mut intruders = walk::applicable(&scene.problem);
     intruders.retain(|step| !planned.contains(step));

@@ -1,67 +1,91 @@
-//! A new goal, drawn from a state a few random actions past the old one, so that it can be reached.
+//! Goals that are cancelled, or that give way to others of their kind.
 
-use super::scene::{ATTEMPTS, Change, Scene};
+use super::arrival::goal_facts;
+use super::scene::{Change, Scene, sample};
 use super::walk;
-use crate::base::Decimal;
-use crate::check::semantics::{Need, Scope, State};
-use crate::pddl::model::{Condition, GroundAtom, GroundFluent, Problem};
+use crate::base::{Decimal, HashSet, IndexSet};
+use crate::pddl::model::{Condition, GroundAtom, GroundFluent, Problem, Symbol};
 use fastrand::Rng;
 
-/// How many random actions are taken for each new goal.
-const STEPS_PER_GOAL: u32 = 3;
+/// How many walks are tried, and how many random actions each takes for a new goal.
+const WALKS: usize = 10;
+const STEPS_PER_GOAL: u32 = 4;
 
-pub(super) fn change(scene: &mut Scene, size: u32, rng: &mut Rng) -> Change {
-    let end = scene.after(scene.plan.steps().len()).problem;
-    for attempt in 0..ATTEMPTS {
-        // Where nothing can follow the plan, the walk sets out from an earlier point of it.
-        let start = (attempt >= ATTEMPTS / 2).then(|| scene.after(rng.usize(..=scene.plan.steps().len())).problem);
-        let mut target = start.unwrap_or_else(|| end.clone());
-        (0..size * STEPS_PER_GOAL).map_while(|_| walk::random_step(&mut target, rng)).for_each(drop);
-        let Some(added) = news(&end, &target, size as usize, rng) else { continue };
-        let (kept, dropped) = split_goal(&target);
-        let goal = format!("(and {} {})", kept.join(" "), added.join(" "));
-        scene.problem.set_goal(&goal).map_err(|_| "the new goal cannot be written")?;
-        let loss = if dropped.is_empty() { String::new() } else { format!(" and lost {}", dropped.join(" ")) };
-        return Ok(format!("the goal gained {}{loss}", added.join(" ")));
+/// Some work must be left.
+pub(super) fn cancel(scene: &mut Scene, count: u32, rng: &mut Rng) -> Change {
+    let open = Vec::from_iter(scene.goals().into_iter().filter(|(_, holds)| !holds).map(|(goal, _)| goal));
+    let cancelled = (open.len() > count as usize).then(|| sample(open, count, rng)).flatten();
+    let cancelled = cancelled.ok_or("too few goals are still open")?;
+    scene.problem.remove_goals(&cancelled).map_err(|_| "the goal cannot be written")?;
+    Ok(format!("the goal lost {}", cancelled.join(" ")))
+}
+
+/// Open goals get another last argument, as a parcel does another address.
+pub(super) fn redirect(scene: &mut Scene, origin: &Problem, count: u32, rng: &mut Rng) -> Change {
+    let (Problem { model, world, .. }, goals) = (&scene.problem, goal_facts(&scene.problem));
+    let is_static = scene.static_predicates();
+    let is_open =
+        |goal: &&GroundAtom| goal.args.len() > 1 && !is_static[goal.predicate.index()] && !world.facts.contains(*goal);
+    let old = sample(goals.iter().filter(is_open).collect(), count, rng).ok_or("too few goals are still open")?;
+    let mut redirected = |goal: &&GroundAtom| {
+        let known =
+            origin.world.facts.iter().chain(&world.facts).chain(&goals).filter(|it| it.predicate == goal.predicate);
+        let (place, mut new) = (goal.args.len() - 1, (*goal).clone());
+        let types = &model.objects[goal.args[place]].types;
+        let others =
+            known.map(|it| it.args[place]).filter(|it| !goal.args.contains(it) && model.objects[*it].types == *types);
+        new.args[place] = rng.choice(IndexSet::from_iter(others))?;
+        Some(model.spell_atom(&new))
+    };
+    let added = old.iter().map(&mut redirected).collect::<Option<Vec<_>>>().ok_or("a goal has no other argument")?;
+    let lost = Vec::from_iter(old.iter().map(|goal| model.spell_atom(goal)));
+    exchange(scene, &added, &lost)
+}
+
+/// The goal gains conditions of its own kinds from a state a few random actions past the plan's end, and loses those
+/// that are false there, if they are at most `most_lost`. Of several goals, some stay.
+pub(super) fn wander(scene: &mut Scene, count: u32, most_lost: u32, rng: &mut Rng) -> Change {
+    let end = scene.after(scene.plan.steps().len());
+    let goals = end.problem.goals().len();
+    for _ in 0..WALKS {
+        let mut target = end.clone();
+        for _ in 0..count * STEPS_PER_GOAL {
+            if walk::random_step(&mut target.problem, rng).is_none() {
+                break;
+            }
+            let lost = Vec::from_iter(target.goals().into_iter().filter(|(_, holds)| !holds).map(|(goal, _)| goal));
+            let may_lose = lost.len() <= most_lost as usize && (lost.len() < goals || goals == 1);
+            if may_lose && let Some(added) = sample(news(&end.problem, &target.problem), count, rng) {
+                return exchange(scene, &added, &lost);
+            }
+        }
     }
     Err("no other goal was found within reach")
 }
 
-/// Conditions that hold in `target` but not at the plan's `end`. Facts like those of the goal come first.
-fn news(end: &Problem, target: &Problem, count: usize, rng: &mut Rng) -> Option<Vec<String>> {
-    let (model, old) = (&end.model, &end.world);
-    let is_like_goal = |atom: &GroundAtom| {
-        conjuncts(&end.goal.condition)
-            .iter()
-            .any(|it| matches!(it, Condition::Atom(it) if it.predicate == atom.predicate))
-    };
-    let mut facts: Vec<&GroundAtom> = target.world.facts.iter().filter(|&atom| !old.facts.contains(atom)).collect();
-    rng.shuffle(&mut facts);
-    facts.sort_by_cached_key(|atom| !is_like_goal(atom));
-    let read = Scene { problem: end.clone(), plan: Default::default() }.needs(|_| true);
+fn exchange(scene: &mut Scene, added: &[String], lost: &[String]) -> Change {
+    let problem = &mut scene.problem;
+    problem.remove_goals(lost).and_then(|()| problem.add_goals(added)).map_err(|_| "the new goal cannot be written")?;
+    let loss = if lost.is_empty() { String::new() } else { format!(" and lost {}", lost.join(" ")) };
+    Ok(format!("the goal gained {}{loss}", added.join(" ")))
+}
+
+/// The conditions that hold in `target` but not at the plan's `end`, on the predicates and functions that the goal asks for.
+fn news(end: &Problem, target: &Problem) -> Vec<String> {
+    let (model, old, mut wanted) = (&end.model, &end.world, HashSet::default());
+    end.goal.condition.walk(true, &mut |part, is_positive| match part {
+        Condition::Atom(atom) if is_positive => _ = wanted.insert(Symbol::Predicate(atom.predicate)),
+        Condition::Compare(_) => part.each_read(&mut |symbol, _| _ = wanted.insert(symbol)),
+        _ => {}
+    });
+    let is_new = |atom: &&GroundAtom| wanted.contains(&Symbol::Predicate(atom.predicate)) && !old.facts.contains(*atom);
     let bound = |(fluent, &value): (&GroundFluent, &f64)| {
-        let was =
-            *old.values.get(fluent).filter(|&&was| was != value && read.contains(&Need::Value(fluent.clone())))?;
+        let was = *old
+            .values
+            .get(fluent)
+            .filter(|&&was| was != value && wanted.contains(&Symbol::Function(fluent.function)))?;
         Some(format!("({} {} {})", if value > was { ">=" } else { "<=" }, model.spell_fluent(fluent), Decimal(value)))
     };
-    let mut bounds: Vec<String> = target.world.values.iter().filter_map(bound).collect();
-    rng.shuffle(&mut bounds);
-    let news: Vec<String> = facts.into_iter().map(|atom| model.spell_atom(atom)).chain(bounds).take(count).collect();
-    (news.len() == count).then_some(news)
-}
-
-/// The parts of the goal that hold, and those that do not.
-fn split_goal(problem: &Problem) -> (Vec<String>, Vec<String>) {
-    let (state, variables) = (State::new(&problem.model, &problem.world), &problem.goal.variables);
-    let parts = conjuncts(&problem.goal.condition).into_iter();
-    let (kept, dropped) = parts.partition(|part| state.holds(part, &Scope::new(variables, &[])));
-    let spell = |parts: Vec<_>| parts.into_iter().map(|it| problem.model.spell_condition(it, variables, &[])).collect();
-    (spell(kept), spell(dropped))
-}
-
-fn conjuncts(condition: &Condition) -> Vec<&Condition> {
-    match condition {
-        Condition::And(parts) => parts.iter().flat_map(conjuncts).collect(),
-        other => vec![other],
-    }
+    let facts = target.world.facts.iter().filter(is_new).map(|atom| model.spell_atom(atom));
+    facts.chain(target.world.values.iter().filter_map(bound)).collect()
 }

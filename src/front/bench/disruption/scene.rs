@@ -1,7 +1,8 @@
 //! A plan under way: the world as it is, and the steps that remain.
 
 use crate::base::{Budget, IndexSet};
-use crate::check::semantics::{LinkRole, Need};
+use crate::check::causal::resources;
+use crate::check::semantics::{Need, Scope, State};
 use crate::check::validate::{Actor, Mode, replay};
 use crate::pddl::model::{self, GroundChange, Problem, World};
 use crate::pddl::plan::{Plan, Step};
@@ -73,11 +74,24 @@ impl Scene {
         world.timed.iter_mut().for_each(|timed| timed.time = tidy(timed.time - time));
     }
 
-    /// What the plan needs of the world as it is now, in the roles that `wanted` accepts.
-    pub(super) fn needs(&self, wanted: impl Fn(LinkRole) -> bool) -> IndexSet<Need> {
+    /// What the plan needs of the world as it is now.
+    pub(super) fn needs(&self) -> IndexSet<Need> {
         let Ok(causal) = self.problem.explain(&self.plan) else { return IndexSet::default() };
-        let from_now = causal.links().iter().filter(|link| link.from.actor == Actor::Init && wanted(link.role));
+        let from_now = causal.links().iter().filter(|link| link.from.actor == Actor::Init);
         from_now.map(|link| link.need.need.clone()).collect()
+    }
+
+    /// The single goals, each with whether it holds now.
+    pub(super) fn goals(&self) -> Vec<(String, bool)> {
+        let (state, variables) = (State::new(&self.problem.model, &self.problem.world), &self.problem.goal.variables);
+        let holds = self.problem.goal_parts().into_iter().map(|part| state.holds(&part, &Scope::new(variables, &[])));
+        self.problem.goals().into_iter().zip(holds).collect()
+    }
+
+    /// Those that do the work of the plan, such as vehicles and machines.
+    pub(super) fn resources(&self) -> IndexSet<&str> {
+        let [by_step] = resources(&self.problem, [&self.plan]);
+        by_step.into_iter().flatten().collect()
     }
 
     /// For each predicate, whether no action changes it.
@@ -107,6 +121,19 @@ pub(super) fn try_each<T>(
         *scene = changed;
         Some(words)
     })
+}
+
+/// So many of the items, or `None` if there are fewer.
+pub(super) fn sample<T>(mut items: Vec<T>, count: u32, rng: &mut Rng) -> Option<Vec<T>> {
+    rng.shuffle(&mut items);
+    items.truncate(count as usize);
+    (items.len() == count as usize).then_some(items)
+}
+
+/// `stem`, or with the least number that makes it new.
+pub(super) fn fresh_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}-{number}")));
+    names.into_iter().find(|name| !is_taken(name)).unwrap_or_default()
 }
 
 /// Rounds off binary noise.

@@ -44,7 +44,7 @@ pub(in crate::front::bench) fn world_after(problem: &Problem, step: &GroundStep)
 }
 
 /// The least duration that a durative step may have, or its bound from above if there is no other.
-pub(super) fn duration(state: &State, step: &GroundStep) -> Option<f64> {
+fn duration(state: &State, step: &GroundStep) -> Option<f64> {
     let bounds = &state.model.actions[step.action].durative.as_ref()?.duration;
     let lower = bounds.iter().find(|bound| !matches!(bound.comparator, Comparator::Less | Comparator::AtMost));
     state.evaluate(&lower.or(bounds.first())?.value, &step.scope(state.model, None))

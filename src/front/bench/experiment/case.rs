@@ -1,5 +1,6 @@
 //! The names of disruptions: what happens, how much of it, and when.
 
+use super::Mode;
 use crate::front::bench::word;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
@@ -17,9 +18,34 @@ pub(crate) enum Kind {
     ChangedGoal,
     LostResource,
     Delay,
+    NewGoal,
+    CancelledGoal,
+    SlowedResource,
+    MovedWindow,
+    Slip,
+    Fatal,
     /// The suite brought its own disturbed problem and old plan.
     #[value(skip)]
     Given,
+}
+
+impl Kind {
+    pub(crate) fn is_in_percent(self) -> bool {
+        matches!(self, Self::Delay | Self::SlowedResource | Self::MovedWindow)
+    }
+
+    fn default_sizes(self, mode: Mode) -> &'static [u32] {
+        match self {
+            // Putting the step back is all that a repair has to do.
+            Self::Slip if mode != Mode::Episodes => &[],
+            Self::Harmless | Self::Slip | Self::Fatal | Self::Given => &[1],
+            Self::BrokenLink | Self::LostFact | Self::FailedAction | Self::ChangedGoal | Self::CancelledGoal => &[1, 3],
+            Self::LostResource => &[1, 2],
+            Self::Drift | Self::NewGoal => &[1, 3, 10],
+            Self::Delay | Self::MovedWindow => &[10, 25],
+            Self::SlowedResource => &[25, 100],
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ValueEnum)]
@@ -42,7 +68,7 @@ impl Phase {
     }
 }
 
-/// Written `drift:5`. The size counts changes, except that a delay's is a percentage.
+/// Written `drift:5`. The size counts changes, or is a percentage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub(crate) struct Disruption {
@@ -54,13 +80,12 @@ impl Disruption {
     const MAX_SIZE: u32 = 1000;
 
     fn usual(kind: Kind) -> Self {
-        Self { kind, size: if kind == Kind::Delay { 25 } else { 1 } }
+        Self { kind, size: if kind.is_in_percent() { 25 } else { 1 } }
     }
 
-    /// Every kind, and drifts of three sizes.
-    pub(super) fn defaults() -> Vec<Self> {
-        let longer_drifts = [3, 10].map(|size| Self { kind: Kind::Drift, size });
-        Kind::value_variants().iter().copied().map(Self::usual).chain(longer_drifts).collect()
+    pub(super) fn defaults(mode: Mode) -> Vec<Self> {
+        let sized = |&kind: &Kind| kind.default_sizes(mode).iter().map(move |&size| Self { kind, size });
+        Kind::value_variants().iter().flat_map(sized).collect()
     }
 }
 
@@ -69,7 +94,7 @@ impl FromStr for Disruption {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (name, size) = text.split_once(':').map_or((text, None), |(name, size)| (name, Some(size)));
-        let kind = Kind::from_str(name, true).map_err(|_| {
+        let kind = Kind::from_str(name.trim(), true).map_err(|_| {
             let known: Vec<_> = Kind::value_variants().iter().map(word).collect();
             format!("there is no disruption `{name}`; there are {}", known.join(", "))
         })?;

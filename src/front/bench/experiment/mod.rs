@@ -2,13 +2,20 @@
 
 mod case;
 mod competitor;
+mod extension;
+mod method;
 mod options;
+mod outside;
 mod suite;
+mod version_1;
 
 pub(crate) use case::{Case, Disruption, Kind, Phase};
-pub(crate) use competitor::{Competitor, OutsidePlanner, Trigger};
-pub(crate) use options::Options;
+pub(crate) use competitor::Competitor;
+pub(crate) use method::{Aim, Approach, Method};
+pub(crate) use options::{Colouring, Options, Presentation};
+pub(crate) use outside::{OutsidePlanner, pattern};
 pub(crate) use suite::{Hashes, Inputs, Task};
+pub(crate) use version_1::upgrade;
 
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
@@ -71,6 +78,8 @@ pub(crate) struct Experiment {
     pub(crate) disruptions: Vec<Disruption>,
     pub(crate) phases: Vec<Phase>,
     pub(crate) repeats: u32,
+    /// How often a short run is timed.
+    pub(crate) timings: u16,
     pub(crate) methods: Vec<Competitor>,
     pub(crate) tasks: Vec<Task>,
 }
@@ -81,21 +90,5 @@ impl Experiment {
         let timed = self.disruptions.iter().flat_map(|&disruption| self.phases.iter().map(move |&it| (disruption, it)));
         let repeated = |(disruption, phase)| (1..=self.repeats).map(move |repeat| Case { disruption, phase, repeat });
         timed.flat_map(repeated).collect()
-    }
-
-    /// The first thing in which another experiment differs. Inputs count by their contents, so a suite may move.
-    pub(crate) fn difference(&self, other: &Self) -> Option<String> {
-        let settings = |of: &Self| {
-            serde_json::to_value(Self { tasks: Vec::new(), replan: String::new(), ..of.clone() }).unwrap_or_default()
-        };
-        let (ours, theirs) = (settings(self), settings(other));
-        if let Some((name, value)) = ours.as_object()?.iter().find(|(name, value)| theirs[name] != **value) {
-            return Some(format!("`{name}` is {value} there and {} here", theirs[name]));
-        }
-        if self.tasks.len() != other.tasks.len() {
-            return Some(format!("the number of tasks is {} there and {} here", self.tasks.len(), other.tasks.len()));
-        }
-        let (_, changed) = self.tasks.iter().zip(&other.tasks).find(|(ours, theirs)| !ours.is_same(theirs))?;
-        Some(format!("the task `{}/{}` is new or its files have changed", changed.domain, changed.problem))
     }
 }

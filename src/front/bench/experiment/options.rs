@@ -1,14 +1,15 @@
 //! An experiment as the user states it, in flags, in a TOML file, or in both.
 
-use super::{Clock, Competitor, Disruption, Experiment, Limits, Mode, OutsidePlanner, Phase, Trigger, suite};
+use super::{Clock, Disruption, Experiment, Limits, Mode, OutsidePlanner, Phase, competitor, suite};
 use crate::base::{Budget, Diagnostic, Error, ErrorKind, Span, bail};
-use crate::engine::planner::Search;
-use crate::front::bench::{FORMAT_VERSION, PROGRAM_VERSION, counted, files, word};
+use crate::front::bench::{FORMAT_VERSION, PROGRAM_VERSION, counted, files};
 use clap::ValueEnum;
 use std::num::{NonZeroU16, NonZeroU32, NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
 const MAX_EXPERIMENT_BYTES: u64 = 4 << 20;
+const DEFAULT_LIMITS: Limits =
+    Limits { seed: 0, clock: Clock::Wall, time_limit: 10.0, memory_limit: 2048, work_limit: None, threads: 1 };
 
 #[derive(clap::Args, serde::Deserialize, Clone, Debug, Default, PartialEq)]
 #[serde(default, deny_unknown_fields)]
@@ -19,13 +20,17 @@ pub(crate) struct Options {
     /// What to measure [default: repair]
     #[arg(long, help_heading = "Experiment")]
     mode: Option<Mode>,
-    #[arg(long, help = methods_help(), value_name = "NAMES", value_delimiter = ',', help_heading = "Experiment")]
+    /// Of repair, balanced, min-distance, steered, scratch, dstar-lite and the searches of `solve`; for episodes, the
+    /// monitor's triggers. NAME=METHOD OPTIONS defines another, as in 'near=repair --max-distance 4' [default: all but the searches]
+    #[arg(long, value_name = "METHODS", value_delimiter = ',', help_heading = "Experiment")]
     methods: Option<Vec<String>>,
-    /// An outside planner, with {domain}, {problem}, {plan} and perhaps {old_plan} in its command
-    #[arg(long = "planner", value_name = "NAME=COMMAND", help_heading = "Experiment")]
+    /// An outside planner, with {domain}, {problem}, {plan} and perhaps {old_plan} in its command. These need at most
+    /// the path of their program: fast-downward, lama, enhsp, lpg, lpg-anytime, lpg-adapt, kairos, kairos-anytime
+    #[arg(long = "planner", value_name = "NAME[:PRESET][=COMMAND]", help_heading = "Experiment")]
     planners: Vec<OutsidePlanner>,
-    /// Of harmless, broken-link, lost-fact, failed-action, drift, changed-goal, lost-resource and delay, each with
-    /// an optional size as in drift:5 [default: all]
+    /// Of harmless, new-goal, changed-goal, cancelled-goal, lost-resource, slowed-resource, moved-window, delay,
+    /// failed-action, slip, lost-fact, broken-link, drift and fatal, each with an optional size as in drift:5
+    /// [default: all, at several sizes]
     #[arg(long, value_name = "KINDS", value_delimiter = ',', help_heading = "Experiment")]
     disruptions: Option<Vec<Disruption>>,
     /// When in the plan they strike [default: all]
@@ -34,6 +39,9 @@ pub(crate) struct Options {
     /// How often to draw each disruption [default: 1]
     #[arg(long, value_name = "N", help_heading = "Experiment")]
     repeats: Option<NonZeroU16>,
+    /// How often to time a compared run that takes under 5 ms; the median counts [default: 3]
+    #[arg(long, value_name = "N", help_heading = "Experiment")]
+    timings: Option<NonZeroU16>,
     /// Keep the tasks whose DOMAIN/PROBLEM contains one of these
     #[arg(long, value_name = "TEXTS", value_delimiter = ',', help_heading = "Experiment")]
     only: Option<Vec<String>>,
@@ -58,9 +66,33 @@ pub(crate) struct Options {
     /// Threads for each run [default: 1]
     #[arg(long, value_name = "N", help_heading = "Limits")]
     threads: Option<NonZeroU16>,
+    /// The method that the others are compared with [default: scratch, or else the last]
+    #[arg(long, value_name = "METHOD", help_heading = "Report")]
+    baseline: Option<String>,
+    /// What the colours of a scatter plot stand for [default: domain]
+    #[arg(long, value_name = "WHAT", help_heading = "Report")]
+    colour: Option<Colouring>,
+    /// A CSV file with the columns `problem` and `best`, for the quality score
+    #[arg(long, value_name = "FILE", help_heading = "Report")]
+    best_known: Option<PathBuf>,
     /// Its flag is that of every command.
     #[arg(skip)]
     pub(crate) lenient: bool,
+}
+
+/// How the report is drawn. It is no part of the experiment.
+#[derive(Default, PartialEq)]
+pub(crate) struct Presentation {
+    pub(crate) baseline: Option<String>,
+    pub(crate) colour: Option<Colouring>,
+    pub(crate) best_known: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Colouring {
+    Domain,
+    Disruption,
 }
 
 impl Options {
@@ -68,18 +100,21 @@ impl Options {
         *self == Self::default()
     }
 
-    /// Reads the experiment file, if there is one, and finds the tasks outside `out`. Also returns warnings.
-    pub(crate) fn resolve(self, out: &Path) -> Result<(Experiment, Vec<Diagnostic>), Error> {
+    pub(crate) fn take_presentation(&mut self) -> Presentation {
+        Presentation { baseline: self.baseline.take(), colour: self.colour.take(), best_known: self.best_known.take() }
+    }
+
+    /// Reads the experiment file, if there is one.
+    pub(crate) fn with_file(self) -> Result<Self, Error> {
         let flags = self.anchored(&files::absolute(Path::new("."))?)?;
         let is_file = |path: &PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
-        let options = match &flags.suites[..] {
-            [file] if is_file(file) => Self::read(file)?.overridden_by(flags),
+        match &flags.suites[..] {
+            [file] if is_file(file) => Ok(Self::read(file)?.overridden_by(flags)),
             several if several.iter().any(is_file) => {
                 bail!(InvalidValue, "an experiment file stands alone: list the suites in its `suites`");
             }
-            _ => flags,
-        };
-        options.experiment(out)
+            _ => Ok(flags),
+        }
     }
 
     fn read(path: &Path) -> Result<Self, Error> {
@@ -100,7 +135,8 @@ impl Options {
             .into_iter()
             .map(|planner| planner.anchored(&canonical).map_err(|cause| Error::input(ErrorKind::InvalidValue, cause)));
         let suites = self.suites.iter().map(|suite| files::absolute(&here.join(suite)));
-        Ok(Self { planners: planners.collect::<Result<_, _>>()?, suites: suites.collect::<Result<_, _>>()?, ..self })
+        let (planners, suites) = (planners.collect::<Result<_, _>>()?, suites.collect::<Result<_, _>>()?);
+        Ok(Self { planners, suites, best_known: self.best_known.map(|file| here.join(file)), ..self })
     }
 
     fn overridden_by(self, flags: Self) -> Self {
@@ -112,6 +148,10 @@ impl Options {
             disruptions: flags.disruptions.or(self.disruptions),
             phases: flags.phases.or(self.phases),
             repeats: flags.repeats.or(self.repeats),
+            timings: flags.timings.or(self.timings),
+            baseline: flags.baseline.or(self.baseline),
+            colour: flags.colour.or(self.colour),
+            best_known: flags.best_known.or(self.best_known),
             only: flags.only.or(self.only),
             per_domain: flags.per_domain.or(self.per_domain),
             seed: flags.seed.or(self.seed),
@@ -124,95 +164,63 @@ impl Options {
         }
     }
 
-    fn experiment(self, out: &Path) -> Result<(Experiment, Vec<Diagnostic>), Error> {
-        let mode = self.mode.unwrap_or(Mode::Repair);
-        let (limits, methods) = (self.limits()?, self.methods(mode)?);
-        let (tasks, mut warnings) = suite::gather(&self.suites, &self.only.unwrap_or_default(), self.per_domain, out)?;
+    /// Finds the tasks outside `out`. Also returns warnings.
+    ///
+    /// The lists that are left out are those of the `earlier` experiment in that folder. With no suite, all else is too.
+    pub(crate) fn experiment(
+        self,
+        out: &Path,
+        earlier: Option<&Experiment>,
+    ) -> Result<(Experiment, Vec<Diagnostic>), Error> {
+        let base = earlier.filter(|_| self.suites.is_empty());
+        let mode = self.mode.or(base.map(|it| it.mode)).unwrap_or(Mode::Repair);
+        let limits = self.limits(base.map_or(DEFAULT_LIMITS, |it| it.limits))?;
+        let known = earlier.map_or(&[][..], |it| &it.methods);
+        let methods = competitor::line_up(mode, self.methods.as_deref(), &self.planners, known)?;
+        let (tasks, mut warnings) = match base {
+            Some(_) if self.only.is_some() || self.per_domain.is_some() => {
+                bail!(InvalidValue, "--only and --per-domain choose among the tasks of a suite, and none is named");
+            }
+            Some(_) => Default::default(),
+            None => suite::gather(&self.suites, &self.only.unwrap_or_default(), self.per_domain, out)?,
+        };
         let given = tasks.iter().filter(|task| task.files.old_plan.is_some()).count();
         if mode == Mode::Episodes && given > 0 {
             let fault = format!("episodes ignore the old plan that is listed for {}", counted(given, "task"));
             warnings.push(Diagnostic::warning(fault).with_help("each problem is solved and then disrupted"));
         }
+        let disruptions = self.disruptions.or_else(|| Some(earlier?.disruptions.clone()));
+        let phases = self.phases.or_else(|| Some(earlier?.phases.clone()));
         let experiment = Experiment {
             version: FORMAT_VERSION,
             replan: PROGRAM_VERSION.into(),
             mode,
             limits,
-            lenient: self.lenient,
-            disruptions: as_set("disruptions", self.disruptions.unwrap_or_else(Disruption::defaults))?,
-            phases: as_set("phases", self.phases.unwrap_or_else(|| Phase::value_variants().into()))?,
+            lenient: self.lenient || base.is_some_and(|it| it.lenient),
+            disruptions: as_set("disruptions", disruptions.unwrap_or_else(|| Disruption::defaults(mode)))?,
+            phases: as_set("phases", phases.unwrap_or_else(|| Phase::value_variants().into()))?,
             repeats: self.repeats.map_or(1, |count| count.get().into()),
+            timings: self.timings.map(NonZeroU16::get).or(earlier.map(|it| it.timings)).unwrap_or(3),
             methods,
             tasks,
         };
         Ok((experiment, warnings))
     }
 
-    fn limits(&self) -> Result<Limits, Error> {
-        let time_limit = self.time_limit.unwrap_or(10.0);
+    fn limits(&self, usual: Limits) -> Result<Limits, Error> {
+        let time_limit = self.time_limit.unwrap_or(usual.time_limit);
         if !(0.001..=1e7).contains(&time_limit) {
             bail!(InvalidValue, "the time limit must be 0.001 to 10000000 seconds, not {time_limit}");
         }
         Ok(Limits {
-            seed: self.seed.unwrap_or(0),
-            clock: self.clock.unwrap_or_default(),
+            seed: self.seed.unwrap_or(usual.seed),
+            clock: self.clock.unwrap_or(usual.clock),
             time_limit,
-            memory_limit: self.memory_limit.map_or(2048, |megabytes| megabytes.get().into()),
-            work_limit: self.work_limit.map(NonZeroU64::get),
-            threads: self.threads.map_or(1, |count| count.get().into()),
+            memory_limit: self.memory_limit.map_or(usual.memory_limit, |megabytes| megabytes.get().into()),
+            work_limit: self.work_limit.map(NonZeroU64::get).or(usual.work_limit),
+            threads: self.threads.map_or(usual.threads, |count| count.get().into()),
         })
     }
-
-    /// Ours as chosen, then every outside planner.
-    fn methods(&self, mode: Mode) -> Result<Vec<Competitor>, Error> {
-        let mut known = match mode {
-            Mode::Repair => {
-                vec![Competitor::Repair, Competitor::MinDistance, Competitor::Scratch, Competitor::DstarLite]
-            }
-            Mode::Solve => vec![Competitor::Scratch],
-            Mode::Episodes => Trigger::value_variants().iter().copied().map(Competitor::Trigger).collect(),
-        };
-        for planner in &self.planners {
-            let fault = match mode {
-                Mode::Episodes => "outside planners cannot run episodes",
-                Mode::Solve if planner.mentions("old_plan") => "there is no `{old_plan}` in the mode `solve`",
-                _ if known.iter().any(|it| it.name().eq_ignore_ascii_case(&planner.name)) => "its name is taken",
-                _ => {
-                    known.push(Competitor::Outside(planner.clone()));
-                    continue;
-                }
-            };
-            bail!(InvalidValue, "cannot use the planner `{}`: {fault}", planner.name);
-        }
-        let Some(chosen) = &self.methods else { return Ok(known) };
-        // A search runs only if it is chosen, and yields its name to a method or a planner that has it.
-        let is_free =
-            |name: &&str| mode != Mode::Episodes && !known.iter().any(|it| it.name().eq_ignore_ascii_case(name));
-        let searches: Vec<_> = search_names().filter(is_free).map(|name| Competitor::Search(name.into())).collect();
-        let ours = known.len() - self.planners.len();
-        known.splice(ours..ours, searches);
-        let names: Vec<String> = known.iter().map(Competitor::name).collect();
-        if let Some(unknown) = chosen.iter().find(|name| !names.contains(name)) {
-            let fault = format!("there is no method `{unknown}` in the mode `{}`", word(&mode));
-            return Err(Diagnostic::error(ErrorKind::UnknownName, fault)
-                .with_help(format!("there are {}", names.join(", ")))
-                .into());
-        }
-        known.retain(|method| matches!(method, Competitor::Outside(_)) || chosen.contains(&method.name()));
-        if known.is_empty() { Err(Error::input(ErrorKind::InvalidValue, "`methods` is empty")) } else { Ok(known) }
-    }
-}
-
-fn search_names() -> impl Iterator<Item = &'static str> {
-    Search::ALL.iter().map(|search| search.name())
-}
-
-fn methods_help() -> String {
-    let searches = search_names().collect::<Vec<_>>().join(", ");
-    format!(
-        "Of repair, min-distance, scratch and dstar-lite; for episodes, the monitor's triggers [default: all]. \
-         The name of a search plans from scratch with that search alone: {searches}"
-    )
 }
 
 fn as_set<T: Ord>(name: &str, mut items: Vec<T>) -> Result<Vec<T>, Error> {

@@ -1,26 +1,37 @@
-//! What the rows say: a summary for the terminal, CSV, JSON Lines and one HTML page.
+//! What the rows say: a summary for the terminal, one HTML page, and a file for each figure and table.
 
-mod comparison;
-mod coverage;
-mod episodes;
+mod best_known;
+mod breakdown;
 mod export;
+mod latex;
 mod page;
+mod pair;
 mod plot;
 mod results;
+mod scores;
 mod statistics;
 mod table;
+mod tables;
+mod version_1;
 
-use super::experiment::{Clock, Experiment, Mode};
-use super::row::Row;
-use super::store::{Store, write_rows};
+use super::experiment::{Clock, Colouring, Competitor, Experiment, Mode, Presentation};
+use super::store::Store;
 use super::{FORMAT_VERSION, counted, files};
-use crate::base::Error;
+use crate::base::{Diagnostic, Error, ErrorKind};
+use best_known::BestKnown;
 use results::Results;
 use std::collections::BTreeSet;
 use std::fmt;
 use table::Table;
 
 pub(crate) const PAGE: &str = "report.html";
+
+/// A presentation that fits its experiment.
+pub(crate) struct Report {
+    baseline: Option<String>,
+    colour: Colouring,
+    best_known: BestKnown,
+}
 
 #[derive(serde::Serialize)]
 pub(crate) struct Summary {
@@ -42,46 +53,53 @@ struct Unfinished {
     half_run_cases: usize,
 }
 
-/// Writes the report's files into the experiment's folder.
-pub(crate) fn write(store: &Store) -> Result<Summary, Error> {
-    let (rows, experiment) = (store.rows()?, &store.experiment);
-    write_rows(&store.folder.join("results.jsonl"), &rows)?;
-    files::write_with(&store.folder.join("results.csv"), |out| export::csv(&rows, experiment.mode, out))?;
-    let results = Results::new(experiment, &rows);
-    let (runs_left, half_run_cases) = (results.runs_left(), results.half_run);
-    let summary = Summary {
-        version: FORMAT_VERSION,
-        mode: experiment.mode,
-        tasks: experiment.tasks.len(),
-        rows: rows.len(),
-        unfinished: (runs_left > 0).then_some(Unfinished { runs_left, half_run_cases }),
-        setting: setting(experiment, &rows),
-        tables: tables(&results).into_iter().filter(|table| !table.rows.is_empty()).collect(),
-    };
-    let (notice, figures) = (summary.unfinished.as_ref().map(ToString::to_string), plot::figures(&results)?);
-    let page = page::render(&summary.extent(), notice, &summary.setting, &summary.tables, &figures);
-    files::write(&store.folder.join(PAGE), &page)?;
-    Ok(summary)
-}
-
-fn tables(results: &Results) -> Vec<Table> {
-    let mut tables = vec![coverage::outcomes(results)];
-    match results.experiment.mode {
-        Mode::Solve => tables.push(comparison::overall(results)),
-        Mode::Repair => {
-            tables.extend([coverage::by_disruption(results), comparison::overall(results)]);
-            tables.extend(comparison::breakdowns(results));
-            tables.extend(comparison::worst_cases(results));
+impl Report {
+    /// Finds faults before any time is spent on runs. The experiments are the parts of one. Also returns warnings.
+    pub(crate) fn new(wishes: Presentation, parts: &[&Experiment]) -> Result<(Self, Vec<Diagnostic>), Error> {
+        let names = BTreeSet::from_iter(parts.iter().flat_map(|it| &it.methods).map(Competitor::name));
+        if let Some(unknown) = wishes.baseline.as_ref().filter(|name| !names.contains(name.as_str())) {
+            let fault = Diagnostic::error(
+                ErrorKind::UnknownName,
+                format!("the baseline `{unknown}` is no method of the experiment"),
+            );
+            return Err(fault.with_help(format!("there are {}", Vec::from_iter(names).join(", "))).into());
         }
-        Mode::Episodes => tables.extend([episodes::by_trigger(results), coverage::by_disruption(results)]),
+        let tasks = parts.iter().flat_map(|it| &it.tasks);
+        let (best_known, warnings) =
+            wishes.best_known.map(|path| BestKnown::read(&path, tasks)).transpose()?.unwrap_or_default();
+        Ok((
+            Self { baseline: wishes.baseline, colour: wishes.colour.unwrap_or(Colouring::Domain), best_known },
+            warnings,
+        ))
     }
-    tables.extend([coverage::by_domain(results), coverage::faults(results)]);
-    tables
+
+    /// Writes the report's files into the experiment's folder.
+    pub(crate) fn write(&self, store: &Store) -> Result<Summary, Error> {
+        let ((mut rows, programs), experiment) = (store.records()?, &store.experiment);
+        export::rows(store, &rows)?;
+        version_1::fill_in_spent(store, &mut rows);
+        let results = Results::new(experiment, &rows, self.baseline.as_deref(), &self.best_known);
+        let (runs_left, half_run_cases) = (results.runs_left(), results.half_run);
+        let summary = Summary {
+            version: FORMAT_VERSION,
+            mode: experiment.mode,
+            tasks: experiment.tasks.len(),
+            rows: rows.len(),
+            unfinished: (runs_left > 0).then_some(Unfinished { runs_left, half_run_cases }),
+            setting: setting(experiment, programs) + version_1::caveat(&rows),
+            tables: tables::all(&results),
+        };
+        let (notice, figures) =
+            (summary.unfinished.as_ref().map(ToString::to_string), plot::figures(&results, self.colour)?);
+        export::figures_and_tables(&store.folder, &figures, &summary.tables)?;
+        let page = page::render(&summary.extent(), notice, &summary.setting, &summary.tables, &figures);
+        files::write(&store.folder.join(PAGE), &page)?;
+        Ok(summary)
+    }
 }
 
-fn setting(Experiment { limits, replan, .. }: &Experiment, rows: &[Row]) -> String {
-    let versions: BTreeSet<&str> = rows.iter().map(|row| row.replan.as_str()).collect();
-    let replan = if versions.is_empty() { replan.clone() } else { Vec::from_iter(versions).join(" and ") };
+fn setting(Experiment { limits, replan, .. }: &Experiment, programs: BTreeSet<String>) -> String {
+    let replan = if programs.is_empty() { replan.clone() } else { Vec::from_iter(programs).join(" and ") };
     let clock = if limits.clock == Clock::Cpu { "processor" } else { "wall-clock" };
     let work = limits.work_limit.map(|units| format!(", {units} units of work a search")).unwrap_or_default();
     let threads = counted(limits.threads, "thread");

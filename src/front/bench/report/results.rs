@@ -1,7 +1,8 @@
 //! The rows, grouped into the contests in which the methods meet.
 
-use crate::front::bench::experiment::{Competitor, Experiment};
-use crate::front::bench::row::{Key, Measure, Row, Stage, Status, rows_of};
+use super::best_known::BestKnown;
+use crate::front::bench::experiment::{Competitor, Experiment, Method, Mode};
+use crate::front::bench::row::{Key, Measure, Record, Stage, Status, rows_of};
 use crate::front::bench::run::Agenda;
 use crate::front::bench::store::{Ending, Finished};
 use std::collections::BTreeMap;
@@ -9,21 +10,34 @@ use std::collections::BTreeMap;
 pub(super) struct Results<'a> {
     pub(super) experiment: &'a Experiment,
     /// Sorted by key.
-    pub(super) rows: &'a [Row],
+    pub(super) rows: &'a [Record],
     /// Those that every method has answered, sorted by task.
     pub(super) contests: Vec<Contest<'a>>,
+    /// Those that the main figures are about. An old plan that still works flatters any method that reads it, so in
+    /// the mode `repair` these are the cases with a broken plan.
+    pub(super) headline: Vec<Contest<'a>>,
     /// Those that applied somewhere, in the experiment's order.
-    pub(super) methods: Vec<String>,
+    pub(super) methods: Vec<&'a str>,
+    /// What the others are compared with.
+    pub(super) baseline: &'a str,
+    pub(super) best_known: &'a BestKnown,
     /// How many cases only some of the methods have answered.
     pub(super) half_run: usize,
 }
 
 /// The methods' answers to one case, or to one task as it stands.
 #[derive(Clone, Copy)]
-pub(super) struct Contest<'a>(&'a [Row]);
+pub(super) struct Contest<'a>(&'a [Record]);
+
+pub(super) type Groups<'a> = Vec<(String, Vec<Contest<'a>>)>;
 
 impl<'a> Results<'a> {
-    pub(super) fn new(experiment: &'a Experiment, rows: &'a [Row]) -> Self {
+    pub(super) fn new(
+        experiment: &'a Experiment,
+        rows: &'a [Record],
+        baseline: Option<&'a str>,
+        best_known: &'a BestKnown,
+    ) -> Self {
         let (agenda, mut contests, mut half_run) = (Agenda::new(experiment), Vec::new(), 0);
         for task in rows.chunk_by(|a, b| a.key.task() == b.key.task()) {
             let finished = finished(task);
@@ -35,9 +49,13 @@ impl<'a> Results<'a> {
                 }
             }
         }
-        let mut methods: Vec<String> = experiment.methods.iter().map(Competitor::name).collect();
+        let mut methods: Vec<&str> = experiment.methods.iter().map(Competitor::name).collect();
         methods.retain(|method| contests.iter().any(|contest| contest.answer(method).is_some()));
-        Self { experiment, rows, contests, methods, half_run }
+        let scratch = methods.iter().find(|&&method| method == "scratch");
+        let baseline = baseline.or(scratch.or(methods.last()).copied()).unwrap_or_default();
+        let headline =
+            contests.iter().copied().filter(|it| experiment.mode != Mode::Repair || it.is_broken()).collect();
+        Self { experiment, rows, contests, headline, methods, baseline, best_known, half_run }
     }
 
     /// The most runs that the experiment may still need.
@@ -46,7 +64,7 @@ impl<'a> Results<'a> {
         self.experiment.tasks.iter().map(|task| agenda.runs_left(task, &finished(rows_of(task, self.rows)))).sum()
     }
 
-    pub(super) fn at_stage(&self, stage: Stage) -> impl Iterator<Item = &'a Row> {
+    pub(super) fn at_stage(&self, stage: Stage) -> impl Iterator<Item = &'a Record> {
         self.rows.iter().filter(move |row| row.key.stage == stage)
     }
 
@@ -54,29 +72,43 @@ impl<'a> Results<'a> {
         self.contests.iter().filter_map(move |contest| contest.answer(method))
     }
 
-    /// What the others are compared with: scratch, or else the last method.
-    pub(super) fn baseline(&self) -> &str {
-        let scratch = self.methods.iter().find(|&method| *method == Competitor::Scratch.name());
-        scratch.or(self.methods.last()).map_or("", String::as_str)
+    pub(super) fn rivals(&self) -> impl Iterator<Item = &'a str> {
+        self.methods.iter().copied().filter(|&method| method != self.baseline)
     }
 
-    pub(super) fn rivals(&self) -> impl Iterator<Item = &str> {
-        self.methods.iter().map(String::as_str).filter(|&method| method != self.baseline())
+    pub(super) fn own(&self, name: &str) -> Option<&'a Method> {
+        self.experiment.methods.iter().find(|it| it.name() == name)?.own()
     }
 
-    /// The contests that have a label, by label.
-    pub(super) fn grouped<L: Ord>(&self, label: impl Fn(&'a Key) -> Option<L>) -> BTreeMap<L, Vec<Contest<'a>>> {
-        let mut groups = BTreeMap::<L, Vec<_>>::new();
-        for &contest in &self.contests {
-            label(contest.key()).into_iter().for_each(|label| groups.entry(label).or_default().push(contest));
-        }
-        groups
+    pub(super) fn is_anytime(&self, name: &str) -> bool {
+        self.own(name).is_some_and(|it| it.options.anytime)
     }
+
+    /// What the headline's contests are, in a caption.
+    pub(super) fn scope(&self) -> &'static str {
+        if self.experiment.mode == Mode::Repair { "cases with a broken plan" } else { "tasks" }
+    }
+}
+
+/// The contests that have a label, by label.
+pub(super) fn grouped<'a, L: Ord>(
+    contests: &[Contest<'a>],
+    label: impl Fn(Contest<'a>) -> Option<L>,
+) -> BTreeMap<L, Vec<Contest<'a>>> {
+    let mut groups = BTreeMap::<L, Vec<_>>::new();
+    for &contest in contests {
+        label(contest).into_iter().for_each(|label| groups.entry(label).or_default().push(contest));
+    }
+    groups
 }
 
 impl<'a> Contest<'a> {
     pub(super) fn key(self) -> &'a Key {
         &self.0[0].key
+    }
+
+    pub(super) fn measures(self) -> impl Iterator<Item = &'a Measure> {
+        self.0.iter().map(|row| &row.measure)
     }
 
     /// `None` if the method does not apply.
@@ -89,8 +121,22 @@ impl<'a> Contest<'a> {
         self.answer(method).filter(|measure| measure.status == Status::Solved)
     }
 
+    pub(super) fn refutation(self, method: &str) -> Option<&'a Measure> {
+        self.answer(method).filter(|measure| measure.status == Status::Unsolvable && !self.has(Status::Solved))
+    }
+
+    /// A plan or a proof.
+    pub(super) fn decision(self, method: &str) -> Option<&'a Measure> {
+        self.solution(method).or_else(|| self.refutation(method))
+    }
+
+    /// The penalised runtime: twice the limit for a run with neither a plan nor a proof.
+    pub(super) fn par2(self, method: &str, time_limit: f64) -> Option<f64> {
+        self.answer(method).map(|_| self.decision(method).map_or(2.0 * time_limit, |it| it.seconds))
+    }
+
     pub(super) fn has(self, status: Status) -> bool {
-        self.0.iter().any(|row| row.measure.status == status)
+        self.measures().any(|measure| measure.status == status)
     }
 
     /// A valid plan outweighs any claim that there is none. A dead end in an episode is no such claim.
@@ -103,11 +149,15 @@ impl<'a> Contest<'a> {
     }
 
     pub(super) fn is_broken(self) -> bool {
-        self.0.iter().any(|row| row.measure.broken == Some(true))
+        self.measures().any(|measure| measure.broken == Some(true))
     }
 }
 
-fn finished(rows: &[Row]) -> Finished {
+pub(super) fn count(contests: &[Contest], test: impl Fn(Contest) -> bool) -> usize {
+    contests.iter().filter(|&&contest| test(contest)).count()
+}
+
+fn finished(rows: &[Record]) -> Finished {
     rows.iter().map(|row| (row.key.clone(), Ending::of(&row.measure))).collect()
 }
 

@@ -1,6 +1,6 @@
 //! Which runs a task calls for: its initial plan, then each case, then each method on each case that was made.
 
-use crate::front::bench::experiment::{Case, Competitor, Experiment, Kind, Mode, Task};
+use crate::front::bench::experiment::{Approach, Case, Competitor, Experiment, Kind, Mode, Task};
 use crate::front::bench::row::{Key, Status};
 use crate::front::bench::store::Finished;
 
@@ -29,8 +29,8 @@ impl<'a> Agenda<'a> {
     pub(in crate::front::bench) fn methods_left(&self, case: &Key, finished: &Finished) -> Vec<&'a Competitor> {
         let initial = Key { domain: case.domain.clone(), problem: case.problem.clone(), ..Key::default() };
         let may_navigate = finished.get(&initial).is_none_or(|initial| initial.is_navigation);
-        let applicable =
-            self.experiment.methods.iter().filter(|&method| may_navigate || *method != Competitor::DstarLite);
+        let navigates = |method: &Competitor| method.own().is_some_and(|it| it.approach == Approach::DstarLite);
+        let applicable = self.experiment.methods.iter().filter(|&method| may_navigate || !navigates(method));
         applicable.filter(|method| !finished.contains_key(&case.method(method.name()))).collect()
     }
 

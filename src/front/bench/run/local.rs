@@ -1,7 +1,7 @@
 //! Runs tasks in parallel on this machine, and saves each row as it finishes.
 
 use super::agenda::Agenda;
-use super::child;
+use super::{child, timing};
 use crate::base::{Error, ErrorKind, bail};
 use crate::front::bench::experiment::{Case, Hashes, Inputs, Task};
 use crate::front::bench::row::{Key, Row, Status};
@@ -86,7 +86,9 @@ impl Runner<'_> {
     }
 
     fn run_methods(&self, case: &Key, inputs: &Inputs, folder: &Path) -> Result<(), Error> {
-        let (methods, hashes) = (self.agenda.methods_left(case, &self.journal().finished), inputs.hashes()?);
+        let (mut methods, hashes) = (self.agenda.methods_left(case, &self.journal().finished), inputs.hashes()?);
+        // No method may always be the one that finds the caches cold.
+        fastrand::shuffle(&mut methods);
         methods.into_par_iter().with_max_len(1).try_for_each(|method| {
             let job = Job { case: case.case(), ..self.job(Work::Method(method.clone()), inputs, folder) };
             self.record(case.method(method.name()), &job, hashes.clone()).map(drop)
@@ -101,11 +103,12 @@ impl Runner<'_> {
             folder: folder.to_owned(),
             limits: self.agenda.experiment.limits,
             lenient: self.agenda.experiment.lenient,
+            is_only_timed: false,
         }
     }
 
     fn record(&self, key: Key, job: &Job, hashes: Hashes) -> Result<Status, Error> {
-        let measure = child::run(job)?;
+        let measure = timing::measure(job, self.agenda.experiment)?;
         let (status, replan) = (measure.status, PROGRAM_VERSION.to_owned());
         self.journal().append(Row { version: FORMAT_VERSION, key, measure, replan, limits: job.limits, hashes })?;
         self.bar.inc(1);

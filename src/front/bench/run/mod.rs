@@ -4,6 +4,7 @@ mod agenda;
 mod child;
 mod local;
 mod slurm;
+mod timing;
 
 pub(super) use agenda::Agenda;
 pub(crate) use slurm::{run_share, submit};

@@ -1,29 +1,25 @@
 //! The child process that carries out one run.
 
+mod cases;
 mod episode;
 mod job;
+mod judge;
 mod methods;
 mod outside;
 mod stopwatch;
 
+pub(super) use cases::case_files;
 pub(super) use job::{Job, Work};
+pub(super) use judge::spent;
 
-use super::disruption::{self, Scene};
-use super::experiment::{Case, Competitor, Hashes, Inputs};
+use super::experiment::{Approach, Competitor};
 use super::row::{Measure, Status};
 use super::{files, json, system};
 use crate::base::{Error, ErrorKind};
-use job::{BEFORE, PLAN_BEFORE, megabytes};
-use std::path::{Path, PathBuf};
+use job::{Outputs, megabytes};
 
 /// The plan that a task's cases disrupt, in the task's folder.
 pub(super) const INITIAL_PLAN: &str = "initial.plan";
-
-/// The files of a case.
-pub(super) fn case_files(folder: &Path) -> Inputs {
-    let [domain, problem, old_plan] = ["domain.pddl", "problem.pddl", "old.plan"].map(|name| folder.join(name));
-    Inputs { domain, problem, old_plan: Some(old_plan) }
-}
 
 /// Carries out a job given as JSON, and returns the measure as JSON. An error is a fault of the machine, not of the run.
 pub(crate) fn serve(job: &str) -> Result<String, Error> {
@@ -45,9 +41,6 @@ pub(crate) fn serve(job: &str) -> Result<String, Error> {
     Ok(json::write(&measure))
 }
 
-/// Files to be written once the clock has stopped.
-type Outputs = Vec<(PathBuf, String)>;
-
 /// Held while the worker kills what it has started. The death of a planner ends the job, which must not exit midway.
 static DYING: std::sync::Mutex<()> = std::sync::Mutex::new(());
 
@@ -64,41 +57,28 @@ fn die_with_runner() {
 impl Job {
     fn run(&self, outputs: &mut Outputs) -> Result<Measure, Error> {
         let (mut measure, plan) = match &self.work {
-            Work::Disrupt(case, task) => return self.disrupt(*case, task, outputs),
+            Work::Disrupt(case, task) => return cases::make(self, *case, task, outputs),
             Work::Initial => methods::initial(self)?,
-            Work::Method(Competitor::Scratch) => methods::scratch(self)?,
-            Work::Method(Competitor::Search(name)) => methods::search(self, name.parse()?)?,
-            Work::Method(Competitor::Repair) => methods::repair(self, false)?,
-            Work::Method(Competitor::MinDistance) => methods::repair(self, true)?,
-            Work::Method(Competitor::DstarLite) => methods::dstar_lite(self)?,
-            Work::Method(Competitor::Trigger(trigger)) => episode::run(self, *trigger)?,
+            Work::Method(Competitor::Own(method)) => match method.approach {
+                Approach::Repair => methods::repair(self, method)?,
+                Approach::Scratch => methods::scratch(self, method)?,
+                Approach::Steered => methods::steered(self, method)?,
+                Approach::DstarLite => methods::dstar_lite(self, method)?,
+                Approach::Event | Approach::EveryStep | Approach::EveryFifth | Approach::Never => {
+                    episode::run(self, method)?
+                }
+            },
             Work::Method(Competitor::Outside(planner)) => outside::run(self, planner)?,
         };
         if let Some(text) = plan.map(|plan| plan.to_string()) {
-            let name =
-                if let Work::Method(method) = &self.work { method.name() + ".plan" } else { INITIAL_PLAN.into() };
+            let name = if let Work::Method(method) = &self.work {
+                format!("{}.plan", method.name())
+            } else {
+                INITIAL_PLAN.into()
+            };
             measure.plan_sha256 = Some(files::sha256(&text));
             outputs.push((self.folder.join(name), text));
         }
         Ok(measure)
-    }
-
-    fn disrupt(&self, case: Case, task: &Hashes, outputs: &mut Outputs) -> Result<Measure, Error> {
-        let stopwatch = stopwatch::Stopwatch::start(self.limits);
-        let whole = Scene { problem: self.problem()?, plan: self.old_plan()?.unwrap_or_default() };
-        let (before, done) = whole.near(case.phase.steps_done(whole.plan.steps().len()));
-        let (mut scene, mut rng) = (before.clone(), disruption::random(self.limits.seed, task, case));
-        let change = match disruption::disturb(&mut scene, case.disruption, &mut rng) {
-            Ok(change) => change,
-            Err(reason) => return Ok(stopwatch.stamp(Measure::of(Status::NotApplicable, reason))),
-        };
-        let Inputs { domain, problem, old_plan } = case_files(&self.folder);
-        outputs.push((domain, scene.problem.domain_pddl()));
-        outputs.push((problem, format!("; {change}\n{}", scene.problem.problem_pddl())));
-        outputs.push((self.folder.join(BEFORE), before.problem.problem_pddl()));
-        outputs.push((self.folder.join(PLAN_BEFORE), before.plan.to_string()));
-        outputs.extend(old_plan.map(|path| (path, scene.plan.to_string())));
-        let (old_steps, broken) = (Some(scene.plan.steps().len()), Some(scene.is_broken()));
-        Ok(stopwatch.stamp(Measure { steps_done: Some(done), old_steps, broken, ..Measure::of(Status::Made, change) }))
     }
 }

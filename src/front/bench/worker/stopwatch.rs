@@ -48,6 +48,12 @@ impl Stopwatch {
         result
     }
 
+    /// What it showed at about that instant of a run that has been stamped. No pause may have come since.
+    pub(super) fn reading_at(&self, instant: Instant, run: &Measure) -> f64 {
+        let part = instant.saturating_duration_since(self.started).as_secs_f64() / run.wall_seconds.max(1e-6);
+        (part.min(1.0) * run.seconds * 1e6).round() / 1e6
+    }
+
     /// Fills in the times.
     pub(super) fn stamp(&self, measure: Measure) -> Measure {
         self.stamp_with(system::own_cpu_seconds() - self.cpu_at_start, measure)

@@ -2,6 +2,7 @@
 
 use crate::base::{Error, bail, counted};
 use crate::front::bench::experiment::Options;
+use crate::front::bench::report::Report;
 use crate::front::bench::store::Store;
 use crate::front::bench::{report, run, worker};
 use crate::front::cli::output::Format;
@@ -15,9 +16,11 @@ use std::path::{Path, PathBuf};
 Examples:
   replan bench benchmarks/ --out results
   replan bench tasks.tsv --out coverage --mode solve --planner 'ff=ff -o {domain} -f {problem}'
+  replan bench --out results --methods 'near=repair --max-distance 4' --planner kairos
+  replan bench --out results --report-only --baseline steered --colour disruption
   replan bench experiment.toml --out results --slurm --sbatch=--partition=short
 
-After an interruption, the same command resumes.")]
+After an interruption, the same command resumes. Methods, disruptions and tasks that a folder lacks are added to it.")]
 pub(in crate::front::cli) struct Args {
     /// The folder for cases, rows and reports
     #[arg(long, value_name = "FOLDER", required_unless_present = "worker")]
@@ -57,12 +60,9 @@ impl Args {
             return output::print_line(worker::serve(job)?).map(|()| Answer::Yes);
         } else if !self.share.is_empty() {
             return run::run_share(&Store::open(&out)?, &self.share).map(|()| Answer::Yes);
-        } else if self.report_only && !self.experiment.is_empty() {
-            bail!(InvalidValue, "--report-only takes the experiment from its folder: give only --out");
         }
-        let (store, answer) =
-            if self.report_only { (Store::open(&out)?, Answer::Yes) } else { self.measure(&out, reading)? };
-        let summary = report::write(&store)?;
+        let (store, report, answer) = if self.report_only { self.open(&out)? } else { self.measure(&out, reading)? };
+        let summary = report.write(&store)?;
         match self.format {
             Format::Text => output::print(&summary.to_string())?,
             Format::Json => output::print_json(&summary)?,
@@ -71,11 +71,31 @@ impl Args {
         Ok(answer)
     }
 
-    fn measure(&self, out: &Path, reading: Reading) -> Result<(Store, Answer), Error> {
+    fn open(&self, out: &Path) -> Result<(Store, Report, Answer), Error> {
+        let mut options = self.experiment.clone();
+        let presentation = options.take_presentation();
+        if !options.is_empty() {
+            bail!(
+                InvalidValue,
+                "--report-only takes the experiment from its folder: give only --out and the report's options"
+            );
+        }
+        let store = Store::open(out)?;
+        let (report, warnings) = Report::new(presentation, &[&store.experiment])?;
+        output::report(&warnings);
+        Ok((store, report, Answer::Yes))
+    }
+
+    fn measure(&self, out: &Path, reading: Reading) -> Result<(Store, Report, Answer), Error> {
         let mut options = self.experiment.clone();
         options.lenient = reading.lenient;
-        let (experiment, warnings) = options.resolve(out)?;
+        let (mut options, earlier) = (options.with_file()?, Store::peek(out)?);
+        let presentation = options.take_presentation();
+        let (experiment, warnings) = options.experiment(out, earlier.as_ref())?;
         output::report(&warnings);
+        let (report, warnings) = Report::new(presentation, &Vec::from_iter(earlier.iter().chain([&experiment])))?;
+        output::report(&warnings);
+        drop(earlier);
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let jobs = self.jobs.map_or((cores / experiment.limits.threads).max(1), NonZeroUsize::get);
         let (store, journal) = Store::claim(out, experiment)?;
@@ -92,11 +112,11 @@ impl Args {
         };
         bar.finish_and_clear();
         match unfinished? {
-            0 => Ok((store, Answer::Yes)),
+            0 => Ok((store, report, Answer::Yes)),
             tasks => {
                 let (logs, tasks) = (out.join("slurm"), counted(tasks, "task"));
                 output::remark(&format!("no answer: the jobs of {tasks} keep failing; see {}", logs.display()));
-                Ok((store, Answer::Unknown))
+                Ok((store, report, Answer::Unknown))
             }
         }
     }

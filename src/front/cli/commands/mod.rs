@@ -28,7 +28,7 @@ pub(super) enum Command {
     Monitor(monitor::Args),
     Lab(lab::Args),
     Schema(schema::Args),
-    Bench(bench::Args),
+    Bench(Box<bench::Args>),
     Path(path::Args),
     Completions(completions::Args),
     Man(man::Args),

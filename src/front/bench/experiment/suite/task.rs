@@ -13,7 +13,7 @@ pub(crate) struct Inputs {
     pub(crate) old_plan: Option<PathBuf>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Hashes {
     pub(crate) domain_sha256: String,
     pub(crate) problem_sha256: String,
@@ -41,10 +41,6 @@ pub(crate) struct Task {
 }
 
 impl Task {
-    pub(crate) fn is_same(&self, other: &Self) -> bool {
-        (&self.domain, &self.problem, &self.hashes) == (&other.domain, &other.problem, &other.hashes)
-    }
-
     /// Where its plans and cases go, within the experiment's folder.
     pub(crate) fn folder(&self) -> PathBuf {
         ["cases".to_owned(), file_name(&self.domain), file_name(&self.problem)].iter().collect()

@@ -10,7 +10,7 @@ use super::agenda::Agenda;
 use super::local;
 use crate::base::{Error, ErrorKind, HashMap, bail};
 use crate::front::bench::row::rows_of;
-use crate::front::bench::store::{Journal, Store, read_rows, write_rows};
+use crate::front::bench::store::{Journal, Store, read_rows};
 use crate::front::bench::{FORMAT_VERSION, PROGRAM_VERSION, counted, files, json};
 use cluster::{Backoff, Site, Slurm, Submission};
 use indicatif::ProgressBar;
@@ -129,7 +129,7 @@ pub(super) fn collect(store: &Store, journal: &mut Journal, sizes: &mut HashMap<
         // Opening a file, unlike asking for its size, makes a network file system look afresh.
         let Ok(file) = std::fs::File::open(&path).and_then(|file| file.metadata()) else { continue };
         if sizes.insert(index, file.len()) != Some(file.len()) {
-            read_rows(&path, |row| journal.append(row))?;
+            read_rows(&path, |row, _| journal.append(row))?;
         }
     }
     Ok(())
@@ -157,9 +157,9 @@ fn wait(store: &Store, slurm: &Slurm, site: &Site, journal: &mut Journal, bar: &
 
 /// Starts each missing task's file with the rows that it already has.
 fn hand_out(store: &Store, missing: &[usize]) -> Result<(), Error> {
-    let rows = store.rows()?;
+    let (rows, _) = store.records()?;
     let own_rows = |index: usize| rows_of(&store.experiment.tasks[index], &rows);
-    missing.iter().try_for_each(|&index| write_rows(&rows_of_task(store, index), own_rows(index)))
+    missing.iter().try_for_each(|&index| store.copy_rows(own_rows(index), &rows_of_task(store, index)))
 }
 
 fn rows_of_task(store: &Store, index: usize) -> PathBuf {

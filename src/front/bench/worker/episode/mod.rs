@@ -1,16 +1,19 @@
 //! One episode: a monitor follows a plan, hears of the disruption, and is obeyed until it finishes or escalates.
 
+mod news;
 mod truth;
 
 use super::job::{Answer, Job, PLAN_BEFORE};
+use super::judge::spent;
 use super::methods;
 use super::stopwatch::Stopwatch;
 use crate::base::{Budget, Error};
-use crate::engine::monitor::{self, Decision, Event, Monitor, Reply, Settings, Setup};
+use crate::engine::monitor::{Decision, Event, Monitor, Reply, Settings, Setup, Trigger};
 use crate::front::bench::disruption::Scene;
-use crate::front::bench::experiment::Trigger;
+use crate::front::bench::experiment::{Approach, Method};
 use crate::front::bench::files;
 use crate::front::bench::row::{Episode, Measure, Status};
+use crate::pddl::objective::Objective;
 use crate::pddl::plan::{Plan, Step};
 use std::num::NonZeroU32;
 use truth::{INSTANT, Truth};
@@ -39,14 +42,21 @@ struct Breakage {
     is_noticed: bool,
 }
 
-pub(super) fn run(job: &Job, trigger: Trigger) -> Result<Answer, Error> {
+pub(super) fn run(job: &Job, method: &Method) -> Result<Answer, Error> {
     let lacking = || Error::Internal("an episode needs a case that was made here".into());
     let (case, problem) = job.case.zip(job.problem_before()?).ok_or_else(lacking)?;
     let before = Scene { problem, plan: Plan::parse(&files::read(&job.folder.join(PLAN_BEFORE))?)? };
-    let (truth, news) = Truth::disturbed(&before, &job.problem()?, case.disruption)?;
+    let after = job.problem()?;
+    let (spent, maximize) = (spent(&after), Objective::of(&after).metric_weight() < 0.0);
+    let (truth, news) = Truth::disturbed(&before, &after, case.disruption)?;
     let stopwatch = Stopwatch::start(job.limits);
-    let (budget, settings) = (stopwatch.budget(), Settings { trigger: trigger.into(), ..Settings::default() });
-    let setup = Setup { plan: Some(before.plan.clone()), settings, options: methods::options(job), ..Setup::default() };
+    let (budget, settings) = (stopwatch.budget(), settings(method));
+    let setup = Setup {
+        plan: Some(before.plan.clone()),
+        settings,
+        options: methods::options_of(job, method)?,
+        ..Setup::default()
+    };
     let (monitor, _) = Monitor::start(before.problem, setup, &budget)?;
     let (flights, tally) = (Vec::new(), Episode::default());
     let mut driver = Driver {
@@ -63,18 +73,20 @@ pub(super) fn run(job: &Job, trigger: Trigger) -> Result<Answer, Error> {
     driver.inspect_plan();
     news.into_iter().try_for_each(|event| driver.tell(event).map(drop))?;
     let (status, note) = driver.obey(TURNS_PER_STEP * (before.plan.steps().len() + 100))?;
-    Ok(driver.conclude(&before.plan, status, note))
+    let (measure, plan) = driver.conclude(&before.plan, status, note);
+    Ok((Measure { spent: Some(spent), maximize: Some(maximize), ..measure }, plan))
 }
 
-impl From<Trigger> for monitor::Trigger {
-    fn from(trigger: Trigger) -> Self {
-        match trigger {
-            Trigger::Event => Self::Event,
-            Trigger::EveryStep => Self::Every(NonZeroU32::MIN),
-            Trigger::EveryFifth => Self::Every(NonZeroU32::MIN.saturating_add(4)),
-            Trigger::Never => Self::Never,
-        }
-    }
+fn settings(Method { approach, options, .. }: &Method) -> Settings {
+    let trigger = match approach {
+        Approach::EveryStep => Trigger::Every(NonZeroU32::MIN),
+        Approach::EveryFifth => Trigger::Every(NonZeroU32::MIN.saturating_add(4)),
+        Approach::Never => Trigger::Never,
+        _ => Trigger::Event,
+    };
+    let usual = Settings::default();
+    let (reach, freeze) = (options.reach.unwrap_or(usual.reach), options.freeze.unwrap_or(usual.freeze));
+    Settings { trigger, reach, freeze, change_cost: options.change_cost, shift_cost: options.shift_cost, ..usual }
 }
 
 impl Driver {
@@ -193,6 +205,9 @@ impl Driver {
             ..self.tally
         };
         (measure.steps, measure.old_steps, measure.distance) = (Some(steps), Some(commitments), Some(distance));
-        (Measure { cost: verdict.cost(), broken: Some(self.was_broken), episode: Some(episode), ..measure }, Some(plan))
+        (
+            Measure { cost: verdict.cost(), broken: Some(self.was_broken), episode: Some(episode.into()), ..measure },
+            Some(plan),
+        )
     }
 }

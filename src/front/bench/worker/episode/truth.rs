@@ -1,9 +1,10 @@
 //! The simulated world of an episode, kept apart from what the monitor believes.
 
-use crate::base::{Error, HashMap, IndexMap, IndexSet};
+use super::news::catch_up;
+use crate::base::{Error, HashMap};
 use crate::check::semantics::GroundStep;
 use crate::check::validate::{DEFAULT_EPSILON, Verdict};
-use crate::engine::monitor::{Event, Observation};
+use crate::engine::monitor::Event;
 use crate::front::bench::disruption::{Scene, time_lost, world_after};
 use crate::front::bench::experiment::{Disruption, Kind};
 use crate::pddl::model::{Change, GroundAtom, Model, Problem, Update, World};
@@ -37,23 +38,20 @@ pub(super) struct Run {
 }
 
 impl Truth {
-    /// The disturbed world, and the events that tell a monitor of it. A lost object keeps only its name.
+    /// The disturbed world, and the event that tells a monitor of it.
     pub(super) fn disturbed(
         before: &Scene,
         after: &Problem,
         disruption: Disruption,
-    ) -> Result<(Self, Vec<Event>), Error> {
-        let (mut start, mut news, is_delay) = (before.problem.clone(), Vec::new(), disruption.kind == Kind::Delay);
+    ) -> Result<(Self, Option<Event>), Error> {
+        let (mut start, kind) = (before.problem.clone(), disruption.kind);
         // Timed changes that fall within a delay come by themselves.
-        if !is_delay || start.world.timed.is_empty() {
-            news.extend(copy_state(after, &mut start)?.map(Event::observe));
-        }
-        if after.goal() != start.goal() {
-            start.set_goal(&after.goal())?;
-            news.push(Event::goal(after.goal()));
-        }
-        let now = time_lost(before, disruption.size).filter(|_| is_delay && news.is_empty()).unwrap_or(0.0);
-        let failures_left = if disruption.kind == Kind::FailedAction { disruption.size } else { 0 };
+        let news =
+            if kind == Kind::Delay && !start.world.timed.is_empty() { None } else { catch_up(&mut start, after)? };
+        let now = time_lost(before, disruption.size).filter(|_| kind == Kind::Delay && news.is_none()).unwrap_or(0.0);
+        // In a case of format 1, a failed action is a slip.
+        let slips = matches!(kind, Kind::Slip | Kind::FailedAction) && news.is_none();
+        let failures_left = if slips { disruption.size } else { 0 };
         let (present, ran, results, companions) = (start.clone(), Vec::new(), HashMap::default(), Vec::new());
         Ok((Self { now, began: now, companions, start, present, ran, results, failures_left }, news))
     }
@@ -131,25 +129,6 @@ impl Truth {
         let verdict = self.start.validate(&plan);
         (plan, verdict)
     }
-}
-
-/// Gives `target` the facts and values of `source`, and returns the differences if there are any.
-fn copy_state(source: &Problem, target: &mut Problem) -> Result<Option<Observation>, Error> {
-    let (old, new): (IndexSet<_>, IndexSet<_>) = (target.facts().collect(), source.facts().collect());
-    let mut observation = Observation::new();
-    for fact in old.symmetric_difference(&new) {
-        target.set_fact(fact, new.contains(fact))?;
-        observation = observation.fact(fact, new.contains(fact));
-    }
-    let (old, new): (IndexMap<_, _>, IndexMap<_, _>) = (target.values().collect(), source.values().collect());
-    for fluent in old.keys().chain(new.keys()).filter(|&fluent| old.get(fluent) != new.get(fluent)) {
-        match new.get(fluent) {
-            Some(&value) => target.set_value(fluent, value)?,
-            None => target.clear_value(fluent)?,
-        }
-        observation = observation.value(fluent, new.get(fluent).copied());
-    }
-    Ok(Some(observation).filter(|observation| *observation != Observation::new()))
 }
 
 /// Whether a fact went that no action adds, or a value fell that actions only decrease.

@@ -1,8 +1,10 @@
 //! The monitor's triggers, side by side.
 
-use super::results::Results;
-use super::statistics::mean;
-use super::table::{Cell, Table};
+use super::notes::INTERVALS;
+use crate::front::bench::report::pair::Pair;
+use crate::front::bench::report::results::Results;
+use crate::front::bench::report::statistics::{geometric_mean, mean};
+use crate::front::bench::report::table::{Cell, Table};
 use crate::front::bench::row::{Episode, Measure, Status};
 
 type Figure = fn(&Episode) -> Option<f64>;
@@ -46,8 +48,17 @@ pub(super) fn by_trigger(results: &Results) -> Table {
             Cell::Estimate(whole.map(|estimate| estimate.bounded(most)))
         })
     });
-    let columns = ["measure"].into_iter().chain(results.methods.iter().map(String::as_str));
-    let note = "Means for one episode, without those that were cut off. Each task weighs the same, and brackets \
-                hold 95% confidence intervals over tasks.";
-    Table::new("Episodes, by trigger", note, columns, counts.into_iter().chain(means))
+    let costs = row(&format!("cost ratio to {}", results.baseline), &|trigger| {
+        let pair = Pair::new(results, trigger, results.baseline);
+        Cell::Estimate(geometric_mean(&results.contests, |it| pair.cost_ratio(it)))
+    });
+    let columns = ["measure"].into_iter().chain(results.methods.iter().copied());
+    let note = "Means for one episode, without those that were cut off. The cost ratio is of the steps that ran, against \
+                the baseline, where both reached the goal.";
+    Table::new(
+        ("episodes", "Episodes, by trigger"),
+        format!("{note} {INTERVALS}"),
+        columns,
+        counts.into_iter().chain(means).chain([costs]),
+    )
 }

@@ -6,7 +6,7 @@ const MARKS: [char; 2] = ['.', ','];
 /// What only ever groups digits.
 const SPACERS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
-pub(super) fn is_number(field: &str) -> bool {
+pub(crate) fn is_number(field: &str) -> bool {
     field.contains(|c: char| c.is_ascii_digit()) && field.replace(MARKS, "").parse::<f64>().is_ok()
 }
 
@@ -20,7 +20,7 @@ pub(super) fn decimal_mark(field: &str) -> Option<char> {
 }
 
 /// A number as Rust reads it. `is_decimal` says whether the file uses a mark as its decimal mark, which decides `1,200`.
-pub(super) fn plain_number(field: &str, is_decimal: impl Fn(char) -> bool) -> Result<Cow<'_, str>, String> {
+pub(crate) fn plain_number(field: &str, is_decimal: impl Fn(char) -> bool) -> Result<Cow<'_, str>, String> {
     if let Some(spacer) = field.chars().find(|c| SPACERS.contains(c)) {
         let (whole, part) = field.split_once(MARKS).unwrap_or((field, ""));
         return Ok(if is_grouped(whole, spacer) {

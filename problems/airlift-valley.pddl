@@ -1,0 +1,36 @@
+; Any of three drones can carry any crate, and the lightest uses least energy.
+(define (problem airlift-valley)
+  (:domain airlift)
+  (:objects
+    base lake ridge hut mine camp - pad
+    kite heron swift - drone
+    food radio fuel rope tent samples - crate)
+  (:init
+    (= (energy-used) 0)
+    (charger base) (charger ridge) (charger mine) (charger camp)
+    (landed kite base) (= (charge kite) 60) (= (battery kite) 60) (= (mass kite) 2) (= (max-mass kite) 6)
+    (landed heron ridge) (= (charge heron) 80) (= (battery heron) 80) (= (mass heron) 3) (= (max-mass heron) 8)
+    (landed swift base) (= (charge swift) 50) (= (battery swift) 50) (= (mass swift) 2) (= (max-mass swift) 5)
+    (waiting food camp) (= (weight food) 2)
+    (waiting radio lake) (= (weight radio) 1)
+    (waiting fuel base) (= (weight fuel) 3)
+    (waiting rope ridge) (= (weight rope) 1)
+    (waiting tent mine) (= (weight tent) 2)
+    (waiting samples ridge) (= (weight samples) 1)
+    (corridor base lake) (corridor lake base) (= (distance base lake) 5) (= (distance lake base) 5)
+    (corridor lake ridge) (corridor ridge lake) (= (distance lake ridge) 4) (= (distance ridge lake) 4)
+    (corridor ridge hut) (corridor hut ridge) (= (distance ridge hut) 3) (= (distance hut ridge) 3)
+    (corridor hut mine) (corridor mine hut) (= (distance hut mine) 5) (= (distance mine hut) 5)
+    (corridor mine camp) (corridor camp mine) (= (distance mine camp) 5) (= (distance camp mine) 5)
+    (corridor camp base) (corridor base camp) (= (distance camp base) 4) (= (distance base camp) 4)
+    (corridor base ridge) (corridor ridge base) (= (distance base ridge) 4) (= (distance ridge base) 4)
+    (corridor ridge mine) (corridor mine ridge) (= (distance ridge mine) 5) (= (distance mine ridge) 5)
+    (corridor lake camp) (corridor camp lake) (= (distance lake camp) 5) (= (distance camp lake) 5))
+  (:goal (and
+    (waiting food hut)
+    (waiting radio base)
+    (waiting fuel hut)
+    (waiting rope base)
+    (waiting tent camp)
+    (waiting samples lake)))
+  (:metric minimize (energy-used)))
