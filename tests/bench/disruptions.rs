@@ -1,48 +1,74 @@
-//! The cases that are made, and how methods and triggers fare on them.
+//! The cases that are made.
 
-use super::experiments::{STEADY, SUITE, bench};
+use super::experiments::{STEADY, SUITE, bench, cell, read, report};
 use super::roads;
 use crate::common::{Scratch, replan};
 use serde_json::Value;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 fn text<'a>(row: &'a Value, name: &str) -> &'a str {
     row[name].as_str().unwrap_or_default()
 }
 
+fn folder(row: &Value) -> String {
+    let [domain, problem, kind, phase] = ["domain", "problem", "disruption", "phase"].map(|name| text(row, name));
+    format!("cases/{domain}/{problem}/{kind}-{}-{phase}-{}", row["size"], row["repeat"])
+}
+
 #[test]
-fn every_kind_is_made_and_saved_as_plain_pddl() {
+fn every_kind_does_what_it_is_for_and_is_saved_as_plain_pddl() {
     let scratch = Scratch::new();
     let out = scratch.path("out");
-    let rows = bench(SUITE, &out, &[&STEADY[..], &["--phases=midway", "--methods=repair"]].concat());
+    let options = ["--phases=early", "--methods=scratch", "--only=courier-large,porters-small,workshop-small,airlift-valley"];
+    let rows = bench("examples/study.tsv", &out, &[&STEADY[..], &options].concat());
     let faults = ["crashed", "invalid", "bad-input"];
     assert_eq!(rows.iter().find(|row| faults.contains(&text(row, "status"))), None);
-    let made: Vec<&Value> = rows.iter().filter(|row| row["status"] == "made").collect();
-    assert_eq!(made.iter().map(|row| text(row, "disruption")).collect::<BTreeSet<_>>().len(), 8);
-    for row in made {
-        let [domain, problem, kind] = ["domain", "problem", "disruption"].map(|name| text(row, name));
-        let file = |name| format!("{out}/cases/{domain}/{problem}/{kind}-{}-midway-1/{name}", row["size"]);
+    let mut kinds = BTreeMap::<&str, usize>::new();
+    for pair in rows.windows(2).filter(|pair| pair[0]["status"] == "made") {
+        let (case, answer, kind) = (&pair[0], &pair[1], text(&pair[0], "disruption"));
+        let file = |name| format!("{out}/{}/{name}", folder(case));
         let validate = |problem, plan| replan(&["validate", &file("domain.pddl"), &file(problem), &file(plan)]).code;
-        assert_eq!(validate("before.pddl", "before.plan"), 0, "{row}");
-        assert_eq!(validate("problem.pddl", "old.plan"), i32::from(row["broken"] == true), "{row}");
-        match kind {
-            "harmless" => assert_eq!(row["broken"], false, "{row}"),
-            "broken-link" | "lost-fact" | "lost-resource" => assert_eq!(row["broken"], true, "{row}"),
-            _ => {}
+        let breaks = !["harmless", "cancelled-goal"].contains(&kind);
+        assert_eq!((validate("before.pddl", "before.plan"), validate("problem.pddl", "old.plan")), (0, i32::from(breaks)), "{case}");
+        assert_eq!(case["broken"], breaks, "{case}");
+        assert_eq!(answer["status"] == "unsolvable", kind == "fatal", "{case}");
+        *kinds.entry(kind).or_default() += usize::from(answer["status"] != "timeout");
+    }
+    assert!(kinds.len() == 13 && kinds.values().all(|&answered| answered > 0), "{kinds:?}");
+}
+
+#[test]
+fn goals_and_resources_come_from_the_task() {
+    let scratch = Scratch::new();
+    let kinds = "--disruptions=new-goal:2,changed-goal,lost-resource,failed-action";
+    let options = ["--phases=early", "--repeats=4", "--methods=repair", "--only=porters-small", kinds];
+    let rows = bench("examples/study.tsv", &scratch.path("out"), &[&STEADY[..], &options].concat());
+    let cases = Vec::from_iter(rows.windows(2).filter(|pair| pair[0]["status"] == "made"));
+    assert!(cases.len() >= 12, "{rows:?}");
+    for pair in cases {
+        let (note, problem) = (text(&pair[0], "note"), read(&scratch.path("out"), &(folder(&pair[0]) + "/problem.pddl")));
+        let goals = Vec::from_iter(problem.split_once("(:goal").unwrap().1.split('(').filter(|it| it.contains(')')));
+        let deliveries = goals.iter().filter(|goal| goal.starts_with("received sample")).count();
+        assert_eq!(goals.len(), deliveries + 1, "only the metric is no delivery: {problem}");
+        match text(&pair[0], "disruption") {
+            "new-goal" => assert!(deliveries == 6 && problem.contains("-new)))"), "with their deadlines: {problem}"),
+            "changed-goal" => assert_eq!(deliveries, 4, "{problem}"),
+            "lost-resource" => assert!(note.starts_with("porter") && note.ends_with(" is gone"), "{note}"),
+            _ => assert!(pair[1]["distance"].as_u64() > Some(1), "the step cannot just be put back: {}", pair[1]),
         }
     }
 }
 
 #[test]
-fn unsolvable_and_impossible_cases_are_counted() {
+fn draws_that_are_passed_over_are_counted() {
     let scratch = Scratch::new();
-    let (suite, out) = (roads(&scratch), scratch.path("out"));
-    let run =
-        replan(&["bench", &suite, "--out", &out, "--disruptions=lost-fact,delay", "--phases=late", "--format=json"]);
-    let table = &run.json()["tables"][1];
-    assert_eq!(table["columns"][5], "unsolvable");
-    assert_eq!(table["rows"][0], serde_json::json!(["lost-fact:1", 0, 0, 1, 1, 1, 0, 0, 0, 0, 0]));
-    assert_eq!(table["rows"][1][1], 1, "a task without time has no delay");
+    let out = scratch.path("out");
+    bench(&roads(&scratch), &out, &["--disruptions=lost-fact,delay,fatal", "--phases=late"]);
+    let summary = report(&out, &[]);
+    let count = |kind, column| cell(&summary, "draws", kind, column).as_u64().unwrap();
+    // Only the bridge is left to lose, and the task has no time.
+    assert_eq!(["unsolvable draws", "none kept", "cases"].map(|column| count("lost-fact", column)), [1, 1, 0]);
+    assert_eq!((count("delay", "nothing to draw"), count("fatal", "unsolvable")), (1, 1));
 }
 
 #[test]
@@ -51,55 +77,4 @@ fn dstar_lite_runs_on_navigation_only() {
     let options = ["--disruptions=drift", "--phases=early", "--methods=dstar-lite"];
     assert_eq!(bench(&roads(&scratch), &scratch.path("a"), &options)[2]["status"], "solved");
     assert_eq!(bench(SUITE, &scratch.path("b"), &[&options[..], &["--only=courier"]].concat()).len(), 2);
-}
-
-#[test]
-fn episodes_tell_false_replans_from_missed_ones() {
-    let scratch = Scratch::new();
-    let options = ["--mode=episodes", "--disruptions=harmless,failed-action,changed-goal", "--phases=early"];
-    let rows = bench(SUITE, &scratch.path("out"), &[&STEADY[..], &options].concat());
-    let episodes = |kind: &'static str, trigger: &'static str| {
-        let found: Vec<_> = rows.iter().filter(|row| row["disruption"] == kind && row["method"] == trigger).collect();
-        assert!(!found.is_empty());
-        found
-    };
-    for row in [episodes("harmless", "event"), episodes("harmless", "never")].concat() {
-        assert!(row["goal_reached"] == true && row["searches"] == 0 && row["missed_replans"] == 0, "{row}");
-        assert_eq!(row["commitments_kept"], row["commitments"], "{row}");
-    }
-    for row in episodes("harmless", "every-step") {
-        assert!(row["false_replans"] == row["searches"] && row["searches"] != 0, "{row}");
-    }
-    for row in episodes("changed-goal", "never") {
-        assert!(row["goal_reached"] == false && row["missed_replans"] == 1 && row["false_replans"] == 0, "{row}");
-    }
-    let courier = |kind| episodes(kind, "event").into_iter().find(|row| row["domain"] == "courier").unwrap();
-    assert!(courier("changed-goal")["goal_reached"] == true && courier("changed-goal")["detection_delay"] == 0);
-    assert!(courier("failed-action")["goal_reached"] == true && courier("failed-action")["duplicated_effects"] == 0);
-}
-
-#[test]
-fn steps_that_are_due_together_start_together() {
-    let scratch = Scratch::new();
-    let options = ["--mode=episodes", "--only=foundry", "--disruptions=failed-action", "--phases=early"];
-    let rows = bench(SUITE, &scratch.path("out"), &[&STEADY[..], &options].concat());
-    assert_eq!(rows.len(), 2 + 4);
-    rows[2..].iter().for_each(|row| assert_eq!(row["status"], "solved", "{row}"));
-}
-
-#[test]
-fn a_dead_end_is_no_proof_that_the_case_is_unsolvable() {
-    let scratch = Scratch::new();
-    let suite = roads(&scratch);
-    // Two ways lead from `a` to `d`. Whoever takes the first step of the short one cannot turn back.
-    let ways = "(road a b) (road b d) (road a c) (road c e) (road e d)";
-    let trip =
-        format!("(define (problem trip) (:domain roads) (:objects a b c d e) (:init (at a) {ways}) (:goal (at d)))");
-    scratch.file("roads/trip.pddl", trip);
-    let options =
-        ["--mode=episodes", "--disruptions=lost-fact", "--phases=early", "--repeats=8", "--methods=every-fifth"];
-    let run = replan(&[&["bench", &suite, "--out", &scratch.path("out"), "--format=json"], &options[..]].concat());
-    let tables = &run.json()["tables"];
-    assert_eq!(tables[0]["columns"], serde_json::json!(["method", "runs", "solved", "dead-end"]));
-    assert_eq!((&tables[2]["columns"][5], &tables[2]["rows"][0][5]), (&"unsolvable".into(), &0.into()));
 }

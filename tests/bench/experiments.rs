@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 /// A classical, a numeric and two durative tasks.
 pub const SUITE: &str = "examples/experiment.tsv";
 /// Work, not time, ends each search, so that a busy machine changes nothing.
-pub const STEADY: [&str; 4] = ["--work-limit", "20000000", "--time-limit", "300"];
+pub const STEADY: [&str; 3] = ["--work-limit=20000000", "--time-limit=300", "--timings=1"];
 
 /// Runs an experiment to its end, and returns its sorted rows.
 pub fn bench(suite: &str, out: &str, options: &[&str]) -> Vec<Value> {
@@ -33,7 +33,7 @@ pub fn rows(out: &str, name: &str) -> Vec<Value> {
 /// What must repeat: all but times and memory. The hashes of the cases and plans are part of it.
 pub fn essence(mut rows: Vec<Value>) -> Vec<Value> {
     for row in &mut rows {
-        row.as_object_mut().unwrap().retain(|name, _| !name.ends_with("seconds") && name != "peak_memory_mb");
+        row.as_object_mut().unwrap().retain(|name, _| !name.ends_with("seconds") && name != "peak_memory_mb" && name != "timings");
     }
     rows
 }
@@ -49,4 +49,36 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
 /// The `--planner` option for a shell script, which gets the domain, the problem and the plan file.
 pub fn planner(scratch: &Scratch, name: &str, script: &str) -> String {
     format!("--planner={name}=sh '{}' {{domain}} {{problem}} {{plan}}", scratch.file(&format!("{name}.sh"), script))
+}
+
+pub fn report(out: &str, options: &[&str]) -> Value {
+    common::replan(&[&["bench", "--out", out, "--report-only", "--format=json"], options].concat()).json()
+}
+
+/// Reports on copies of a row, each with some fields changed, in the folder `out`.
+pub fn report_on(scratch: &Scratch, template: &Value, changes: &[Value]) -> Value {
+    let lines = changes.iter().map(|fields| {
+        let mut row = template.clone();
+        row.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        format!("{row}\n")
+    });
+    scratch.file("out/rows.jsonl", lines.collect::<String>());
+    report(&scratch.path("out"), &[])
+}
+
+pub fn table<'a>(summary: &'a Value, name: &str) -> &'a Value {
+    summary["tables"].as_array().unwrap().iter().find(|it| it["name"] == name).unwrap_or_else(|| panic!("no {name}"))
+}
+
+/// The cell in the row with this label, and in the column with this title.
+pub fn cell<'a>(summary: &'a Value, name: &str, label: &str, column: &str) -> &'a Value {
+    let table = table(summary, name);
+    let row = table["rows"].as_array().unwrap().iter().find(|row| row[0] == label).unwrap_or_else(|| panic!("no {label}"));
+    &row[table["columns"].as_array().unwrap().iter().position(|it| it == column).unwrap()]
+}
+
+#[track_caller]
+pub fn assert_near(figure: &Value, expected: f64) {
+    let found = figure.get("value").unwrap_or(figure).as_f64().unwrap();
+    assert!((found - expected).abs() < 1e-3, "{figure} is not {expected}");
 }

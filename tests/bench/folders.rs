@@ -1,8 +1,9 @@
-//! Folders of format version 1, and the user's files in and around a folder.
+//! Folders of format version 1, folders that grow, and the user's files in and around a folder.
 
 use super::experiments::{bench, essence, read, rows};
 use super::{TRIP, roads};
 use crate::common::{Scratch, replan, root};
+use serde_json::{Value, json};
 
 const STORED: [&str; 4] =
     ["--phases=early", "--disruptions=broken-link", "--methods=repair,scratch", "--time-limit=300"];
@@ -32,6 +33,49 @@ fn a_folder_of_version_1_is_reported_and_resumed() {
     };
     assert_eq!(results(bench(&suite, &out, &STORED)), results(stored));
     assert!(read(&out, "rows.jsonl").starts_with(&begun) && read(&out, "report.html").contains("replan 0.0.1 and "));
+    assert_eq!(bench(&suite, &out, &["--methods=steered", "--time-limit=300"]).len(), 5);
+}
+
+#[test]
+fn every_kind_of_method_of_version_1_is_read() {
+    let scratch = Scratch::new();
+    let stored = read(root().to_str().unwrap(), "tests/bench/version-1/out/experiment.json");
+    let planner = json!({"outside": {"name": "ff", "command": "ff {problem}", "no_plan_exits": [1]}});
+    for (mode, methods, names) in [
+        ("repair", json!(["min-distance", "dstar-lite", {"search": "greedy"}, planner]), "dstar-lite, ff, greedy, min-distance"),
+        ("episodes", json!([{"trigger": "every-step"}]), "every-step"),
+    ] {
+        let mut manifest: Value = serde_json::from_str(&stored).unwrap();
+        (manifest["mode"], manifest["methods"]) = (mode.into(), methods);
+        scratch.file("out/experiment.json", manifest.to_string());
+        let run = replan(&["bench", "--out", &scratch.path("out"), "--report-only", "--baseline=none"]);
+        assert!(run.stderr.contains(&format!("there are {names}\n")), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn a_finished_folder_takes_more_and_runs_only_that() {
+    let scratch = Scratch::new();
+    let (suite, out) = (roads(&scratch), scratch.path("out"));
+    bench(&suite, &out, &["--methods=repair", "--disruptions=harmless", "--phases=early", "--seed=5"]);
+    scratch.file("other/domain.pddl", super::ROADS);
+    scratch.file("other/short.pddl", TRIP.replace("(at d)", "(at c)"));
+    let (other, mut saved) = (scratch.path("other"), read(&out, "rows.jsonl"));
+    let additions: [(&[&str], usize); 5] = [
+        (&["--methods=near=repair --keep-idle"], 1),
+        (&[&suite, &other, "--seed=5"], 4),
+        (&["--repeats=2"], 6),
+        (&["--phases=late"], 12),
+        (&[&other, "--seed=5", "--methods=near"], 0),
+    ];
+    for (options, runs) in additions {
+        let run = replan(&[&["bench", "--out", &out], options].concat());
+        let added = read(&out, "rows.jsonl").strip_prefix(&saved).unwrap().lines().count();
+        assert_eq!((run.code, added), (0, runs), "{options:?}: {}", run.stderr);
+        saved = read(&out, "rows.jsonl");
+    }
+    let run = replan(&["bench", "--out", &out, "--methods=near=scratch"]);
+    assert!(run.code == 2 && run.stderr.contains("`near` has another definition"), "{}", run.stderr);
 }
 
 #[test]

@@ -1,12 +1,16 @@
 //! `replan bench`, as its users run it.
 
 mod controller;
+mod controls;
 mod disruptions;
+mod episodes;
 mod experiments;
 mod folders;
+mod methods;
+mod planners;
 mod reports;
+mod scores;
 mod running;
-mod searches;
 mod slurm;
 mod suites;
 

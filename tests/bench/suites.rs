@@ -53,14 +53,29 @@ fn a_list_may_bring_old_plans_and_a_flag_overrides_the_file() {
 fn the_example_experiment_runs() {
     let scratch = Scratch::new();
     let rows = bench("examples/experiment.toml", &scratch.path("out"), &["--only=courier", "--disruptions=harmless"]);
-    assert_eq!(rows.len(), 1 + 2 * 2 * (1 + 3));
+    assert_eq!(rows.len(), 1 + 2 * 2 * (1 + 4));
+}
+
+#[test]
+fn the_study_runs() {
+    let options = ["--only=casework-small", "--disruptions=new-goal", "--phases=early"];
+    let rows = bench("examples/study.toml", &Scratch::new().path("out"), &options);
+    assert_eq!(rows.iter().filter(|row| row["stage"] == "method").count(), 8);
 }
 
 #[test]
 fn bad_input_is_named_and_nothing_is_written() {
     let scratch = Scratch::new();
     let (suite, out) = (roads(&scratch), scratch.path("out"));
-    let cases: [(&[&str], &str); 9] = [
+    let cases: [(&[&str], &str); 17] = [
+        (&[&suite, "--methods=x=scratch --freeze 2"], "has no option `--freeze`"),
+        (&[&suite, "--methods=repair --keep-idle"], "options need a name"),
+        (&[&suite, "--methods=x=repair --change-cost=-1"], "a number from 0 up"),
+        (&[&suite, "--methods=x=repair,X=scratch"], "have the name `X`"),
+        (&[&suite, "--methods=old=repair"], "a case has a plan of that name"),
+        (&[&suite, "--baseline=lama"], "no method of the experiment"),
+        (&[&suite, "--planner=downward"], "no preset `downward`"),
+        (&[&suite, "--planner=enhsp=absent.jar"], "`absent.jar` of the planner `enhsp` was not found"),
         (&[&scratch.file("a.toml", "seed = 1\nsede = 2")], "a.toml:2:1"),
         (&[&scratch.file("b.tsv", "x\troads/domain.pddl\tnone.pddl")], "b.tsv:1:21"),
         (&[&scratch.file("c.tsv", "")], "holds no problem"),

@@ -76,6 +76,11 @@ impl<'a> Results<'a> {
         self.methods.iter().copied().filter(|&method| method != self.baseline)
     }
 
+    /// Gives a method the same colour in every figure.
+    pub(super) fn place_of(&self, method: &str) -> usize {
+        self.methods.iter().position(|&it| it == method).unwrap_or(self.methods.len())
+    }
+
     pub(super) fn own(&self, name: &str) -> Option<&'a Method> {
         self.experiment.methods.iter().find(|it| it.name() == name)?.own()
     }

@@ -53,7 +53,7 @@ impl Axis {
 
 /// Multiples of 1, 2 or 5 times a power of ten.
 fn even_ticks(low: f64, high: f64) -> Vec<f64> {
-    let least = (high - low) / (MAX_TICKS - 1) as f64;
+    let least = (high - low) / MAX_TICKS as f64;
     let steps = [1.0, 2.0, 5.0, 10.0].map(|digit| digit * 10_f64.powf(least.log10().floor()));
     let step = steps.into_iter().find(|&step| step >= least).unwrap_or(least);
     ((low / step).ceil() as i64..=(high / step).floor() as i64).map(|count| count as f64 * step).collect()

@@ -20,8 +20,8 @@ const MARGIN: u32 = 12;
 const MAX_LABEL_LETTERS: usize = 44;
 /// Beyond so many marks in a panel, those that would cover each other are drawn once, so that the file stops growing.
 const MAX_DISTINCT_MARKS: usize = 2000;
-/// Okabe and Ito's colours, which the colour-blind can tell apart.
-const COLOURS: [RGBColor; 7] = [
+/// Okabe and Ito's colours, which the colour-blind can tell apart, with grey for their yellow.
+const COLOURS: [RGBColor; 8] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),
@@ -29,6 +29,7 @@ const COLOURS: [RGBColor; 7] = [
     RGBColor(0, 0, 0),
     RGBColor(230, 159, 0),
     RGBColor(86, 180, 233),
+    RGBColor(140, 140, 140),
 ];
 const SHAPES: [&[Pixel]; 4] = [
     &[(-3, -3), (3, -3), (3, 3), (-3, 3)],
@@ -41,7 +42,7 @@ const GRID: RGBColor = RGBColor(226, 228, 232);
 
 #[derive(Default)]
 pub(super) struct Series {
-    /// Its place in the legend, which gives it its colour and shape.
+    /// Decides its colour and shape.
     pub(super) style: usize,
     pub(super) marks: Vec<Point>,
     pub(super) lines: Vec<Vec<Point>>,
@@ -57,7 +58,8 @@ pub(super) struct Panel {
 
 pub(super) struct Chart {
     pub(super) panels: Vec<Panel>,
-    pub(super) legend: Vec<String>,
+    /// Each with its style.
+    pub(super) legend: Vec<(usize, String)>,
     /// Of each panel, without its labels.
     pub(super) size: (u32, u32),
 }
@@ -75,7 +77,7 @@ fn width_of<'t>(labels: impl Iterator<Item = &'t String>) -> u32 {
 impl Chart {
     pub(super) fn svg(&self) -> Result<String, Error> {
         let widths = Vec::from_iter(self.panels.iter().map(|panel| panel.label_width() + self.size.0 + 2 * MARGIN));
-        let (width, entry) = (widths.iter().sum::<u32>(), width_of(self.legend.iter()) + 34);
+        let (width, entry) = (widths.iter().sum::<u32>(), width_of(self.legend.iter().map(|it| &it.1)) + 34);
         let (columns, top) = (((width - 2 * MARGIN) / entry).max(1), self.size.1 + BELOW_PANEL + 2 * MARGIN);
         let (height, mut svg) = (top + LEGEND_LINE * (self.legend.len() as u32).div_ceil(columns) + 4, String::new());
         let canvas = SVGBackend::with_string(&mut svg, (width, height)).into_drawing_area();
@@ -88,9 +90,9 @@ impl Chart {
                 rest = others;
             }
             let left = (width - entry * columns.min(self.legend.len() as u32).min(width / entry)) / 2;
-            for (style, text) in (0..).zip(&self.legend) {
-                let (x, y) = ((left + style % columns * entry) as i32, (top + style / columns * LEGEND_LINE) as i32);
-                mark(&canvas, (x + 8, y + 8), style as usize, 1.0)?;
+            for (place, (style, text)) in (0..).zip(&self.legend) {
+                let (x, y) = ((left + place % columns * entry) as i32, (top + place / columns * LEGEND_LINE) as i32);
+                mark(&canvas, (x + 8, y + 8), *style, 1.0)?;
                 canvas.draw(&Text::new(text.as_str(), (x + 20, y + 2), FONT))?;
             }
             canvas.present()
@@ -137,7 +139,7 @@ impl Panel {
     }
 }
 
-/// Seven colours and five shapes give 35 styles.
+/// Eight colours and five shapes give 40 styles.
 fn mark(canvas: &Canvas, (x, y): Pixel, style: usize, opacity: f64) -> Drawn {
     let fill = COLOURS[style % COLOURS.len()].mix(opacity).filled();
     match (style % (SHAPES.len() + 1)).checked_sub(1) {

@@ -5,7 +5,7 @@ use super::chart::{Chart, Panel, Series, label};
 use super::figure::{Drawing, draw};
 use crate::front::bench::report::results::{Results, count};
 use crate::front::bench::report::scores::{best, plans, quality as score};
-use crate::front::bench::row::Status;
+use crate::front::bench::row::{Measure, Status};
 
 /// A curve is read at so many times, so that the file does not grow with the rows. Some of them get a mark.
 const SAMPLES: usize = 200;
@@ -16,10 +16,11 @@ type Rises = Vec<(f64, f64)>;
 
 pub(super) fn cactus(results: &Results) -> Drawing {
     let cases = if results.headline.is_empty() { &results.contests } else { &results.headline };
-    let rises = |method: &&str| cases.iter().filter_map(|it| Some((it.decision(method)?.seconds, 1.0))).collect();
+    let time = |it: &Measure| it.first_plan_seconds.filter(|_| !it.improvements.is_empty()).unwrap_or(it.seconds);
+    let rises = |method: &&str| cases.iter().filter_map(|it| Some((time(it.decision(method)?), 1.0))).collect();
     let name = |method: &&str| match count(cases, |it| it.answer(method).is_some() && it.decision(method).is_none()) {
         0 => label(method),
-        failures => format!("{} ({failures} unanswered)", label(method)),
+        failures => format!("{} ({failures} left)", label(method)),
     };
     let y = Axis::from_zero("solved or proved unsolvable", cases.len().max(5) as f64);
     let chart =
@@ -28,7 +29,7 @@ pub(super) fn cactus(results: &Results) -> Drawing {
     draw(
         "cactus",
         format!(
-            "How many of the {} {scope} each method answers within a time. The dashed line is the limit.",
+            "How many of the {} {scope} each method answers within a time, and how many it leaves without an answer. An anytime run counts from its first plan. The dashed line is the limit.",
             cases.len()
         ),
         &chart,
@@ -79,8 +80,6 @@ fn chart(results: &Results, curves: Vec<Rises>, y: Axis, legend: Vec<String>) ->
     };
     let series = curves.into_iter().enumerate().map(series).collect();
     Chart {
-        panels: vec![Panel { guides: vec![vec![(limit, y.low), (limit, y.high)]], x, y, series }],
-        legend,
-        size: (340, 300),
+        panels: vec![Panel { guides: vec![vec![(limit, y.low), (limit, y.high)]], x, y, series }], legend: legend.into_iter().enumerate().collect(), size: (420, 300),
     }
 }

@@ -40,9 +40,9 @@ pub(super) fn forest<'a>(results: &Results<'a>, pairs: &[Pair<'a>], by: &str, mu
     groups.insert(0, (all.into(), results.headline.clone()));
     let panel = |(place, (what, ratio)): (usize, Ratio<'a>)| {
         let (mut estimates, mut series) = (Vec::new(), Vec::new());
-        for (style, &pair) in pairs.iter().enumerate() {
+        for (rank, &pair) in pairs.iter().enumerate() {
             let (mut own, offset) =
-                (Series { style, ..Series::default() }, 0.36 * ((pairs.len() - 1) as f64 / 2.0 - style as f64));
+                (Series { style: results.place_of(pair.ours), ..Series::default() }, 0.36 * ((pairs.len() - 1) as f64 / 2.0 - rank as f64));
             for (row, (_, cases)) in groups.iter().enumerate() {
                 let Some(estimate) = geometric_mean(cases, |it| ratio(pair, it)) else { continue };
                 let y = offset - row as f64;
@@ -64,7 +64,7 @@ pub(super) fn forest<'a>(results: &Results<'a>, pairs: &[Pair<'a>], by: &str, mu
     let panels = ratios(results).into_iter().enumerate().map(panel).collect();
     let chart = Chart {
         panels,
-        legend: pairs.iter().map(|it| label(it.ours)).collect(),
+        legend: pairs.iter().map(|it| (results.place_of(it.ours), label(it.ours))).collect(),
         size: (230, ROW_HEIGHT * groups.len() as u32),
     };
     let caption = format!(
@@ -94,8 +94,7 @@ pub(super) fn by_size<'a>(results: &Results<'a>, pair: Pair<'a>) -> Drawing {
     };
     let legend = kinds
         .iter()
-        .map(|sizes| kind_name(sizes[0].0) + if sizes[0].0.is_in_percent() { " (%)" } else { "" })
-        .collect();
+        .map(|sizes| kind_name(sizes[0].0) + if sizes[0].0.is_in_percent() { " (%)" } else { "" }).enumerate().collect();
     let chart = Chart { panels: ratios(results).into_iter().map(panel).collect(), legend, size: (250, 260) };
     let caption = format!(
         "{} over {}, against the size of the disruption, for broken plans. {MEASURES}. Larger sizes fit fewer tasks.",
@@ -113,10 +112,10 @@ pub(super) fn front<'a>(results: &Results<'a>, pairs: &[Pair<'a>]) -> Drawing {
     let (one, mut points) =
         (Estimate { value: 1.0, interval: None }, Vec::from_iter(pairs.iter().copied().filter_map(of)));
     points.extend((!points.is_empty()).then_some((results.baseline, one, one)));
-    let series = |(style, &(_, x, y)): (usize, &(&str, Estimate, Estimate))| {
+    let series = |&(method, x, y): &(&str, Estimate, Estimate)| {
         let across = x.interval.map(|(low, high)| vec![(low, y.value), (high, y.value)]);
         let lines = across.into_iter().chain(y.interval.map(|(low, high)| vec![(x.value, low), (x.value, high)]));
-        Series { style, marks: vec![(x.value, y.value)], lines: lines.collect() }
+        Series { style: results.place_of(method), marks: vec![(x.value, y.value)], lines: lines.collect() }
     };
     let mut front: Vec<Point> = points.iter().map(|it| (it.1.value, it.2.value)).collect();
     front.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
@@ -124,10 +123,10 @@ pub(super) fn front<'a>(results: &Results<'a>, pairs: &[Pair<'a>]) -> Drawing {
     let panel = Panel {
         x: ratio_axis("distance", results.baseline, points.iter().map(|it| it.1)),
         y: ratio_axis("cost", results.baseline, points.iter().map(|it| it.2)),
-        series: points.iter().enumerate().map(series).collect(),
+        series: points.iter().map(series).collect(),
         guides: vec![front],
     };
-    let chart = Chart { panels: vec![panel], legend: points.iter().map(|it| label(it.0)).collect(), size: (340, 300) };
+    let chart = Chart { panels: vec![panel], legend: points.iter().map(|it| (results.place_of(it.0), label(it.0))).collect(), size: (340, 300) };
     let caption = format!(
         "Cost against distance, for the broken plans that a method and {} both solve, with 95% intervals. The dashed \
          line joins the methods that no other beats in both. 1 is added to each distance.",

@@ -25,7 +25,7 @@ pub(super) fn panels(results: &Results, pair: Pair, colour: Colouring) -> Drawin
     let (groups, is_repair) = (groups(results, colour), results.experiment.mode == Mode::Repair);
     let panels =
         QUANTITIES[..if is_repair { 3 } else { 2 }].iter().map(|&quantity| panel(pair, &groups, quantity)).collect();
-    let chart = Chart { panels, legend: groups.iter().map(|it| label(&it.0)).collect(), size: (250, 250) };
+    let chart = Chart { panels, legend: groups.iter().map(|it| label(&it.0)).enumerate().collect(), size: (250, 250) };
     let cases = count(&results.headline, |it| pair.answers(it).is_some());
     let failures = count(&results.headline, |it| {
         pair.answers(it).is_some() && it.decision(pair.ours).and(it.decision(pair.theirs)).is_none()
