@@ -340,7 +340,12 @@ pub(crate) const MAX_PATTERN_MISFITS: usize = 4;
 
 pub(crate) const BRIEF_MENDING_WORK: Scaled = Scaled { base: 1_000_000, per_entry: 100 };
 pub(crate) const MENDING_WORK: Scaled = Scaled { base: 120_000_000, per_entry: 500 };
-/// For a search from scratch that may prove, after a brief try, that mending is in vain.
+/// For bridging beyond the brief try, once reinsertion has a plan: for each change that it may save.
+pub(crate) const BRIDGING_PER_CHANGE: u64 = 200_000;
+/// The same once a search from scratch has one, and for bringing that closer if bridging fails.
+pub(crate) const BRIDGING_BESIDE_A_PLAN: Scaled = Scaled { base: 4_000_000, per_entry: 100 };
+pub(crate) const FALLBACK_REWORK: u64 = 5_000_000;
+/// For a search from scratch after a brief try, which may find a plan or prove that mending is in vain.
 pub(crate) const PROBE_WORK: Scaled = Scaled { base: 5_000_000, per_entry: 100 };
 /// For a search that an old plan steers, before the other compilations of a temporal task get their turn.
 #[cfg(feature = "cli")]
@@ -366,8 +371,9 @@ pub(crate) const MENDED_TIDYING_WORK: u64 = 100_000_000;
 pub(crate) const TOO_FEW_TO_REWORK: u32 = 4;
 /// Times the last old start. A priced repair with a later one is compared with a plan from scratch.
 pub(crate) const LONG_DELAY: i64 = 2;
-pub(crate) const REWORK_PER_CHANGE: u64 = 1_000_000;
-/// Tries in a row that may fail.
+pub(crate) const REWORK_PER_CHANGE: u64 = 400_000;
+/// Tries in a row that may fail: before the first success, and after it.
+pub(crate) const FIRST_REWORK_PATIENCE: u32 = 5;
 pub(crate) const REWORK_PATIENCE: u32 = 24;
 pub(crate) const MAX_REWORKED_STEPS: usize = 12;
 pub(crate) const MIN_REWORK_TRIES: u64 = 5;
@@ -385,6 +391,10 @@ pub(crate) const REPAIR_SPREAD_WEIGHT: f64 = 1.0;
 pub(crate) const REPAIR_TEMPERATURE: f64 = 0.2;
 /// Trials without a gain that end an improvement, where the entries are services. Each gain adds as many as went before.
 pub(crate) const REPAIR_PATIENCE: Scaled = Scaled { base: 100, per_entry: 3 };
+/// The part of that where the distance comes first and bridging has a plan.
+pub(crate) const TIE_BREAKING_PATIENCE: f64 = 0.15;
+/// What a trial counts for if it finds nothing to do.
+pub(crate) const EMPTY_TRIAL_WORK: u64 = 200;
 /// For goals that do not fit, beside the work for improvement.
 pub(crate) const MISSED_GOALS_WORK: u64 = 1_000_000_000;
 /// The part of the makespan that is too little to move steps for.
@@ -397,6 +407,8 @@ pub(crate) const COMPARED_FINISHES: i64 = 6;
 /// For improving a repair under prices, and under the distance for each change beyond the unavoidable.
 pub(crate) const BALANCED_WORK: u64 = 150_000_000;
 pub(crate) const WORK_PER_AVOIDABLE_CHANGE: u64 = 300_000;
+/// The most of that for searches other than reinsertion, in a repair that is not anytime.
+pub(crate) const REPAIR_SEARCH_WORK: Scaled = Scaled { base: 2_000_000, per_entry: 700 };
 /// Under the distance, reinsertion runs if that is more than this. With time it always does.
 pub(crate) const REINSERTION_SET_UP: Scaled = Scaled { base: 0, per_entry: 100 };
 /// For a first plan by reinsertion, where bridging has one too.

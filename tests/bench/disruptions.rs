@@ -19,7 +19,8 @@ fn folder(row: &Value) -> String {
 fn every_kind_does_what_it_is_for_and_is_saved_as_plain_pddl() {
     let scratch = Scratch::new();
     let out = scratch.path("out");
-    let options = ["--phases=early", "--methods=scratch", "--only=courier-large,porters-small,workshop-small,airlift-valley"];
+    let options =
+        ["--phases=early", "--methods=scratch", "--only=courier-large,porters-small,workshop-small,airlift-valley"];
     let rows = bench("examples/study.tsv", &out, &[&STEADY[..], &options].concat());
     let faults = ["crashed", "invalid", "bad-input"];
     assert_eq!(rows.iter().find(|row| faults.contains(&text(row, "status"))), None);
@@ -29,7 +30,11 @@ fn every_kind_does_what_it_is_for_and_is_saved_as_plain_pddl() {
         let file = |name| format!("{out}/{}/{name}", folder(case));
         let validate = |problem, plan| replan(&["validate", &file("domain.pddl"), &file(problem), &file(plan)]).code;
         let breaks = !["harmless", "cancelled-goal"].contains(&kind);
-        assert_eq!((validate("before.pddl", "before.plan"), validate("problem.pddl", "old.plan")), (0, i32::from(breaks)), "{case}");
+        assert_eq!(
+            (validate("before.pddl", "before.plan"), validate("problem.pddl", "old.plan")),
+            (0, i32::from(breaks)),
+            "{case}"
+        );
         assert_eq!(case["broken"], breaks, "{case}");
         assert_eq!(answer["status"] == "unsolvable", kind == "fatal", "{case}");
         *kinds.entry(kind).or_default() += usize::from(answer["status"] != "timeout");
@@ -46,7 +51,8 @@ fn goals_and_resources_come_from_the_task() {
     let cases = Vec::from_iter(rows.windows(2).filter(|pair| pair[0]["status"] == "made"));
     assert!(cases.len() >= 12, "{rows:?}");
     for pair in cases {
-        let (note, problem) = (text(&pair[0], "note"), read(&scratch.path("out"), &(folder(&pair[0]) + "/problem.pddl")));
+        let (note, problem) =
+            (text(&pair[0], "note"), read(&scratch.path("out"), &(folder(&pair[0]) + "/problem.pddl")));
         let goals = Vec::from_iter(problem.split_once("(:goal").unwrap().1.split('(').filter(|it| it.contains(')')));
         let deliveries = goals.iter().filter(|goal| goal.starts_with("received sample")).count();
         assert_eq!(goals.len(), deliveries + 1, "only the metric is no delivery: {problem}");

@@ -60,7 +60,8 @@ fn a_dead_end_is_no_proof_that_the_case_is_unsolvable() {
 fn the_monitor_hears_of_every_kind_of_change() {
     let scratch = Scratch::new();
     let kinds = "--disruptions=new-goal,cancelled-goal,lost-resource,slowed-resource,moved-window,failed-action";
-    let options = ["--mode=episodes", "--methods=event", "--only=workshop-small", "--phases=early", "--repeats=2", kinds];
+    let options =
+        ["--mode=episodes", "--methods=event", "--only=workshop-small", "--phases=early", "--repeats=2", kinds];
     let rows = bench("examples/study.tsv", &scratch.path("out"), &[&STEADY[..], &options].concat());
     let episodes = Vec::from_iter(rows.iter().filter(|row| row["stage"] == "method"));
     assert!(episodes.len() >= 10, "{rows:?}");

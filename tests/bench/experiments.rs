@@ -33,7 +33,9 @@ pub fn rows(out: &str, name: &str) -> Vec<Value> {
 /// What must repeat: all but times and memory. The hashes of the cases and plans are part of it.
 pub fn essence(mut rows: Vec<Value>) -> Vec<Value> {
     for row in &mut rows {
-        row.as_object_mut().unwrap().retain(|name, _| !name.ends_with("seconds") && name != "peak_memory_mb" && name != "timings");
+        row.as_object_mut()
+            .unwrap()
+            .retain(|name, _| !name.ends_with("seconds") && name != "peak_memory_mb" && name != "timings");
     }
     rows
 }
@@ -73,7 +75,8 @@ pub fn table<'a>(summary: &'a Value, name: &str) -> &'a Value {
 /// The cell in the row with this label, and in the column with this title.
 pub fn cell<'a>(summary: &'a Value, name: &str, label: &str, column: &str) -> &'a Value {
     let table = table(summary, name);
-    let row = table["rows"].as_array().unwrap().iter().find(|row| row[0] == label).unwrap_or_else(|| panic!("no {label}"));
+    let row =
+        table["rows"].as_array().unwrap().iter().find(|row| row[0] == label).unwrap_or_else(|| panic!("no {label}"));
     &row[table["columns"].as_array().unwrap().iter().position(|it| it == column).unwrap()]
 }
 

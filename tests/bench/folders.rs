@@ -42,7 +42,11 @@ fn every_kind_of_method_of_version_1_is_read() {
     let stored = read(root().to_str().unwrap(), "tests/bench/version-1/out/experiment.json");
     let planner = json!({"outside": {"name": "ff", "command": "ff {problem}", "no_plan_exits": [1]}});
     for (mode, methods, names) in [
-        ("repair", json!(["min-distance", "dstar-lite", {"search": "greedy"}, planner]), "dstar-lite, ff, greedy, min-distance"),
+        (
+            "repair",
+            json!(["min-distance", "dstar-lite", {"search": "greedy"}, planner]),
+            "dstar-lite, ff, greedy, min-distance",
+        ),
         ("episodes", json!([{"trigger": "every-step"}]), "every-step"),
     ] {
         let mut manifest: Value = serde_json::from_str(&stored).unwrap();

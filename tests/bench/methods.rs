@@ -42,12 +42,19 @@ fn a_method_carries_its_options_and_its_row_says_what_answered() {
     let methods = "--methods=repair,min-distance,none=repair --max-distance 0,best=scratch --optimal,steered,scratch";
     let options = ["--disruptions=harmless,lost-fact", "--phases=early", "--only=courier-large", methods];
     let rows = bench("examples/study.tsv", &out, &[&STEADY[1..], &options].concat());
-    let row = |kind: &str, method: &str| rows.iter().find(|it| it["disruption"] == kind && it["method"] == method).unwrap();
+    let row =
+        |kind: &str, method: &str| rows.iter().find(|it| it["disruption"] == kind && it["method"] == method).unwrap();
     let figure = |method, name: &str| row("lost-fact", method)[name].as_f64().unwrap();
-    assert_eq!([row("harmless", "repair"), row("lost-fact", "repair")].map(|it| &it["repair_stage"]), ["keep", "mend-globally"]);
+    assert_eq!(
+        [row("harmless", "repair"), row("lost-fact", "repair")].map(|it| &it["repair_stage"]),
+        ["keep", "mend-globally"]
+    );
     assert!(row("lost-fact", "min-distance")["minimal"] == true && row("lost-fact", "best")["optimal"] == true);
     assert_eq!(row("lost-fact", "none")["status"], "gave-up", "a proof about a bound is none about the case");
-    assert!(figure("best", "cost") <= figure("scratch", "cost") && figure("scratch", "cost") < figure("scratch", "first_plan_cost"));
+    assert!(
+        figure("best", "cost") <= figure("scratch", "cost")
+            && figure("scratch", "cost") < figure("scratch", "first_plan_cost")
+    );
     assert!(figure("scratch", "first_plan_seconds") <= figure("scratch", "seconds"));
     assert_eq!(cell(&report(&out, &[]), "equal-effort", "repair", "both solve"), 1);
 }
@@ -55,15 +62,29 @@ fn a_method_carries_its_options_and_its_row_says_what_answered() {
 #[test]
 fn the_old_plan_steers_a_search_from_scratch() {
     let scratch = Scratch::new();
-    let options = ["--disruptions=lost-fact", "--phases=early", "--only=courier-city", "--repeats=3", "--methods=steered,scratch"];
+    let options = [
+        "--disruptions=lost-fact",
+        "--phases=early",
+        "--only=courier-city",
+        "--repeats=3",
+        "--methods=steered,scratch",
+    ];
     let rows = bench("examples/study.tsv", &scratch.path("out"), &[&STEADY[..], &options].concat());
-    let distance = |method: &str| -> u64 { rows.iter().filter(|it| it["method"] == method).map(|it| it["distance"].as_u64().unwrap()).sum() };
+    let distance = |method: &str| -> u64 {
+        rows.iter().filter(|it| it["method"] == method).map(|it| it["distance"].as_u64().unwrap()).sum()
+    };
     assert!(distance("steered") < distance("scratch"), "{} against {}", distance("steered"), distance("scratch"));
 }
 
 #[test]
 fn an_anytime_run_records_each_better_plan() {
-    let options = ["--mode=solve", "--only=porters-large", "--methods=long=scratch --anytime", "--work-limit=100000000", "--time-limit=300"];
+    let options = [
+        "--mode=solve",
+        "--only=porters-large",
+        "--methods=long=scratch --anytime",
+        "--work-limit=100000000",
+        "--time-limit=300",
+    ];
     let row = bench("examples/study.tsv", &Scratch::new().path("out"), &options).remove(0);
     let costs = Vec::from_iter(row["improvements"].as_array().unwrap().iter().map(|it| it[1].as_f64().unwrap()));
     assert!(costs.is_sorted_by(|a, b| a > b) && costs.last().copied() == row["cost"].as_f64(), "{row}");
@@ -72,11 +93,18 @@ fn an_anytime_run_records_each_better_plan() {
 #[test]
 fn a_short_run_counts_by_the_median_of_its_timings() {
     let scratch = Scratch::new();
-    let rows = bench(&roads(&scratch), &scratch.path("out"), &["--mode=solve", "--methods=scratch,greedy", "--timings=5", "--clock=cpu"]);
+    let rows = bench(
+        &roads(&scratch),
+        &scratch.path("out"),
+        &["--mode=solve", "--methods=scratch,greedy", "--timings=5", "--clock=cpu"],
+    );
     for row in rows {
         let mut timings = Vec::from_iter(row["timings"].as_array().unwrap().iter().map(|it| it.as_f64().unwrap()));
         timings.sort_by(f64::total_cmp);
         let seconds = row["seconds"].as_f64().unwrap();
-        assert!(if timings.is_empty() { seconds >= 0.005 } else { timings.len() == 5 && timings[2] == seconds }, "{row}");
+        assert!(
+            if timings.is_empty() { seconds >= 0.005 } else { timings.len() == 5 && timings[2] == seconds },
+            "{row}"
+        );
     }
 }

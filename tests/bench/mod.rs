@@ -9,8 +9,8 @@ mod folders;
 mod methods;
 mod planners;
 mod reports;
-mod scores;
 mod running;
+mod scores;
 mod slurm;
 mod suites;
 

@@ -39,7 +39,8 @@ fn exit_codes_and_patterns_say_how_a_run_ended() {
              unsolvable_pattern = 'out of reach$'\nfigures = {{ states = '^saw (\\d+) states' }}\n"
         )
     });
-    let file = scratch.file("it.toml", "suites = ['roads']\nmode = 'solve'\n".to_owned() + &String::from_iter(planners));
+    let file =
+        scratch.file("it.toml", "suites = ['roads']\nmode = 'solve'\n".to_owned() + &String::from_iter(planners));
     let rows = bench(&file, &scratch.path("out"), &[]);
     scripts.iter().zip(&rows).for_each(|((.., status), row)| assert_eq!(row["status"], *status, "{row}"));
     assert_eq!(rows[5]["figures"], json!({"states": 17.0}));
@@ -51,7 +52,8 @@ fn exit_codes_and_patterns_say_how_a_run_ended() {
 #[test]
 fn a_preset_needs_only_its_program() {
     let scratch = Scratch::new();
-    let program = scratch.file("it s/fast-downward.py", format!("import sys\nopen(sys.argv[4] + '.1', 'w').write('{SHORT}')"));
+    let program =
+        scratch.file("it s/fast-downward.py", format!("import sys\nopen(sys.argv[4] + '.1', 'w').write('{SHORT}')"));
     let options = ["--mode=solve", "--methods=lama", &format!("--planner=lama={program}")];
     assert_eq!(bench(&roads(&scratch), &scratch.path("out"), &options)[0]["status"], "solved");
 }
@@ -69,6 +71,7 @@ fn real_planners_solve_and_refute() {
     for row in bench(&suite, &scratch.path("out"), &options) {
         assert_eq!(row["status"], if row["problem"] == "trip" { "solved" } else { "unsolvable" }, "{row}");
     }
-    let options = ["--disruptions=broken-link", "--phases=early", "--only=trip", "--methods=lpg-adapt", "--planner=lpg-adapt"];
+    let options =
+        ["--disruptions=broken-link", "--phases=early", "--only=trip", "--methods=lpg-adapt", "--planner=lpg-adapt"];
     assert_eq!(bench(&suite, &scratch.path("adapted"), &options)[2]["status"], "solved");
 }

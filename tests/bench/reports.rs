@@ -14,7 +14,8 @@ pub fn template(scratch: &Scratch) -> Value {
 /// A case in which `repair` has these fields, and `scratch` takes a second for a cost of 1.
 pub fn case(domain: &str, problem: &str, repeat: usize, fields: Value) -> [Value; 2] {
     [("repair", fields), ("scratch", json!({}))].map(|(method, fields)| {
-        let mut row = json!({"domain": domain, "problem": problem, "repeat": repeat, "method": method, "seconds": 1, "cost": 1});
+        let mut row =
+            json!({"domain": domain, "problem": problem, "repeat": repeat, "method": method, "seconds": 1, "cost": 1});
         row.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
         row
     })
@@ -52,7 +53,8 @@ fn ratios_weigh_each_domain_alike_and_totals_leave_nothing_out() {
 fn a_cost_of_zero_stays_in_the_ratio() {
     let scratch = Scratch::new();
     let rows = [("p", 9, 1), ("q", 2, 0), ("r", 0, 0), ("s", -3, -1)].map(|(problem, ours, theirs)| {
-        [("repair", ours), ("scratch", theirs)].map(|(method, cost)| json!({"problem": problem, "method": method, "cost": cost}))
+        [("repair", ours), ("scratch", theirs)]
+            .map(|(method, cost)| json!({"problem": problem, "method": method, "cost": cost}))
     });
     let summary = report_on(&scratch, &template(&scratch), &rows.concat());
     let worst = table(&summary, "repair-against-scratch-worst-cost")["rows"].as_array().unwrap();
@@ -67,9 +69,11 @@ fn costs_are_what_remains() {
     let out = scratch.path("out");
     let options = ["--disruptions=lost-fact", "--phases=midway", "--methods=repair,scratch", "--only=airlift-valley"];
     let rows = bench("examples/study.tsv", &out, &[&STEADY[..], &options].concat());
-    let (spent, problem) = (&rows[2]["spent"], read(&out, "cases/airlift/airlift-valley/lost-fact-1-midway-1/problem.pddl"));
+    let (spent, problem) =
+        (&rows[2]["spent"], read(&out, "cases/airlift/airlift-valley/lost-fact-1-midway-1/problem.pddl"));
     assert!(spent.as_f64() > Some(0.0) && problem.contains(&format!("(= (energy-used) {})", spent.as_f64().unwrap())));
-    let costs = [("repair", 30.0), ("scratch", 20.0)].map(|(method, cost)| json!({"method": method, "cost": cost + spent.as_f64().unwrap()}));
+    let costs = [("repair", 30.0), ("scratch", 20.0)]
+        .map(|(method, cost)| json!({"method": method, "cost": cost + spent.as_f64().unwrap()}));
     assert_near(cell(&report_on(&scratch, &rows[2], &costs), "headline", "cost ratio", "repair"), 1.5);
 
     // Rows of format 1 have only the case's files to tell it.
@@ -82,8 +86,9 @@ fn costs_are_what_remains() {
 fn the_gain_in_distance_is_set_against_the_harmless_change() {
     let scratch = Scratch::new();
     let rows = [("broken-link", true, [2, 12]), ("harmless", false, [0, 7])].map(|(kind, broken, distances)| {
-        [("repair", distances[0]), ("scratch", distances[1])]
-            .map(|(method, distance)| json!({"disruption": kind, "broken": broken, "method": method, "distance": distance}))
+        [("repair", distances[0]), ("scratch", distances[1])].map(
+            |(method, distance)| json!({"disruption": kind, "broken": broken, "method": method, "distance": distance}),
+        )
     });
     let summary = report_on(&scratch, &template(&scratch), &rows.concat());
     for (column, change) in [("change, broken", -10.0), ("change, harmless", -7.0), ("beyond the control", -3.0)] {
@@ -95,16 +100,22 @@ fn the_gain_in_distance_is_set_against_the_harmless_change() {
 fn every_figure_and_table_has_its_files_for_the_chosen_baseline() {
     let scratch = Scratch::new();
     let out = scratch.path("out");
-    let options = ["--disruptions=drift:1,drift:3", "--phases=early", "--methods=repair,scratch", "--only=courier-large"];
+    let options =
+        ["--disruptions=drift:1,drift:3", "--phases=early", "--methods=repair,scratch", "--only=courier-large"];
     bench("examples/study.tsv", &out, &[&STEADY[..], &options].concat());
     scratch.file("out/figures/mine.svg", "mine");
     assert!(read(&out, "figures/repair-against-scratch-scatter.svg").contains("courier"));
     let summary = report(&out, &["--baseline=repair", "--colour=disruption"]);
     assert_eq!(table(&summary, "headline")["columns"], json!(["measure", "scratch", "repair"]));
     assert!(read(&out, "figures/scratch-against-repair-scatter.svg").contains("drift"));
-    assert_eq!((read(&out, "figures/repair-against-scratch-scatter.svg"), read(&out, "figures/mine.svg")), ("".into(), "mine".into()));
+    assert_eq!(
+        (read(&out, "figures/repair-against-scratch-scatter.svg"), read(&out, "figures/mine.svg")),
+        ("".into(), "mine".into())
+    );
     let page = read(&out, "report.html");
-    for name in ["by-disruption", "by-domain", "front", "cactus", "quality-against-time", "scratch-against-repair-by-size"] {
+    for name in
+        ["by-disruption", "by-domain", "front", "cactus", "quality-against-time", "scratch-against-repair-by-size"]
+    {
         let svg = read(&out, &format!("figures/{name}.svg"));
         assert!(svg.starts_with("<svg") && page.contains(&svg), "{name}");
     }

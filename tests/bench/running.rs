@@ -7,8 +7,14 @@ use crate::common::{Scratch, command, replan};
 #[test]
 fn a_seed_gives_the_same_rows_with_one_job_with_two_and_after_a_kill() {
     let scratch = Scratch::new();
-    let options =
-        |more| [&STEADY[..], &["--phases=early", "--disruptions=drift:3,broken-link,changed-goal", "--methods=repair,scratch"], more].concat();
+    let options = |more| {
+        [
+            &STEADY[..],
+            &["--phases=early", "--disruptions=drift:3,broken-link,changed-goal", "--methods=repair,scratch"],
+            more,
+        ]
+        .concat()
+    };
     let alone = essence(bench(SUITE, &scratch.path("one"), &options(&["-j1"])));
     assert_eq!(alone, essence(bench(SUITE, &scratch.path("two"), &options(&["-j2"]))));
 

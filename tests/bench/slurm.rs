@@ -8,7 +8,8 @@ use crate::common::{Scratch, replan};
 #[ignore = "needs Slurm"]
 fn a_cluster_gives_the_same_rows_within_its_array_limit() {
     let scratch = Scratch::new();
-    let options = [&STEADY[..], &["--phases=early", "--disruptions=drift:3,lost-fact", "--methods=repair,scratch"]].concat();
+    let options =
+        [&STEADY[..], &["--phases=early", "--disruptions=drift:3,lost-fact", "--methods=repair,scratch"]].concat();
     let out = scratch.path("o u't \"$(x)\" %j <=");
     let run = replan(&[&["bench", SUITE, "--out", &out, "--slurm"], &options[..]].concat());
     assert!(run.code == 0 && run.stderr.contains("an array of 2 for 4 of 4 tasks"), "{}", run.stderr);

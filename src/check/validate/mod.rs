@@ -52,6 +52,17 @@ impl Problem {
     }
 }
 
+/// One replay that gives the cost of a valid plan, and [all the flaws](all_flaws) of another.
+pub(crate) fn full_verdict(
+    problem: &Problem,
+    plan: &Plan,
+    options: &ValidationOptions,
+    budget: &Budget,
+) -> Result<Verdict, Error> {
+    let replayed = replay(problem, plan, Mode { tolerant: true, ..options.mode()? }, budget);
+    replayed.state.stopped().map(|()| replayed.verdict).map_err(Error::Stopped)
+}
+
 /// What a plan costs if each step takes effect, whether or not its conditions hold.
 pub(crate) fn forced_cost(problem: &Problem, plan: &Plan, budget: &Budget) -> Result<Option<f64>, Stop> {
     let replayed = replay(problem, plan, Mode { tolerant: true, ..Mode::default() }, budget);

@@ -24,6 +24,10 @@ impl Verdict {
         self.flaws.first()
     }
 
+    pub(crate) fn into_flaws(self) -> Vec<Flaw> {
+        self.flaws
+    }
+
     /// The value of the metric; without one, the makespan of a temporal task or else the number of steps.
     ///
     /// `None` if the plan is invalid or the metric is undefined.

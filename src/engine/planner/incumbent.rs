@@ -2,7 +2,7 @@
 
 use super::outcome::{Improvement, Progress, Solution};
 use crate::base::{Budget, Error, Score};
-use crate::check::validate::{Flaw, ValidationOptions};
+use crate::check::validate::{Flaw, ValidationOptions, Verdict, full_verdict};
 use crate::pddl::model::Problem;
 use crate::pddl::objective::{Objective, Rank};
 use crate::pddl::plan::Plan;
@@ -90,15 +90,23 @@ impl<'a> Incumbent<'a> {
         Ok(self.validate(plan, self.budget)?.map_err(|(flaw, _)| flaw))
     }
 
+    /// The same with every flaw.
+    pub(crate) fn examine(self, plan: &Plan) -> Result<Result<Solution, Vec<Flaw>>, Error> {
+        let verdict = full_verdict(self.problem, plan, &self.options, self.budget)?;
+        Ok(if verdict.is_valid() { Ok(self.solution(plan.clone(), &verdict)) } else { Err(verdict.into_flaws()) })
+    }
+
     fn validate(&self, plan: Plan, budget: &Budget) -> Result<Result<Solution, (Flaw, Plan)>, Error> {
         let verdict = self.problem.validate_with(&plan, &self.options, budget)?;
         Ok(match verdict.flaw() {
             Some(flaw) => Err((flaw.clone(), plan)),
-            None => {
-                let (cost, makespan) = (verdict.cost(), verdict.makespan());
-                Ok(Solution { plan, cost, makespan, optimal: false, bound: self.bound_for(cost), dropped: Vec::new() })
-            }
+            None => Ok(self.solution(plan, &verdict)),
         })
+    }
+
+    fn solution(&self, plan: Plan, verdict: &Verdict) -> Solution {
+        let (cost, makespan) = (verdict.cost(), verdict.makespan());
+        Solution { plan, cost, makespan, optimal: false, bound: self.bound_for(cost), dropped: Vec::new() }
     }
 
     /// A bound that is past a plan's cost is so by a rounding error.

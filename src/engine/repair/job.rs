@@ -2,7 +2,7 @@
 
 use super::{RepairObjective, RepairOptions};
 use crate::base::{Budget, Error, Transform};
-use crate::check::validate::{Flaw, all_flaws};
+use crate::check::validate::Flaw;
 use crate::engine::planner::mending::{Effort, IdleSteps, Mended, Mending, Removal};
 use crate::engine::planner::{
     Halt, Incumbent, Options, Planner, Quality, Refutation, Requirement, Solution, Statistics,
@@ -154,12 +154,9 @@ impl<'a> Job<'a> {
     }
 
     pub(super) fn check(self, problem: &Problem) -> Result<Checked, Halt> {
-        Ok(match self.incumbent(problem).try_sole(self.old.clone())? {
+        Ok(match self.incumbent(problem).examine(self.old)? {
             Ok(solution) => Checked { intact: Some(solution), flaws: Vec::new() },
-            Err(first) => {
-                let flaws = all_flaws(problem, self.old, self.budget)?;
-                Checked { intact: None, flaws: if flaws.is_empty() { vec![first] } else { flaws } }
-            }
+            Err(flaws) => Checked { intact: None, flaws },
         })
     }
 

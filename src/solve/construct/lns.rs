@@ -82,12 +82,17 @@ impl<'t> Lns<'t> {
 
     /// Does at most one insertion.
     pub(crate) fn advance(&mut self) -> Outcome {
+        let before = self.work();
         let is_new = match self.drafting.as_mut().map(|drafting| drafting.advance(&mut self.annealing)) {
             Some(Drafted::NotYet) => false,
             Some(Drafted::Hopeless) => return Outcome::Hopeless,
             Some(Drafted::Done) => self.drafting.take().is_some(),
             None => self.annealing.advance().inspect(|_| self.trials += 1) == Some(true),
         };
+        // Only work ends a scheduler's turn.
+        if self.work() == before {
+            self.annealing.builder.draft.effort.spend(tuning::EMPTY_TRIAL_WORK);
+        }
         let (Standing { unserved, loss, cost, .. }, anchor) =
             (&self.annealing.standing, self.annealing.builder.draft.anchor);
         let (score, may_miss) = (Score(*cost), |goal| anchor.is_some_and(|it| it.soft_goals.contains_key(goal)));

@@ -75,7 +75,9 @@ pub(crate) fn keep_improving<'t>(
         let is_urgent = is_exhausted || !best.score.beats(wishes.ceiling);
         if proof_waits && (is_urgent || allowance >= tuning::PROOF_DELAY.of(view.task.size())) {
             proof_waits = false;
-            if let Ok(prices) = prices_or_refusal(view.task, &mut budget.meter())?
+            // A limit that cuts in now is met again in the round.
+            if let Ok(Ok(prices)) =
+                prices_or_refusal(view.task, run.allowance.saturating_sub(run.work), &mut budget.meter())
                 && let Ok(tables) = AStarTables::new(view, prices, Some(&pruned.groups), budget)
             {
                 let bound = if wishes.ceiling.beats(best.score) { wishes.ceiling } else { best.score };

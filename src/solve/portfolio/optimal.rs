@@ -21,7 +21,7 @@ pub(crate) fn find_optimal(
     search: Search,
     run: &mut Run,
 ) -> Result<Result<Finding, Refusal>, Stop> {
-    let prices = match prices_or_refusal(task, &mut run.budget.meter())? {
+    let prices = match prices_or_refusal(task, run.allowance, &mut run.budget.meter())? {
         Ok(prices) => prices,
         Err(refusal) => return Ok(Err(refusal)),
     };

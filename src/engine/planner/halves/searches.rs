@@ -127,7 +127,7 @@ fn every_search_alone_agrees_with_brute_force_on_the_full_tables() {
         let start = crate::check::semantics::State::new(&case.problem.model, &case.problem.world);
         for &search in Search::ALL {
             let run = &mut Run::new(&budget);
-            let finding = match (search.kind(), prices_or_refusal(&task, &mut budget.meter()).unwrap()) {
+            let finding = match (search.kind(), prices_or_refusal(&task, u64::MAX, &mut budget.meter()).unwrap()) {
                 (Kind::Portfolio | Kind::Satisficing { .. }, _) => {
                     let pruned = Pruned::new(&task, u64::MAX, &budget).unwrap();
                     satisficing::second_stage(TaskView::new(&task, None), pruned.as_ref(), search, run)

@@ -124,6 +124,16 @@ impl<'a, 'c> Repairer<'a, 'c> {
         }
     }
 
+    /// The same for searches that cannot tell when they have stalled, and would spend it all on the smallest task.
+    fn search_work(&self, ops: &[Op]) -> u64 {
+        let most = if self.mending.effort.factor > 1.0 {
+            u64::MAX
+        } else {
+            tuning::REPAIR_SEARCH_WORK.of(self.view.task.size())
+        };
+        self.work()(ops).min(most)
+    }
+
     /// For reinsertion, while bridging may yet find a plan.
     fn usual_allowance(&self) -> u64 {
         let first = tuning::SALVAGE_WORK.of(self.placed.old.ops.len() as u64) + tuning::FIRST_REINSERTION_WORK;
@@ -142,9 +152,11 @@ impl<'a, 'c> Repairer<'a, 'c> {
             .filter(|_| !self.mending.effort.afresh)
             .unwrap_or(&self.placed.old.ops);
         let (effort, work) = (self.mending.effort, self.work());
+        let only_breaks_ties = self.mending.objective.prices.is_none() && self.best.is_some() && effort.factor <= 1.0;
+        let patience = effort.factor * if only_breaks_ties { tuning::TIE_BREAKING_PATIENCE } else { 1.0 };
         let found = self.call.search(allowance, |run| {
             run.seed = run.seed.wrapping_add(effort.round);
-            reinsert(self.view, (self.anchor, start), (work, effort.factor), run)
+            reinsert(self.view, (self.anchor, start), (work, patience), run)
         })?;
         self.first_ops = self.first_ops.take().or(self.call.first_ops.take());
         let before = self.best.as_ref().map_or(Score::WORST, |best| best.score);
@@ -154,44 +166,60 @@ impl<'a, 'c> Repairer<'a, 'c> {
         Ok(())
     }
 
+    /// After a brief try, other methods look for a plan or a proof. With a plan at hand, bridging goes on only in
+    /// proportion to the changes that it may save.
     fn bridge(&mut self, is_brief: bool) -> Result<(), Halt> {
         let (Placed { task, timing, old, .. }, budget) = (self.placed, self.call.budget);
         let (brief, bound) = (tuning::BRIEF_MENDING_WORK.of(task.size()), self.mending.bound);
         let allowance = if is_brief { brief } else { tuning::MENDING_WORK.of(task.size()) };
         let mut mender = Mender::new(task, timing.as_ref(), old, budget);
-        let (mut may_turn_aside, mut is_refuted) = (!is_brief, false);
+        let (mut may_turn_aside, mut probe) = (!is_brief, Finding::GaveUp);
         let mended = mender.mend(bound, allowance.min(budget.work_limit().unwrap_or(u64::MAX)), |work| {
             if work >= brief && std::mem::take(&mut may_turn_aside) {
                 if self.has_jobs.is_none() && (timing.is_some() || self.mending.objective.prices.is_some()) {
                     self.reinsert(self.usual_allowance())?;
                 }
-                // With time, a search that runs out of states proves nothing.
-                is_refuted = self.best.is_none() && timing.is_none() && is_soon_refuted(self.call, task)?;
+                if self.best.is_none() {
+                    probe = search_briefly(self.call, self.view, tuning::PROBE_WORK.of(task.size()))?;
+                }
             }
-            let earned = |changes: u32| u64::from(changes) * tuning::REWORK_PER_CHANGE;
-            Ok(is_refuted || !is_brief && self.avoidable_changes().is_some_and(|it| work >= brief + earned(it)))
+            let patience = match (self.avoidable_changes(), &probe) {
+                (Some(changes), _) => u64::from(changes) * tuning::BRIDGING_PER_CHANGE,
+                (None, Finding::Plan(_)) => tuning::BRIDGING_BESIDE_A_PLAN.of(task.size()),
+                // With time, a search that runs out of states proves nothing.
+                (None, Finding::Exhausted) if timing.is_none() => return Ok(true),
+                (None, _) => return Ok(false),
+            };
+            Ok(work >= brief + patience)
         });
         self.call.book(mender.counts);
-        if let Some(ops) = mended? {
-            self.offer(&ops, Some("bridging"));
-        } else if is_refuted {
-            return Err(Refutation::Exhausted.into());
+        match (mended?, &probe) {
+            (Some(ops), _) => _ = self.offer(&ops, Some("bridging")),
+            (None, Finding::Exhausted) if timing.is_none() => return Err(Refutation::Exhausted.into()),
+            (None, _) => {}
         }
-        if self.best.is_none() && !is_brief && (timing.is_some() || self.has_jobs.is_none()) {
+        if self.best.is_some() || is_brief {
+            return Ok(());
+        }
+        let fallback = if let Finding::Plan(ops) = probe { Some(ops) } else { None };
+        if fallback.is_none() && (timing.is_some() || self.has_jobs.is_none()) {
             self.reinsert(if timing.is_some() { u64::MAX } else { self.usual_allowance() })?;
         }
+        let allowance = if fallback.is_some() { tuning::PROBE_WORK.of(task.size()) } else { tuning::TAIL_WORK };
         if self.best.is_none()
-            && !is_brief
-            && let Some(ops) = with_new_tail(self.call, task, &mut mender, bound)?
+            && let Some(ops) = with_new_tail(self.call, task, &mut mender, (bound, allowance))?
         {
             self.offer(&ops, Some("a new tail"));
+        }
+        if let Some(ops) = fallback.and_then(|ops| mender.bring_closer(ops, tuning::FALLBACK_REWORK)) {
+            self.offer(&ops, Some("a search from scratch"));
         }
         Ok(())
     }
 
     fn search_for_the_best(&mut self) -> Result<(), Stop> {
         let (Placed { task, timing, old, .. }, Some(best)) = (self.placed, &self.best) else { return Ok(()) };
-        let work = self.work()(&best.ops) / tuning::EXACT_REPAIR_DIVISOR;
+        let work = self.search_work(&best.ops) / tuning::EXACT_REPAIR_DIVISOR;
         let work = work.max(self.mending.effort.of(tuning::MIN_EXACT_REPAIR_WORK));
         let can_pay = task.final_cost.is_some() || task.cost.iter().any(|&cost| cost < 0.0);
         if timing.is_some() || can_pay || work < tuning::EXACT_REPAIR_WORK.of(task.size()) {
@@ -214,7 +242,8 @@ impl<'a, 'c> Repairer<'a, 'c> {
 
     fn improve(&mut self) {
         let Some(best) = self.best.as_ref().filter(|_| self.mending.effort.factor > 0.0) else { return };
-        let (work, round, finder) = (self.work()(&best.ops), self.mending.effort.round, self.call.statistics.search);
+        let (work, round, finder) =
+            (self.search_work(&best.ops), self.mending.effort.round, self.call.statistics.search);
         let plans = self.call.search(work, |run| {
             run.seed = run.seed.wrapping_add(round);
             improve_repair(self.view, (self.anchor, &best.ops), run)
@@ -224,25 +253,30 @@ impl<'a, 'c> Repairer<'a, 'c> {
     }
 }
 
-fn is_soon_refuted(call: &mut Call, task: &Task) -> Result<bool, Stop> {
+/// For a first plan from scratch, or a proof.
+fn search_briefly(call: &mut Call, view: TaskView, allowance: u64) -> Result<Finding, Stop> {
     let probe = |run: &mut Run| {
         run.polishes = false;
-        find_plan(TaskView::new(task, None), Search::Auto, run).map(|found| found.0)
+        find_plan(TaskView::new(view.task, view.timing), Search::Auto, run).map(|found| found.0)
     };
-    match call.search(tuning::PROBE_WORK.of(task.size()), probe) {
-        Ok(Finding::Exhausted) => Ok(true),
-        Ok(_) | Err(Stop::Work | Stop::Memory) => Ok(false),
-        Err(stop) => Err(stop),
+    match call.search(allowance, probe) {
+        Err(Stop::Work | Stop::Memory) => Ok(Finding::GaveUp),
+        finding => finding,
     }
 }
 
 /// Runs every old step that still applies, and plans on from there.
-fn with_new_tail(call: &mut Call, task: &Task, mender: &mut Mender, bound: u32) -> Result<Option<Vec<Op>>, Stop> {
+fn with_new_tail(
+    call: &mut Call,
+    task: &Task,
+    mender: &mut Mender,
+    (bound, allowance): (u32, u64),
+) -> Result<Option<Vec<Op>>, Stop> {
     let (applicable, init) = mender.applicable_steps();
     if applicable.is_empty() {
         return Ok(None);
     }
-    match call.find_plan(TaskView::new(&Task { init, ..task.clone() }, None), tuning::TAIL_WORK).map(|found| found.0) {
+    match call.find_plan(TaskView::new(&Task { init, ..task.clone() }, None), allowance).map(|found| found.0) {
         Ok(Finding::Plan(tail)) => Ok(mender.adopt([applicable, tail].concat(), bound)),
         Ok(_) | Err(Stop::Work) => Ok(None),
         Err(stop) => Err(stop),

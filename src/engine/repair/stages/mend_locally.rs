@@ -2,11 +2,12 @@
 
 use super::stage::Stage;
 use crate::base::{HashSet, Stop};
-use crate::check::validate::Flaw;
+use crate::check::semantics::Need;
+use crate::check::validate::{Flaw, FlawKind};
 use crate::engine::planner::{Halt, Planner};
 use crate::engine::repair::job::{Attempt, Found, Job, Origin, optional};
 use crate::engine::rewrite::neighbourhood::{instances, near_flaws, old_steps, part};
-use crate::pddl::model::Problem;
+use crate::pddl::model::{Problem, Symbol};
 use crate::solve::tuning;
 
 pub(super) struct MendLocally;
@@ -27,8 +28,24 @@ impl Stage for MendLocally {
             matches!(attempt, Ok(_) | Err(Halt::Failed(_) | Halt::Stopped(Stop::Time | Stop::Cancelled)))
         };
         // New times may be all that it takes.
-        let retimed = whole.is_temporal().then(|| job.mend_part(whole, &old_steps(whole, job.old), 0));
+        let may_suffice = whole.is_temporal() && !job.checked.flaws.iter().any(|flaw| is_beyond_retiming(whole, flaw));
+        let retimed = may_suffice.then(|| job.mend_part(whole, &old_steps(whole, job.old), 0));
         retimed.filter(is_final).or_else(|| mend_near_flaws(job, whole).filter(is_final)).unwrap_or(so_far)
+    }
+}
+
+/// A step that is gone, a goal that no step touches, or a fact that never changes.
+fn is_beyond_retiming(Problem { model, world, .. }: &Problem, flaw: &Flaw) -> bool {
+    let is_fixed = |need: &Need| {
+        let Need::Fact(atom, _) = need else { return false };
+        let mut written =
+            model.all_changes().map(|it| it.subject().0).chain(world.timed.iter().map(|it| it.change.subject().0));
+        model.predicates[atom.predicate].stratum.is_none() && !written.any(|it| it == Symbol::Predicate(atom.predicate))
+    };
+    match flaw.kind() {
+        FlawKind::UnknownStep => true,
+        FlawKind::Goal => flaw.culprit().is_none(),
+        _ => !flaw.0.because.is_empty() && flaw.0.because.iter().all(is_fixed),
     }
 }
 

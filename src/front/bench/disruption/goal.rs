@@ -3,7 +3,7 @@
 use super::arrival::goal_facts;
 use super::scene::{Change, Scene, sample};
 use super::walk;
-use crate::base::{Decimal, HashSet, IndexSet};
+use crate::base::{Comparator, Decimal, HashSet, IndexSet};
 use crate::pddl::model::{Condition, GroundAtom, GroundFluent, Problem, Symbol};
 use fastrand::Rng;
 
@@ -70,20 +70,29 @@ fn exchange(scene: &mut Scene, added: &[String], lost: &[String]) -> Change {
     Ok(format!("the goal gained {}{loss}", added.join(" ")))
 }
 
-/// The conditions that hold in `target` but not at the plan's `end`, on the predicates and functions that the goal asks for.
+/// The conditions that hold in `target` but not at the plan's `end`, on the predicates that the goal asks for, and on its functions in the direction that it wants them.
 fn news(end: &Problem, target: &Problem) -> Vec<String> {
     let (model, old, mut wanted) = (&end.model, &end.world, HashSet::default());
     end.goal.condition.walk(true, &mut |part, is_positive| match part {
-        Condition::Atom(atom) if is_positive => _ = wanted.insert(Symbol::Predicate(atom.predicate)),
-        Condition::Compare(_) => part.each_read(&mut |symbol, _| _ = wanted.insert(symbol)),
+        Condition::Atom(atom) if is_positive => _ = wanted.insert((Symbol::Predicate(atom.predicate), true)),
+        Condition::Compare(it) if is_positive => {
+            let (is_more, is_equal) = (
+                matches!(it.comparator, Comparator::AtLeast | Comparator::Greater),
+                it.comparator == Comparator::Equal,
+            );
+            for (side, rises) in [(&it.left, is_more), (&it.right, !is_more)] {
+                side.each_read(&mut |symbol, _| wanted.extend([(symbol, rises), (symbol, rises != is_equal)]));
+            }
+        }
         _ => {}
     });
-    let is_new = |atom: &&GroundAtom| wanted.contains(&Symbol::Predicate(atom.predicate)) && !old.facts.contains(*atom);
+    let is_new =
+        |atom: &&GroundAtom| wanted.contains(&(Symbol::Predicate(atom.predicate), true)) && !old.facts.contains(*atom);
     let bound = |(fluent, &value): (&GroundFluent, &f64)| {
         let was = *old
             .values
             .get(fluent)
-            .filter(|&&was| was != value && wanted.contains(&Symbol::Function(fluent.function)))?;
+            .filter(|&&was| was != value && wanted.contains(&(Symbol::Function(fluent.function), value > was)))?;
         Some(format!("({} {} {})", if value > was { ">=" } else { "<=" }, model.spell_fluent(fluent), Decimal(value)))
     };
     let facts = target.world.facts.iter().filter(is_new).map(|atom| model.spell_atom(atom));

@@ -19,7 +19,11 @@ pub(crate) enum Refusal {
 /// The prices of a task that has no negative cost.
 ///
 /// Watching the steps of the search would not do: it stops at the first goal, and a gain may lie beyond.
-pub(crate) fn prices_or_refusal(task: &Task, meter: &mut Meter) -> Result<Result<Prices, Refusal>, Stop> {
+pub(crate) fn prices_or_refusal(
+    task: &Task,
+    allowance: u64,
+    meter: &mut Meter,
+) -> Result<Result<Prices, Refusal>, Stop> {
     if task.final_cost.is_some() {
         return Ok(Err(Refusal::FinalState));
     }
@@ -27,7 +31,7 @@ pub(crate) fn prices_or_refusal(task: &Task, meter: &mut Meter) -> Result<Result
     let Some(suspect) = (0..task.ops as Op).find(|&op| least[op as usize] < 0.0) else {
         return Ok(Ok(Prices::new(task, &least)));
     };
-    Ok(match audit(task, suspect, meter)? {
+    Ok(match audit(task, suspect, allowance, meter)? {
         Some(refusal) => Err(refusal),
         None => Ok(Prices::new(task, &least)),
     })
@@ -38,7 +42,7 @@ fn varies(task: &Task, op: Op) -> bool {
 }
 
 /// Tries every step in every reachable state.
-fn audit(task: &Task, suspect: Op, meter: &mut Meter) -> Result<Option<Refusal>, Stop> {
+fn audit(task: &Task, suspect: Op, allowance: u64, meter: &mut Meter) -> Result<Option<Refusal>, Stop> {
     let (packing, successors) = (Packing::new(task, &[]), Successors::new(task));
     let (mut seen, mut stepper) = (Registry::new(&packing), Stepper::new(task));
     let (mut state, mut successor, mut ops) = (task.init.clone(), task.init.clone(), Vec::new());
@@ -48,6 +52,8 @@ fn audit(task: &Task, suspect: Op, meter: &mut Meter) -> Result<Option<Refusal>,
         if work + stepper.work > tuning::COST_AUDIT_WORK {
             let doubt = if varies(task, suspect) { Refusal::DoubtfulCost } else { Refusal::NegativeCost };
             return Ok(Some(doubt(suspect)));
+        } else if work + stepper.work > allowance {
+            return Err(Stop::Work);
         }
         seen.load(node, &mut state);
         work += successors.collect(task, &state, &mut ops) + packing.work() * ops.len() as u64;

@@ -7,9 +7,18 @@ use crate::solve::task::Op;
 use crate::solve::tuning;
 
 impl Mender<'_> {
+    /// For a plan that has no gaps, but owes nothing to the old one. `None` if it has no schedule.
+    pub(crate) fn bring_closer(&mut self, plan: Vec<Op>, allowance: u64) -> Option<Vec<Op>> {
+        let mut plan = self.adopt(plan, u32::MAX)?;
+        // A limit that cuts in now only leaves the plan further away.
+        let _ = self.rework(&mut plan, allowance);
+        Some(plan)
+    }
+
     pub(super) fn rework(&mut self, plan: &mut Vec<Op>, allowance: u64) -> Result<(), Stop> {
         let (old, deadline, mut random) = (self.old, self.work() + allowance, fastrand::Rng::with_seed(0));
-        let mut failures = 0;
+        // A plan that the first few tries cannot shorten seldom is.
+        let mut failures = tuning::REWORK_PATIENCE - tuning::FIRST_REWORK_PATIENCE;
         while failures < tuning::REWORK_PATIENCE && self.work() < deadline {
             let tally = old.tally(plan.iter().copied());
             let new: Vec<usize> = (0..plan.len()).filter(|&at| tally.to_remove(plan[at]) < 0).collect();

@@ -80,6 +80,8 @@ fn chart(results: &Results, curves: Vec<Rises>, y: Axis, legend: Vec<String>) ->
     };
     let series = curves.into_iter().enumerate().map(series).collect();
     Chart {
-        panels: vec![Panel { guides: vec![vec![(limit, y.low), (limit, y.high)]], x, y, series }], legend: legend.into_iter().enumerate().collect(), size: (420, 300),
+        panels: vec![Panel { guides: vec![vec![(limit, y.low), (limit, y.high)]], x, y, series }],
+        legend: legend.into_iter().enumerate().collect(),
+        size: (420, 300),
     }
 }

@@ -41,8 +41,10 @@ pub(super) fn forest<'a>(results: &Results<'a>, pairs: &[Pair<'a>], by: &str, mu
     let panel = |(place, (what, ratio)): (usize, Ratio<'a>)| {
         let (mut estimates, mut series) = (Vec::new(), Vec::new());
         for (rank, &pair) in pairs.iter().enumerate() {
-            let (mut own, offset) =
-                (Series { style: results.place_of(pair.ours), ..Series::default() }, 0.36 * ((pairs.len() - 1) as f64 / 2.0 - rank as f64));
+            let (mut own, offset) = (
+                Series { style: results.place_of(pair.ours), ..Series::default() },
+                0.36 * ((pairs.len() - 1) as f64 / 2.0 - rank as f64),
+            );
             for (row, (_, cases)) in groups.iter().enumerate() {
                 let Some(estimate) = geometric_mean(cases, |it| ratio(pair, it)) else { continue };
                 let y = offset - row as f64;
@@ -94,7 +96,9 @@ pub(super) fn by_size<'a>(results: &Results<'a>, pair: Pair<'a>) -> Drawing {
     };
     let legend = kinds
         .iter()
-        .map(|sizes| kind_name(sizes[0].0) + if sizes[0].0.is_in_percent() { " (%)" } else { "" }).enumerate().collect();
+        .map(|sizes| kind_name(sizes[0].0) + if sizes[0].0.is_in_percent() { " (%)" } else { "" })
+        .enumerate()
+        .collect();
     let chart = Chart { panels: ratios(results).into_iter().map(panel).collect(), legend, size: (250, 260) };
     let caption = format!(
         "{} over {}, against the size of the disruption, for broken plans. {MEASURES}. Larger sizes fit fewer tasks.",
@@ -126,7 +130,11 @@ pub(super) fn front<'a>(results: &Results<'a>, pairs: &[Pair<'a>]) -> Drawing {
         series: points.iter().map(series).collect(),
         guides: vec![front],
     };
-    let chart = Chart { panels: vec![panel], legend: points.iter().map(|it| (results.place_of(it.0), label(it.0))).collect(), size: (340, 300) };
+    let chart = Chart {
+        panels: vec![panel],
+        legend: points.iter().map(|it| (results.place_of(it.0), label(it.0))).collect(),
+        size: (340, 300),
+    };
     let caption = format!(
         "Cost against distance, for the broken plans that a method and {} both solve, with 95% intervals. The dashed \
          line joins the methods that no other beats in both. 1 is added to each distance.",
