@@ -62,18 +62,13 @@ fn a_method_carries_its_options_and_its_row_says_what_answered() {
 #[test]
 fn the_old_plan_steers_a_search_from_scratch() {
     let scratch = Scratch::new();
-    let options = [
-        "--disruptions=lost-fact",
-        "--phases=early",
-        "--only=courier-city",
-        "--repeats=3",
-        "--methods=steered,scratch",
-    ];
+    let options =
+        ["--disruptions=drift:3", "--phases=early", "--only=porters-large", "--repeats=3", "--methods=steered,scratch"];
     let rows = bench("examples/study.tsv", &scratch.path("out"), &[&STEADY[..], &options].concat());
     let distance = |method: &str| -> u64 {
         rows.iter().filter(|it| it["method"] == method).map(|it| it["distance"].as_u64().unwrap()).sum()
     };
-    assert!(distance("steered") < distance("scratch"), "{} against {}", distance("steered"), distance("scratch"));
+    assert!(2 * distance("steered") < distance("scratch"), "{} against {}", distance("steered"), distance("scratch"));
 }
 
 #[test]

@@ -58,7 +58,7 @@ fn the_example_experiment_runs() {
 
 #[test]
 fn the_study_runs() {
-    let options = ["--only=casework-small", "--disruptions=new-goal", "--phases=early"];
+    let options = ["--only=casework-large", "--disruptions=new-goal", "--phases=early"];
     let rows = bench("examples/study.toml", &Scratch::new().path("out"), &options);
     assert_eq!(rows.iter().filter(|row| row["stage"] == "method").count(), 8);
 }

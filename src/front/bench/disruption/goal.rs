@@ -46,7 +46,15 @@ pub(super) fn redirect(scene: &mut Scene, origin: &Problem, count: u32, rng: &mu
 /// that are false there, if they are at most `most_lost`. Of several goals, some stay.
 pub(super) fn wander(scene: &mut Scene, count: u32, most_lost: u32, rng: &mut Rng) -> Change {
     let end = scene.after(scene.plan.steps().len());
-    let goals = end.problem.goals().len();
+    let (goals, resources, facts) = (end.problem.goals().len(), scene.resources(), goal_facts(&end.problem));
+    // Vans and parcels may share a predicate, and a goal for a van is not like one for a parcel.
+    let role = |fact: &GroundAtom| {
+        let subject = fact.args.first().map(|&it| &end.problem.model.objects[it]);
+        (fact.predicate, subject.map(|it| (&it.types, resources.contains(it.name.as_str()))))
+    };
+    let is_like_a_goal = |new: &GroundAtom| {
+        facts.iter().all(|it| it.predicate != new.predicate) || facts.iter().any(|it| role(it) == role(new))
+    };
     for _ in 0..WALKS {
         let mut target = end.clone();
         for _ in 0..count * STEPS_PER_GOAL {
@@ -55,7 +63,7 @@ pub(super) fn wander(scene: &mut Scene, count: u32, most_lost: u32, rng: &mut Rn
             }
             let lost = Vec::from_iter(target.goals().into_iter().filter(|(_, holds)| !holds).map(|(goal, _)| goal));
             let may_lose = lost.len() <= most_lost as usize && (lost.len() < goals || goals == 1);
-            if may_lose && let Some(added) = sample(news(&end.problem, &target.problem), count, rng) {
+            if may_lose && let Some(added) = sample(news(&end.problem, &target.problem, is_like_a_goal), count, rng) {
                 return exchange(scene, &added, &lost);
             }
         }
@@ -71,7 +79,7 @@ fn exchange(scene: &mut Scene, added: &[String], lost: &[String]) -> Change {
 }
 
 /// The conditions that hold in `target` but not at the plan's `end`, on the predicates that the goal asks for, and on its functions in the direction that it wants them.
-fn news(end: &Problem, target: &Problem) -> Vec<String> {
+fn news(end: &Problem, target: &Problem, is_like_a_goal: impl Fn(&GroundAtom) -> bool) -> Vec<String> {
     let (model, old, mut wanted) = (&end.model, &end.world, HashSet::default());
     end.goal.condition.walk(true, &mut |part, is_positive| match part {
         Condition::Atom(atom) if is_positive => _ = wanted.insert((Symbol::Predicate(atom.predicate), true)),
@@ -95,6 +103,7 @@ fn news(end: &Problem, target: &Problem) -> Vec<String> {
             .filter(|&&was| was != value && wanted.contains(&(Symbol::Function(fluent.function), value > was)))?;
         Some(format!("({} {} {})", if value > was { ">=" } else { "<=" }, model.spell_fluent(fluent), Decimal(value)))
     };
-    let facts = target.world.facts.iter().filter(is_new).map(|atom| model.spell_atom(atom));
+    let facts =
+        target.world.facts.iter().filter(is_new).filter(|it| is_like_a_goal(it)).map(|atom| model.spell_atom(atom));
     facts.chain(target.world.values.iter().filter_map(bound)).collect()
 }

@@ -34,10 +34,10 @@ pub(super) fn by_domain<'a>(results: &Results<'a>) -> Groups<'a> {
 
 /// By the share of the old steps that have a false condition, which is what the monitor's `--reach` looks at.
 pub(super) fn by_reach<'a>(results: &Results<'a>) -> Groups<'a> {
-    let names = ["the goal alone", "up to 10% of the steps", "10% to 25%", "25% to 50%", "over 50%"];
+    let names = ["the goal alone", "up to 10% of the steps", "10% to 25%", "25% to 50%", "50% to 75%", "over 75%"];
     let class = |contest: Contest| {
         let (broken, all) = contest.measures().find_map(|it| it.broken_steps.zip(it.old_steps))?;
-        Some([0, 10, 25, 50].iter().filter(|&&percent| 100 * broken > percent * all).count())
+        Some([0, 10, 25, 50, 75].iter().filter(|&&percent| 100 * broken > percent * all).count())
     };
     named(grouped(&results.headline, class), |class| names[class].into())
 }

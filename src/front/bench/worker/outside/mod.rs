@@ -22,6 +22,8 @@ use std::sync::mpsc;
 use std::time::{Duration, SystemTime};
 
 const TIMED_OLD_PLAN: &str = "timed-old.plan";
+/// The time of a file may lag by about this much.
+const FILE_CLOCK_SECONDS: f64 = 0.05;
 /// How often the processes of a planner are measured together.
 const POLL: Duration = Duration::from_millis(50);
 
@@ -66,8 +68,8 @@ fn best_of(mut valid: Vec<Valid>, files: &[PlanFile], began: SystemTime, judge: 
     let mut measure = Measure { status: Status::Solved, note: Vec::from_iter(notes).join("; "), ..run };
     valid.reverse();
     valid.dedup_by(|later, best| !objective.score(later.cost).beats(objective.score(best.cost)));
-    // A planner that ends by itself with one plan has taken all its time for it.
-    if was_stopped || valid.len() > 1 {
+    let went_on = measure.seconds - seconds_at(valid[0].file.written, began, &measure) > FILE_CLOCK_SECONDS;
+    if was_stopped || went_on || valid.len() > 1 {
         let point = |it: &Valid| Some((seconds_at(it.file.written, began, &measure), judge.remaining(it.cost?)));
         let (first, improvements) =
             (seconds_at(valid[0].file.written, began, &measure), valid.iter().filter_map(point).collect());
