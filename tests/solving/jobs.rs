@@ -306,3 +306,17 @@ fn a_van_is_no_job_though_one_predicate_says_where_vans_and_parcels_are() {
     let outcome = planner(&text, |it| it.search = "insertion".parse().unwrap()).solve(&budget).unwrap();
     assert_eq!(outcome.into_solution().unwrap().cost, Some(9.0));
 }
+
+#[test]
+fn an_anytime_search_ends_when_no_job_is_left_to_move() {
+    let domain = "(:predicates (now ?t) (next ?a ?b)) (:functions (cash) (stock) (price ?t))
+        (:action wait :parameters (?a ?b) :precondition (and (now ?a) (next ?a ?b)) :effect (and (not (now ?a)) (now ?b)))
+        (:action buy :parameters (?t) :precondition (and (now ?t) (>= (cash) (price ?t)))
+          :effect (and (increase (stock) 1) (decrease (cash) (price ?t))))
+        (:action sell :parameters (?t) :precondition (and (now ?t) (>= (stock) 1))
+          :effect (and (decrease (stock) 1) (increase (cash) (price ?t))))";
+    let days = each(23, |day| format!("(next t{day} t{}) (= (price t{day}) {})", day + 1, 1 + day % 3));
+    let objects = each(24, |day| format!("t{day}"));
+    let problem = format!("(:objects {objects}) (:init (now t0) (= (cash) 10) (= (stock) 0) {days}) (:goal (<= (cash) 10))");
+    assert_eq!(solved(&model(domain, &problem), 100_000_000, |it| it.quality = Quality::Anytime).cost, Some(0.0));
+}

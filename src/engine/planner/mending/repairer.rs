@@ -175,7 +175,7 @@ impl<'a, 'c> Repairer<'a, 'c> {
         let mut mender = Mender::new(task, timing.as_ref(), old, budget);
         let (mut may_turn_aside, mut probe) = (!is_brief, Finding::GaveUp);
         let mended = mender.mend(bound, allowance.min(budget.work_limit().unwrap_or(u64::MAX)), |work| {
-            if work >= brief && std::mem::take(&mut may_turn_aside) {
+            if 2 * work >= brief && std::mem::take(&mut may_turn_aside) {
                 if self.has_jobs.is_none() && (timing.is_some() || self.mending.objective.prices.is_some()) {
                     self.reinsert(self.usual_allowance())?;
                 }
