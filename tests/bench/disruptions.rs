@@ -1,7 +1,7 @@
 //! The cases that are made.
 
 use super::experiments::{STEADY, SUITE, bench, cell, read, report};
-use super::roads;
+use super::{ROADS, TRIP, roads};
 use crate::common::{Scratch, replan};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -62,6 +62,26 @@ fn goals_and_resources_come_from_the_task() {
             "lost-resource" => assert!(note.starts_with("porter") && note.ends_with(" is gone"), "{note}"),
             _ => assert!(pair[1]["distance"].as_u64() > Some(1), "the step cannot just be put back: {}", pair[1]),
         }
+    }
+}
+
+#[test]
+fn a_new_place_to_visit_can_be_reached_and_a_changed_goal_loses_one() {
+    let scratch = Scratch::new();
+    let suite = roads(&scratch);
+    scratch.file(
+        "roads/domain.pddl",
+        ROADS.replace("(road ?p ?q))\n", "(road ?p ?q) (seen ?p))").replace("(at ?q)", "(at ?q) (seen ?q)"),
+    );
+    let trip = TRIP.replace("(road c d)", "(road c d) (road d c) (road c b)");
+    scratch.file("roads/trip.pddl", trip.replace("(at d)", "(and (seen c) (seen d))"));
+    let options = ["--disruptions=new-goal,changed-goal", "--phases=early", "--repeats=6", "--methods=scratch"];
+    let rows = bench(&suite, &scratch.path("out"), &options);
+    let cases = Vec::from_iter(rows.iter().filter(|row| row["status"] == "made"));
+    assert!(cases.len() == 12 && cases.iter().any(|case| text(case, "note").contains("-new")), "{rows:?}");
+    for case in cases {
+        assert_eq!(case["unsolvable_draws"], 0, "{case}");
+        assert_eq!(text(case, "note").contains("lost"), case["disruption"] == "changed-goal", "{case}");
     }
 }
 

@@ -32,7 +32,9 @@ fn a_folder_of_version_1_is_reported_and_resumed() {
         essence(rows).iter().map(|row| fields.map(|name| row[name].clone())).collect()
     };
     assert_eq!(results(bench(&suite, &out, &STORED)), results(stored));
-    assert!(read(&out, "rows.jsonl").starts_with(&begun) && read(&out, "report.html").contains("replan 0.0.1 and "));
+    let page = read(&out, "report.html");
+    assert!(read(&out, "rows.jsonl").starts_with(&begun) && page.contains("replan 0.0.1 (format 1) and "));
+    assert!(page.contains("Mixed versions"));
     assert_eq!(bench(&suite, &out, &["--methods=steered", "--time-limit=300"]).len(), 5);
 }
 

@@ -2,7 +2,7 @@
 
 use super::experiments::{STEADY, SUITE, bench, cell, planner, report};
 use super::roads;
-use crate::common::Scratch;
+use crate::common::{Scratch, replan};
 use replan::Search;
 use serde_json::Value;
 
@@ -56,7 +56,20 @@ fn a_method_carries_its_options_and_its_row_says_what_answered() {
             && figure("scratch", "cost") < figure("scratch", "first_plan_cost")
     );
     assert!(figure("scratch", "first_plan_seconds") <= figure("scratch", "seconds"));
-    assert_eq!(cell(&report(&out, &[]), "equal-effort", "repair", "both solve"), 1);
+    let summary = report(&out, &[]);
+    assert_eq!(cell(&summary, "equal-effort", "repair", "both solve"), 1);
+    assert_eq!(cell(&summary, "methods", "none", "definition"), "repair --max-distance 0");
+}
+
+#[test]
+fn a_method_cannot_take_the_name_of_another_or_more_time() {
+    let scratch = Scratch::new();
+    for (method, cause) in
+        [("scratch=balanced", "name of another method"), ("x=scratch --time-limit 11", "longer than")]
+    {
+        let run = replan(&["bench", SUITE, "--out", &scratch.path("out"), "--methods", method]);
+        assert!(run.code == 2 && run.stderr.contains(cause), "{}", run.stderr);
+    }
 }
 
 #[test]
@@ -98,7 +111,7 @@ fn a_short_run_counts_by_the_median_of_its_timings() {
         timings.sort_by(f64::total_cmp);
         let seconds = row["seconds"].as_f64().unwrap();
         assert!(
-            if timings.is_empty() { seconds >= 0.005 } else { timings.len() == 5 && timings[2] == seconds },
+            if timings.is_empty() { seconds >= 0.01 } else { timings.len() == 5 && timings[2] == seconds },
             "{row}"
         );
     }

@@ -58,6 +58,18 @@ fn a_preset_needs_only_its_program() {
     assert_eq!(bench(&roads(&scratch), &scratch.path("out"), &options)[0]["status"], "solved");
 }
 
+#[test]
+fn a_timed_old_plan_names_no_object_that_is_gone() {
+    let scratch = Scratch::new();
+    let suite = roads(&scratch);
+    scratch.file("old.plan", "(move a z) (move a b)");
+    let list = scratch.file("list.tsv", format!("trip\t{suite}/domain.pddl\t{suite}/trip.pddl\told.plan\n"));
+    let copy = format!("--planner=x=sh -c 'cp \"$0\" \"{}\"' {{timed_old_plan}} {{problem}}", scratch.path("seen"));
+    bench(&list, &scratch.path("out"), &["--methods=x", &copy]);
+    let seen = read(&scratch.path(""), "seen");
+    assert!(seen.contains("(MOVE A B)") && !seen.contains('Z'), "{seen}");
+}
+
 /// With `fast-downward.py`, `enhsp.jar`, `lpg` and `kairos` on the path: `cargo test real_planners -- --ignored`.
 #[test]
 #[ignore = "needs the planners"]

@@ -45,8 +45,36 @@ fn ratios_weigh_each_domain_alike_and_totals_leave_nothing_out() {
     assert_near(cell(&summary, "repair-against-scratch-by-domain", "large", "time ratio"), 0.125);
     assert_eq!(table(&summary, "repair-against-scratch-worst-time")["rows"][0][1], "timeout");
     let page = read(&scratch.path("out"), "report.html");
-    assert!(page.contains("repair (1 left)") && page.contains("proof: 1 of 23"));
+    assert!(page.contains("repair (1 left)") && page.contains("In 1 of 23"));
     assert!(!page.contains("src=") && !page.contains("href="));
+}
+
+#[test]
+fn a_figure_shows_first_plans_too_and_has_its_numbers() {
+    let scratch = Scratch::new();
+    let mut rows = case("a", "p", 1, json!({"seconds": 0.5, "first_plan_seconds": 0.5, "cost": 1.0005}));
+    rows[1]["first_plan_seconds"] = 0.125.into();
+    let summary = report_on(&scratch, &template(&scratch), &rows);
+    assert_eq!(cell(&summary, "headline", "dearer", "repair"), 0);
+    let numbers = read(&scratch.path("out"), "figures/by-disruption.csv");
+    assert!(
+        numbers.contains("time high,first-plan time,") && numbers.contains("broken-link,1,1,0.5,,,4,,,"),
+        "{numbers}"
+    );
+}
+
+#[test]
+fn a_line_over_sizes_is_of_the_plans_that_meet_every_size() {
+    let scratch = Scratch::new();
+    let sized = |problem, size: u32, seconds: f64| {
+        case("a", problem, 1, json!({"seconds": seconds})).map(|mut row| {
+            row["size"] = size.into();
+            row
+        })
+    };
+    report_on(&scratch, &template(&scratch), &[sized("p", 1, 0.5), sized("p", 3, 2.0), sized("q", 1, 8.0)].concat());
+    let numbers = read(&scratch.path("out"), "figures/repair-against-scratch-by-size.csv");
+    assert!(numbers.contains("broken-link:1,1,1,0.5,") && numbers.contains("broken-link:3,1,1,2,"), "{numbers}");
 }
 
 #[test]

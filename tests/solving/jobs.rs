@@ -317,6 +317,7 @@ fn an_anytime_search_ends_when_no_job_is_left_to_move() {
           :effect (and (decrease (stock) 1) (increase (cash) (price ?t))))";
     let days = each(23, |day| format!("(next t{day} t{}) (= (price t{day}) {})", day + 1, 1 + day % 3));
     let objects = each(24, |day| format!("t{day}"));
-    let problem = format!("(:objects {objects}) (:init (now t0) (= (cash) 10) (= (stock) 0) {days}) (:goal (<= (cash) 10))");
+    let problem =
+        format!("(:objects {objects}) (:init (now t0) (= (cash) 10) (= (stock) 0) {days}) (:goal (<= (cash) 10))");
     assert_eq!(solved(&model(domain, &problem), 100_000_000, |it| it.quality = Quality::Anytime).cost, Some(0.0));
 }

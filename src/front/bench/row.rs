@@ -186,6 +186,11 @@ impl Measure {
         Self::of(status, error.to_string().lines().next().unwrap_or_default())
     }
 
+    /// What the experiment's clock showed after about so much wall-clock time.
+    pub(crate) fn seconds_after(&self, wall: std::time::Duration) -> f64 {
+        ((wall.as_secs_f64() / self.wall_seconds.max(1e-6)).min(1.0) * self.seconds * 1e6).round() / 1e6
+    }
+
     pub(crate) fn remaining_cost(&self) -> Option<f64> {
         Some(difference(self.cost?, self.spent.unwrap_or(0.0)))
     }

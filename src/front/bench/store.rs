@@ -61,7 +61,9 @@ impl Store {
         let locked = is_experiment(folder).then(|| Journal::open(&folder.join(ROWS))).transpose()?;
         let conflict = |difference| {
             let fault = format!("`{}` holds a different experiment: {difference}", folder.display());
-            Diagnostic::error(ErrorKind::Conflict, fault).with_help("choose another folder with --out")
+            Diagnostic::error(ErrorKind::Conflict, fault).with_help(
+                "choose another folder with --out, or name no suite to add to this one with its own settings",
+            )
         };
         let experiment = match manifest.exists() {
             true => Self::open(folder)?.experiment.extended(experiment).map_err(conflict)?,
@@ -76,7 +78,7 @@ impl Store {
     pub(super) fn records(&self) -> Result<(Vec<Record>, BTreeSet<String>), Error> {
         let (mut records, mut programs) = (Vec::new(), BTreeSet::new());
         read_rows(&self.folder.join(ROWS), |Row { version, key, measure, replan, .. }, place| {
-            programs.insert(replan);
+            programs.insert(if version < FORMAT_VERSION { format!("{replan} (format {version})") } else { replan });
             records.push(Record { key, measure: Measure { plan_sha256: None, ..measure }, version, place });
             Ok(())
         })?;

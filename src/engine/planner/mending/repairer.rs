@@ -55,11 +55,15 @@ impl<'a, 'c> Repairer<'a, 'c> {
         let Some(plan) = plan.filter(|it| self.best.as_ref().is_none_or(|best| it.score.beats(best.score))) else {
             return false;
         };
-        if self.call.options.keeps_first_plan {
-            self.first_ops.get_or_insert_with(|| (Instant::now(), plan.ops.clone()));
-        }
+        self.note_plan(&plan.ops);
         (self.best, self.call.statistics.search) = (Some(plan), finder.or(self.call.statistics.search));
         true
+    }
+
+    fn note_plan(&mut self, ops: &[Op]) {
+        if self.call.options.keeps_first_plan {
+            self.first_ops.get_or_insert_with(|| (Instant::now(), ops.to_vec()));
+        }
     }
 
     /// `has_plan` says that there is one already, from this compilation or another.
@@ -181,6 +185,9 @@ impl<'a, 'c> Repairer<'a, 'c> {
                 }
                 if self.best.is_none() {
                     probe = search_briefly(self.call, self.view, tuning::PROBE_WORK.of(task.size()))?;
+                    if let Finding::Plan(ops) = &probe {
+                        self.note_plan(ops);
+                    }
                 }
             }
             let patience = match (self.avoidable_changes(), &probe) {

@@ -67,13 +67,33 @@ fn repeat(problem: &mut Problem, origin: &Problem, goals: &[GroundAtom], job: Ob
     let name = fresh_name(&format!("{}-new", old.name), |it| problem.model.names.objects.contains_key(it));
     problem.add_object(&name, &origin.model.types[old.types[0]].name).ok()?;
     let new = problem.model.names.objects[&name];
-    // What begins with another job is about that one, as `(follows second first)` is.
-    let copy = |args: &Objects| {
-        let is_own = args.contains(&job) && (args[0] == job || objects[args[0]].types != old.types);
+    // What begins with another job is about that one, as `(follows second first)` is, unless it goes both ways, as a road does.
+    let copy = |args: &Objects, is_known: &dyn Fn(Objects) -> bool| {
+        let is_mutual = || {
+            let swapped = |&arg: &ObjectId| {
+                if arg == job {
+                    args[0]
+                } else if arg == args[0] {
+                    job
+                } else {
+                    arg
+                }
+            };
+            is_known(args.iter().map(swapped).collect())
+        };
+        let is_own = args.contains(&job) && (args[0] == job || objects[args[0]].types != old.types || is_mutual());
         is_own.then(|| args.iter().map(|&arg| if arg == job { new } else { arg }).collect())
     };
-    let fact = |it: &GroundAtom| Some(GroundAtom { predicate: it.predicate, args: copy(&it.args)? });
-    let fluent = |it: &GroundFluent| Some(GroundFluent { function: it.function, args: copy(&it.args)? });
+    let fact = |&GroundAtom { predicate, ref args }: &GroundAtom| {
+        Some(GroundAtom {
+            predicate,
+            args: copy(args, &|args| origin.world.facts.contains(&GroundAtom { predicate, args }))?,
+        })
+    };
+    let fluent = |&GroundFluent { function, ref args }: &GroundFluent| {
+        let is_known = |args| origin.world.values.contains_key(&GroundFluent { function, args });
+        Some(GroundFluent { function, args: copy(args, &is_known)? })
+    };
     let timed = |it: &Timed| {
         let change = match &it.change {
             GroundChange::Add(atom) => GroundChange::Add(fact(atom)?),

@@ -43,8 +43,8 @@ pub(super) fn redirect(scene: &mut Scene, origin: &Problem, count: u32, rng: &mu
 }
 
 /// The goal gains conditions of its own kinds from a state a few random actions past the plan's end, and loses those
-/// that are false there, if they are at most `most_lost`. Of several goals, some stay.
-pub(super) fn wander(scene: &mut Scene, count: u32, most_lost: u32, rng: &mut Rng) -> Change {
+/// that are false there, if they are just `to_lose` many. Of several goals, some stay.
+pub(super) fn wander(scene: &mut Scene, count: u32, to_lose: u32, rng: &mut Rng) -> Change {
     let end = scene.after(scene.plan.steps().len());
     let (goals, resources, facts) = (end.problem.goals().len(), scene.resources(), goal_facts(&end.problem));
     // Vans and parcels may share a predicate, and a goal for a van is not like one for a parcel.
@@ -62,7 +62,7 @@ pub(super) fn wander(scene: &mut Scene, count: u32, most_lost: u32, rng: &mut Rn
                 break;
             }
             let lost = Vec::from_iter(target.goals().into_iter().filter(|(_, holds)| !holds).map(|(goal, _)| goal));
-            let may_lose = lost.len() <= most_lost as usize && (lost.len() < goals || goals == 1);
+            let may_lose = lost.len() == to_lose as usize && (lost.len() < goals || goals == 1);
             if may_lose && let Some(added) = sample(news(&end.problem, &target.problem, is_like_a_goal), count, rng) {
                 return exchange(scene, &added, &lost);
             }

@@ -6,6 +6,7 @@ use crate::engine::planner::Search;
 use crate::front::bench::word;
 use clap::{Parser, ValueEnum};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Method {
@@ -134,6 +135,9 @@ impl Method {
         if name.contains(' ') {
             return Err(fault("options need a name").with_help(format!("write `NAME={entry}`")).into());
         }
+        if known.iter().any(|it| it.0 == name && it.1 != *approach) {
+            return Err(fault(&format!("`{name}` is the name of another method")).into());
+        }
         let words: Vec<&str> = implied.split_whitespace().chain(words).collect();
         let mut flags = words.iter().filter(|it| it.starts_with("--")).filter_map(|it| it.split('=').next());
         if let Some(flag) = flags.find(|flag| !approach.flags().contains(flag)) {
@@ -147,6 +151,18 @@ impl Method {
             return Err(fault("the distance can be proved least only if it is the objective").into());
         }
         Ok(Self { name: name.into(), approach: *approach, options })
+    }
+
+    /// As it follows `NAME=`.
+    pub(crate) fn definition(&self) -> String {
+        let options = serde_json::json!(self.options);
+        let option = |flag: &&str| match &options[flag[2..].replace('-', "_")] {
+            Value::Null | Value::Bool(false) => None,
+            Value::Bool(true) => Some(format!(" {flag}")),
+            Value::String(text) => Some(format!(" {flag} {text}")),
+            number => Some(format!(" {flag} {number}")),
+        };
+        word(&self.approach) + &String::from_iter(self.approach.flags().iter().filter_map(option))
     }
 
     /// The names that a mode knows, each with its approach and options.

@@ -39,7 +39,7 @@ pub(crate) struct Options {
     /// How often to draw each disruption [default: 1]
     #[arg(long, value_name = "N", help_heading = "Experiment")]
     repeats: Option<NonZeroU16>,
-    /// How often to time a compared run that takes under 5 ms; the median counts [default: 3]
+    /// How often to time a compared run that takes under 10 ms; the median counts [default: 3]
     #[arg(long, value_name = "N", help_heading = "Experiment")]
     timings: Option<NonZeroU16>,
     /// Keep the tasks whose DOMAIN/PROBLEM contains one of these
@@ -66,7 +66,7 @@ pub(crate) struct Options {
     /// Threads for each run [default: 1]
     #[arg(long, value_name = "N", help_heading = "Limits")]
     threads: Option<NonZeroU16>,
-    /// The method that the others are compared with [default: scratch, or else the last]
+    /// The method that the others are compared with [default: scratch or event, or else the last]
     #[arg(long, value_name = "METHOD", help_heading = "Report")]
     baseline: Option<String>,
     /// What the colours of a scatter plot stand for [default: domain]
@@ -177,6 +177,16 @@ impl Options {
         let limits = self.limits(base.map_or(DEFAULT_LIMITS, |it| it.limits))?;
         let known = earlier.map_or(&[][..], |it| &it.methods);
         let methods = competitor::line_up(mode, self.methods.as_deref(), &self.planners, known)?;
+        if let Some(slow) =
+            methods.iter().find(|it| it.own().and_then(|it| it.options.time_limit) > Some(limits.time_limit))
+        {
+            bail!(
+                InvalidValue,
+                "the time limit of `{}` is longer than the experiment's, {} s",
+                slow.name(),
+                limits.time_limit
+            );
+        }
         let (tasks, mut warnings) = match base {
             Some(_) if self.only.is_some() || self.per_domain.is_some() => {
                 bail!(InvalidValue, "--only and --per-domain choose among the tasks of a suite, and none is named");

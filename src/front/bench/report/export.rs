@@ -65,7 +65,10 @@ pub(super) fn figures_and_tables(folder: &Path, figures: &[Figure], tables: &[Ta
     let old = std::fs::read(folder.join(INDEX)).ok().and_then(|text| serde_json::from_slice::<Index>(&text).ok());
     for Index { figures, tables, .. } in old.iter() {
         let is_plain = |name: &&String| name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-        let figures = figures.difference(&new.figures).filter(is_plain).map(|name| file("figures", name, "svg"));
+        let figures = figures
+            .difference(&new.figures)
+            .filter(is_plain)
+            .flat_map(|name| ["svg", "csv"].map(|it| file("figures", name, it)));
         let tables = tables
             .difference(&new.tables)
             .filter(is_plain)
@@ -73,7 +76,10 @@ pub(super) fn figures_and_tables(folder: &Path, figures: &[Figure], tables: &[Ta
         figures.chain(tables).for_each(|outdated| _ = std::fs::remove_file(outdated));
     }
     files::write(&folder.join(INDEX), &json::write(&new))?;
-    figures.iter().try_for_each(|figure| files::write(&file("figures", &figure.name, "svg"), &figure.svg))?;
+    for Figure { name, svg, numbers, .. } in figures {
+        files::write(&file("figures", name, "svg"), svg)?;
+        numbers.iter().try_for_each(|it| files::write_with(&file("figures", name, "csv"), |out| it.write_csv(out)))?;
+    }
     tables.iter().try_for_each(|table| {
         files::write_with(&file("tables", &table.name, "csv"), |out| table.write_csv(out))?;
         files::write(&file("tables", &table.name, "tex"), &latex::tabular(table))

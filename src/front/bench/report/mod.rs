@@ -43,6 +43,8 @@ pub(crate) struct Summary {
     unfinished: Option<Unfinished>,
     /// The limits, in words.
     setting: String,
+    /// What makes the comparisons unsound.
+    warnings: Vec<String>,
     tables: Vec<Table>,
 }
 
@@ -86,16 +88,24 @@ impl Report {
             tasks: experiment.tasks.len(),
             rows: rows.len(),
             unfinished: (runs_left > 0).then_some(Unfinished { runs_left, half_run_cases }),
+            warnings: warnings(&results, &programs),
             setting: setting(experiment, programs) + version_1::caveat(&rows),
             tables: tables::all(&results),
         };
-        let (notice, figures) =
-            (summary.unfinished.as_ref().map(ToString::to_string), plot::figures(&results, self.colour)?);
+        let figures = plot::figures(&results, self.colour)?;
         export::figures_and_tables(&store.folder, &figures, &summary.tables)?;
-        let page = page::render(&summary.extent(), notice, &summary.setting, &summary.tables, &figures);
+        let page = page::render(&summary.extent(), summary.notices(), &summary.setting, &summary.tables, &figures);
         files::write(&store.folder.join(PAGE), &page)?;
         Ok(summary)
     }
+}
+
+fn warnings(results: &Results, programs: &BTreeSet<String>) -> Vec<String> {
+    let mixed = "Mixed versions: the rows are from several versions of the program, so a ratio may compare those as well as \
+                 the methods. For a fair one, run all in a new folder.";
+    let is_idle = !results.contests.is_empty() && !results.methods.contains(&results.baseline);
+    let idle = is_idle.then(|| format!("No ratios: the baseline `{}` applies to no case.", results.baseline));
+    (programs.len() > 1).then(|| mixed.into()).into_iter().chain(idle).collect()
 }
 
 fn setting(Experiment { limits, replan, .. }: &Experiment, programs: BTreeSet<String>) -> String {
@@ -108,6 +118,10 @@ fn setting(Experiment { limits, replan, .. }: &Experiment, programs: BTreeSet<St
 }
 
 impl Summary {
+    fn notices(&self) -> impl Iterator<Item = String> {
+        self.unfinished.iter().map(ToString::to_string).chain(self.warnings.iter().cloned())
+    }
+
     fn extent(&self) -> String {
         format!("{}, {}", counted(self.tasks, "task"), counted(self.rows, "run"))
     }
@@ -124,7 +138,7 @@ impl fmt::Display for Unfinished {
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "{}; {}", self.extent(), self.setting)?;
-        self.unfinished.iter().try_for_each(|notice| writeln!(out, "{notice}"))?;
+        self.notices().try_for_each(|notice| writeln!(out, "{notice}"))?;
         self.tables.iter().filter(|table| !table.is_detail).try_for_each(|table| write!(out, "\n{table}"))
     }
 }

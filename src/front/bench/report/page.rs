@@ -7,7 +7,7 @@ use maud::{Markup, PreEscaped, html};
 
 pub(super) fn render(
     extent: &str,
-    notice: Option<String>,
+    notices: impl Iterator<Item = String>,
     setting: &str,
     tables: &[Table],
     figures: &[Figure],
@@ -16,7 +16,7 @@ pub(super) fn render(
     let (minor, main): (Vec<&Figure>, Vec<&Figure>) = figures.iter().partition(|figure| figure.is_detail);
     let body = html! {
         h1 { "replan bench: " (extent) }
-        @if let Some(notice) = notice { p.notice { (notice) } }
+        @for notice in notices { p.notice { (notice) } }
         p { (setting) "." }
         @for headline in headlines { (table(headline)) }
         (plots("Figures", &main))
@@ -31,7 +31,7 @@ fn plots(title: &str, figures: &[&Figure]) -> Markup {
         @if !figures.is_empty() { h2 { (title) } }
         div.plots {
             @for it in figures {
-                figure { (PreEscaped(&it.svg)) figcaption { (it.caption) " " code { "figures/" (it.name) ".svg" } } }
+                figure { (PreEscaped(&it.svg)) figcaption { (it.caption) " " code { "figures/" (it.name) ".svg" @if it.numbers.is_some() { ", .csv" } } } }
             }
         }
     }

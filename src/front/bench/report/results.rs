@@ -51,8 +51,8 @@ impl<'a> Results<'a> {
         }
         let mut methods: Vec<&str> = experiment.methods.iter().map(Competitor::name).collect();
         methods.retain(|method| contests.iter().any(|contest| contest.answer(method).is_some()));
-        let scratch = methods.iter().find(|&&method| method == "scratch");
-        let baseline = baseline.or(scratch.or(methods.last()).copied()).unwrap_or_default();
+        let usual = methods.iter().find(|&&method| method == "scratch" || method == "event");
+        let baseline = baseline.or(usual.or(methods.last()).copied()).unwrap_or_default();
         let headline =
             contests.iter().copied().filter(|it| experiment.mode != Mode::Repair || it.is_broken()).collect();
         Self { experiment, rows, contests, headline, methods, baseline, best_known, half_run }
@@ -85,8 +85,13 @@ impl<'a> Results<'a> {
         self.experiment.methods.iter().find(|it| it.name() == name)?.own()
     }
 
-    pub(super) fn is_anytime(&self, name: &str) -> bool {
-        self.own(name).is_some_and(|it| it.options.anytime)
+    /// For how long an anytime method improves its plans. An outside planner is one if it ever gives several.
+    pub(super) fn improving_time(&self, name: &str) -> Option<f64> {
+        let limit = self.experiment.limits.time_limit;
+        match self.own(name) {
+            Some(own) => own.options.anytime.then(|| own.options.time_limit.unwrap_or(limit)),
+            None => self.answers(name).any(|it| it.improvements.len() > 1).then_some(limit),
+        }
     }
 
     /// What the headline's contests are, in a caption.
@@ -160,6 +165,11 @@ impl<'a> Contest<'a> {
 
 pub(super) fn count(contests: &[Contest], test: impl Fn(Contest) -> bool) -> usize {
     contests.iter().filter(|&&contest| test(contest)).count()
+}
+
+/// The contests are sorted by task.
+pub(super) fn domains(contests: &[Contest]) -> usize {
+    contests.chunk_by(|a, b| a.key().domain == b.key().domain).count()
 }
 
 fn finished(rows: &[Record]) -> Finished {

@@ -130,7 +130,7 @@ fn note(improvements: &Mutex<Vec<(Instant, f64)>>, progress: Progress) {
 
 impl<'a> Trial<'a> {
     fn of(job: &'a Job, method: &Method) -> Result<Self, Error> {
-        let time_limit = method.options.time_limit.map_or(job.limits.time_limit, |own| own.min(job.limits.time_limit));
+        let time_limit = method.options.time_limit.unwrap_or(job.limits.time_limit);
         let options = Options { keeps_first_plan: true, ..options_of(job, method)? };
         let mut trial = Self::start(job, Limits { time_limit, ..job.limits }, options)?;
         trial.old = if method.approach.reads_old_plan() {
@@ -160,9 +160,6 @@ impl<'a> Trial<'a> {
             found_by: statistics.search.filter(|name| !name.is_empty()).map(Into::into),
             ..measure_of(&outcome)
         });
-        if self.job.is_only_timed {
-            return (measure, None);
-        }
         let (judge, plan) = (Judge::new(self.planner.problem().clone(), self.old.take()), outcome.into_solution());
         // A first plan takes the time of its validation too, as the last one does.
         if let Some((found, first)) = statistics.first_plan.as_ref().filter(|_| plan.is_some()) {
@@ -172,6 +169,9 @@ impl<'a> Trial<'a> {
                 measure.first_plan_cost = verdict.cost().map(|cost| judge.remaining(cost));
                 measure.first_plan_distance = judge.distance(first);
             }
+        }
+        if self.job.is_only_timed {
+            return (measure, None);
         }
         let improvements = std::mem::take(self.improvements.get_mut().unwrap_or_else(PoisonError::into_inner));
         let timed =

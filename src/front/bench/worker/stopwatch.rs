@@ -50,8 +50,7 @@ impl Stopwatch {
 
     /// What it showed at about that instant of a run that has been stamped. No pause may have come since.
     pub(super) fn reading_at(&self, instant: Instant, run: &Measure) -> f64 {
-        let part = instant.saturating_duration_since(self.started).as_secs_f64() / run.wall_seconds.max(1e-6);
-        (part.min(1.0) * run.seconds * 1e6).round() / 1e6
+        run.seconds_after(instant.saturating_duration_since(self.started))
     }
 
     /// Fills in the times.

@@ -46,7 +46,12 @@ impl Axis {
         Self { title: String::new(), low, high: 0.5, is_logarithmic: false, ticks }
     }
 
-    pub(super) fn clamp(&self, value: f64) -> f64 {
+    /// -1 below the axis, 1 above it, and 0 on it.
+    pub(super) fn side_of(&self, value: f64) -> i32 {
+        i32::from(value > self.high) - i32::from(value < self.low)
+    }
+
+    fn clamp(&self, value: f64) -> f64 {
         value.clamp(self.low, self.high)
     }
 }

@@ -129,6 +129,12 @@ impl Panel {
             lines
                 .iter()
                 .try_for_each(|line| chart.draw_series(LineSeries::new(line.iter().copied(), stroke)).map(drop))?;
+            let cut = lines.iter().flatten().map(|end| (end, self.x.side_of(end.0), -self.y.side_of(end.1)));
+            for (end, right, down) in cut.filter(|it| (it.1, it.2) != (0, 0)) {
+                let (x, y) = chart.backend_coord(end);
+                let barb = |side: i32| (x - 5 * right + side * down, y - 5 * down + side * right);
+                whole.draw(&PathElement::new([barb(4), (x, y), barb(-4)], stroke))?;
+            }
             for (x, y) in points.iter().map(|point| chart.backend_coord(point)) {
                 if drawn.insert(if marks > MAX_DISTINCT_MARKS { (x / 5, y / 5, 0) } else { (x, y, *style) }) {
                     mark(whole, (x, y), *style, opacity)?;

@@ -16,24 +16,27 @@ type Rises = Vec<(f64, f64)>;
 
 pub(super) fn cactus(results: &Results) -> Drawing {
     let cases = if results.headline.is_empty() { &results.contests } else { &results.headline };
-    let time = |it: &Measure| it.first_plan_seconds.filter(|_| !it.improvements.is_empty()).unwrap_or(it.seconds);
-    let rises = |method: &&str| cases.iter().filter_map(|it| Some((time(it.decision(method)?), 1.0))).collect();
     let name = |method: &&str| match count(cases, |it| it.answer(method).is_some() && it.decision(method).is_none()) {
         0 => label(method),
         failures => format!("{} ({failures} left)", label(method)),
     };
-    let y = Axis::from_zero("solved or proved unsolvable", cases.len().max(5) as f64);
-    let chart =
-        chart(results, results.methods.iter().map(rises).collect(), y, results.methods.iter().map(name).collect());
-    let scope = if results.headline.is_empty() { "cases" } else { results.scope() };
-    draw(
-        "cactus",
-        format!(
-            "How many of the {} {scope} each method answers within a time, and how many it leaves without an answer. An anytime run counts from its first plan. The dashed line is the limit.",
-            cases.len()
-        ),
-        &chart,
-    )
+    let panel = |title: &str, time: fn(&Measure) -> f64| {
+        let rises = |method: &&str| cases.iter().filter_map(|it| Some((time(it.decision(method)?), 1.0))).collect();
+        let y = Axis::from_zero("solved or proved unsolvable", cases.len().max(5) as f64);
+        panel(results, results.methods.iter().map(rises).collect(), title, y)
+    };
+    let panels = vec![
+        panel("seconds to a first plan or a proof", |it| it.first_plan_seconds.unwrap_or(it.seconds)),
+        panel("seconds to the end of the run", |it| it.seconds),
+    ];
+    let chart = Chart { panels, legend: results.methods.iter().map(name).enumerate().collect(), size: (350, 300) };
+    let caption = format!(
+        "How many of the {} {} each method answers within a time, and how many it leaves without an answer. The dashed \
+         line is the limit.",
+        cases.len(),
+        if results.headline.is_empty() { "cases" } else { results.scope() }
+    );
+    draw("cactus", caption, &chart)
 }
 
 pub(super) fn quality(results: &Results) -> Drawing {
@@ -50,9 +53,9 @@ pub(super) fn quality(results: &Results) -> Drawing {
         }
         rises
     };
-    let legend = results.methods.iter().map(|method| label(method)).collect();
-    let chart =
-        chart(results, results.methods.iter().map(rises).collect(), Axis::from_zero("mean quality score", 1.0), legend);
+    let legend = results.methods.iter().map(|method| label(method)).enumerate().collect();
+    let (curves, y) = (results.methods.iter().map(rises).collect(), Axis::from_zero("mean quality score", 1.0));
+    let chart = Chart { panels: vec![panel(results, curves, "seconds", y)], legend, size: (420, 300) };
     let caption = format!(
         "The best cost over that of the plan that each method holds at a time, or 0 before it has one, for the {} {} \
          that some method solves. Only an anytime run shows the plans between its first and its last.",
@@ -62,9 +65,9 @@ pub(super) fn quality(results: &Results) -> Drawing {
     draw("quality-against-time", caption, &chart)
 }
 
-fn chart(results: &Results, curves: Vec<Rises>, y: Axis, legend: Vec<String>) -> Chart {
+fn panel(results: &Results, curves: Vec<Rises>, title: &str, y: Axis) -> Panel {
     let (limit, count) = (results.experiment.limits.time_limit, curves.len());
-    let x = Axis::logarithmic("seconds", curves.iter().flatten().map(|rise| rise.0).chain([limit / 10.0, limit]));
+    let x = Axis::logarithmic(title, curves.iter().flatten().map(|rise| rise.0).chain([limit / 10.0, limit]));
     let end = curves.iter().flatten().map(|rise| rise.0).fold(limit, f64::max);
     let series = |(style, mut rises): (usize, Rises)| {
         rises.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -79,9 +82,5 @@ fn chart(results: &Results, curves: Vec<Rises>, y: Axis, legend: Vec<String>) ->
         Series { style, marks: marks.filter(|_| !is_empty).collect(), lines: vec![line] }
     };
     let series = curves.into_iter().enumerate().map(series).collect();
-    Chart {
-        panels: vec![Panel { guides: vec![vec![(limit, y.low), (limit, y.high)]], x, y, series }],
-        legend: legend.into_iter().enumerate().collect(),
-        size: (420, 300),
-    }
+    Panel { guides: vec![vec![(limit, y.low), (limit, y.high)]], x, y, series }
 }

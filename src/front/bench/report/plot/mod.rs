@@ -15,7 +15,7 @@ use super::results::Results;
 use crate::base::Error;
 use crate::front::bench::experiment::{Colouring, Mode};
 
-/// How many rivals share a figure that has a row for each part of the cases.
+/// How many rivals share a figure that has a row for each part of the cases. Each other has its own.
 const LEADING: usize = 2;
 
 pub(super) fn figures(results: &Results, colour: Colouring) -> Result<Vec<Figure>, Error> {
@@ -31,8 +31,17 @@ pub(super) fn figures(results: &Results, colour: Colouring) -> Result<Vec<Figure
         figures.extend(curves::quality(results)?);
     }
     for (place, &pair) in pairs.iter().enumerate() {
-        let own = [ratios::by_size(results, pair)?, scatter::panels(results, pair, colour)?];
+        let own = [ratios::by_size(results, pair, false)?, scatter::panels(results, pair, colour)?];
         figures.extend(own.into_iter().flatten().map(|figure| Figure { is_detail: place > 0, ..figure }));
+        let mut details = vec![ratios::by_size(results, pair, true)?];
+        if place >= LEADING {
+            let groups = [("disruption", breakdown::by_kind(results)), ("domain", breakdown::by_domain(results))];
+            for (by, groups) in groups {
+                let forest = ratios::forest(results, &[pair], by, groups)?;
+                details.push(forest.map(|it| Figure { name: format!("{}-{}", pair.name(), it.name), ..it }));
+            }
+        }
+        figures.extend(details.into_iter().flatten().map(|figure| Figure { is_detail: true, ..figure }));
     }
     figures.extend(ratios::forest(results, leading, "reach", breakdown::by_reach(results))?);
     figures.extend(ratios::forest(results, leading, "domain", breakdown::by_domain(results))?);

@@ -2,24 +2,53 @@
 
 use super::axis::Axis;
 use super::chart::{Chart, Panel, Point, Series, label};
-use super::figure::{Drawing, draw};
+use super::figure::{Drawing, draw_with};
+use crate::base::HashSet;
 use crate::front::bench::experiment::Mode;
 use crate::front::bench::report::breakdown::kind_name;
 use crate::front::bench::report::pair::Pair;
-use crate::front::bench::report::results::{Contest, Groups, Results, grouped};
+use crate::front::bench::report::results::{Contest, Groups, Results, domains, grouped};
 use crate::front::bench::report::statistics::{Estimate, geometric_mean};
+use crate::front::bench::report::table::{Cell, Table};
 
 const ROW_HEIGHT: u32 = 24;
-/// An interval may widen an axis by this factor beyond the means. One that is longer ends at the edge.
+/// An interval may widen an axis by this factor beyond the means. One that is longer ends in an arrow.
 const MAX_WIDENING: f64 = 2.0;
-const MEASURES: &str = "Time is to a plan or a proof, and a run with neither counts twice the limit. Cost and distance \
-                        leave out what either did not solve, and 1 is added to each distance. Marks are geometric means";
+const MEASURES: &str = "Time is the whole run, with any improving of the plan, and a run with neither a plan nor a proof \
+                        counts twice the limit. The other measures leave out what either did not solve, and 1 is added to \
+                        each distance. Marks are geometric means";
+const BARS: &str = "Bars are 95% intervals over domains, or over tasks where there is one domain, and need three of them. \
+                    One that ends in an arrow goes on.";
 
 type Ratio<'a> = (&'static str, fn(Pair<'a>, Contest) -> Option<f64>);
 
 fn ratios<'a>(results: &Results) -> Vec<Ratio<'a>> {
-    let all: [Ratio; 3] = [("time", Pair::par2_ratio), ("cost", Pair::cost_ratio), ("distance", Pair::distance_ratio)];
-    all[..if results.experiment.mode == Mode::Repair { 3 } else { 2 }].to_vec()
+    let all: [Ratio; 4] = [
+        ("time", Pair::par2_ratio),
+        ("first-plan time", Pair::first_time_ratio),
+        ("cost", Pair::cost_ratio),
+        ("distance", Pair::distance_ratio),
+    ];
+    all[..if results.experiment.mode == Mode::Repair { 4 } else { 3 }].to_vec()
+}
+
+/// What a figure shows, with a row for each method and group.
+fn numbers<'a: 'g, 'g>(
+    results: &Results,
+    pairs: &[Pair<'a>],
+    groups: impl Iterator<Item = (String, &'g [Contest<'a>])>,
+) -> Table {
+    let (ratios, mut rows) = (ratios(results), Vec::new());
+    for (name, cases) in groups {
+        rows.extend(pairs.iter().map(|&pair| {
+            let labels =
+                [Cell::text(pair.ours), Cell::text(&name), Cell::Count(cases.len()), Cell::Count(domains(cases))];
+            let means = ratios.iter().map(|(_, ratio)| Cell::Estimate(geometric_mean(cases, |it| ratio(pair, it))));
+            Vec::from_iter(labels.into_iter().chain(means))
+        }));
+    }
+    let columns = ["method", "group", "cases", "domains"].into_iter().chain(ratios.iter().map(|it| it.0));
+    Table::new(("", ""), "", columns, rows)
 }
 
 fn ratio_axis(what: &str, baseline: &str, estimates: impl Iterator<Item = Estimate> + Clone) -> Axis {
@@ -55,7 +84,7 @@ pub(super) fn forest<'a>(results: &Results<'a>, pairs: &[Pair<'a>], by: &str, mu
             series.push(own);
         }
         let name = |(name, cases): &(String, Vec<Contest>)| {
-            if place == 0 { format!("{}: {}", label(name), cases.len()) } else { String::new() }
+            if place == 0 { format!("{}: {} in {}", label(name), cases.len(), domains(cases)) } else { String::new() }
         };
         let (x, y) = (
             ratio_axis(what, results.baseline, estimates.into_iter()),
@@ -67,44 +96,58 @@ pub(super) fn forest<'a>(results: &Results<'a>, pairs: &[Pair<'a>], by: &str, mu
     let chart = Chart {
         panels,
         legend: pairs.iter().map(|it| (results.place_of(it.ours), label(it.ours))).collect(),
-        size: (230, ROW_HEIGHT * groups.len() as u32),
+        size: (190, ROW_HEIGHT * groups.len() as u32),
     };
     let caption = format!(
-        "By {by}, with the number of cases. Left of the dashed line is better than {}. {MEASURES}, with 95% intervals.",
+        "By {by}, with the numbers of cases and of domains. Left of the dashed line is better than {}. {MEASURES}. {BARS}",
         results.baseline
     );
-    draw(format!("by-{by}"), caption, &chart)
+    let numbers = numbers(results, pairs, groups.iter().map(|(name, cases)| (name.clone(), &cases[..])));
+    draw_with(format!("by-{by}"), caption, &chart, Some(numbers))
 }
 
-pub(super) fn by_size<'a>(results: &Results<'a>, pair: Pair<'a>) -> Drawing {
-    let sized = grouped(&results.headline, |it| it.key().case().map(|case| case.disruption));
-    let sized =
-        Vec::from_iter(sized.iter().map(|(disruption, cases)| (disruption.kind, f64::from(disruption.size), cases)));
-    let kinds = Vec::from_iter(sized.chunk_by(|a, b| a.0 == b.0).filter(|sizes| sizes.len() > 1));
+/// Sizes are counts of changes, or else percentages.
+pub(super) fn by_size<'a>(results: &Results<'a>, pair: Pair<'a>, is_in_percent: bool) -> Drawing {
+    let kinds = grouped(&results.headline, |it| it.key().disruption.filter(|it| it.is_in_percent() == is_in_percent));
+    let kinds = kinds.into_iter().map(|(kind, cases)| (kind_name(kind), with_every_size(&cases)));
+    let kinds = Vec::from_iter(kinds.filter(|(_, sizes)| sizes.len() > 1));
+    let (name, unit) = if is_in_percent { ("percent", "size (%)") } else { ("size", "changes") };
     let panel = |(what, ratio): Ratio<'a>| {
-        let series = Vec::from_iter(kinds.iter().enumerate().map(|(style, sizes)| {
-            let point = |&(_, size, cases): &(_, f64, &Vec<Contest>)| {
-                Some((size, geometric_mean(cases, |it| ratio(pair, it))?.value))
+        let series = Vec::from_iter(kinds.iter().enumerate().map(|(style, (_, sizes))| {
+            let point = |(size, cases): &(u32, Vec<Contest>)| {
+                Some((f64::from(*size), geometric_mean(cases, |it| ratio(pair, it))?.value))
             };
             let marks = Vec::from_iter(sizes.iter().filter_map(point));
             Series { style, lines: vec![marks.clone()], marks }
         }));
         let points = || series.iter().flat_map(|it| &it.marks);
-        let x = Axis::logarithmic("size: changes, or percent", points().map(|it| it.0));
+        let x = Axis::logarithmic(unit, points().map(|it| it.0));
         let y = Axis::logarithmic(format!("{what} / {}", label(pair.theirs)), points().map(|it| it.1).chain([1.0]));
         Panel { guides: vec![vec![(x.low, 1.0), (x.high, 1.0)]], x, y, series }
     };
-    let legend = kinds
-        .iter()
-        .map(|sizes| kind_name(sizes[0].0) + if sizes[0].0.is_in_percent() { " (%)" } else { "" })
-        .enumerate()
-        .collect();
-    let chart = Chart { panels: ratios(results).into_iter().map(panel).collect(), legend, size: (250, 260) };
+    let legend = kinds.iter().map(|(kind, sizes)| format!("{kind}: {}", sizes[0].1.len())).enumerate().collect();
+    let chart = Chart { panels: ratios(results).into_iter().map(panel).collect(), legend, size: (190, 240) };
     let caption = format!(
-        "{} over {}, against the size of the disruption, for broken plans. {MEASURES}. Larger sizes fit fewer tasks.",
+        "{} over {}, against the size of the disruption. A line is over the plans that were broken at each of its sizes, \
+         and the legend counts them. {MEASURES}. The CSV file has their intervals.",
         pair.ours, pair.theirs
     );
-    draw(format!("{}-by-size", pair.name()), caption, &chart)
+    let groups = kinds
+        .iter()
+        .flat_map(|(kind, sizes)| sizes.iter().map(move |(size, cases)| (format!("{kind}:{size}"), &cases[..])));
+    draw_with(format!("{}-by-{name}", pair.name()), caption, &chart, Some(numbers(results, &[pair], groups)))
+}
+
+/// The cases of one kind by size, for the plans that meet every size: larger sizes fit fewer tasks.
+fn with_every_size<'a>(cases: &[Contest<'a>]) -> Vec<(u32, Vec<Contest<'a>>)> {
+    let plan = |it: &Contest<'a>| (it.key().task(), it.key().phase, it.key().repeat);
+    let mut sizes = Vec::from_iter(grouped(cases, |it| it.key().size));
+    let plans = Vec::from_iter(sizes.iter().map(|(_, cases)| HashSet::from_iter(cases.iter().map(plan))));
+    sizes.retain_mut(|(_, cases)| {
+        cases.retain(|case| plans.iter().all(|it| it.contains(&plan(case))));
+        !cases.is_empty()
+    });
+    sizes
 }
 
 /// The Pareto front of the methods.
@@ -136,9 +179,10 @@ pub(super) fn front<'a>(results: &Results<'a>, pairs: &[Pair<'a>]) -> Drawing {
         size: (340, 300),
     };
     let caption = format!(
-        "Cost against distance, for the broken plans that a method and {} both solve, with 95% intervals. The dashed \
-         line joins the methods that no other beats in both. 1 is added to each distance.",
+        "Cost against distance, for the broken plans that a method and {} both solve. The dashed line joins the \
+         methods that no other beats in both. 1 is added to each distance. {BARS}",
         results.baseline
     );
-    draw("front", caption, &chart)
+    let all = [("all broken plans".into(), &results.headline[..])];
+    draw_with("front", caption, &chart, Some(numbers(results, pairs, all.into_iter())))
 }

@@ -31,8 +31,8 @@ pub(super) fn panels(results: &Results, pair: Pair, colour: Colouring) -> Drawin
         pair.answers(it).is_some() && it.decision(pair.ours).and(it.decision(pair.theirs)).is_none()
     });
     let caption = format!(
-        "Below the diagonal, {} is lower than {}. Marks on the outer dashed lines have neither a plan nor a proof: \
-         {failures} of {cases} {}. Cost and distance leave out unsolvable cases, and cost also negative values.",
+        "Below the diagonal, {} is lower than {}. In {failures} of {cases} {}, one has neither a plan nor a \
+         proof; such marks lie on outer dashed lines. Time is the whole run. Cost and distance leave out unsolvable cases, and cost also negative values.",
         pair.ours,
         pair.theirs,
         results.scope()
@@ -69,6 +69,9 @@ fn panel(pair: Pair, groups: &Groups, (name, of): Quantity) -> Panel {
         let marks = cases.iter().filter_map(point).map(|(x, y)| (x.unwrap_or(edge), y.unwrap_or(edge)));
         Series { style, marks: marks.collect(), lines: Vec::new() }
     });
-    let guides = vec![vec![(low, low), (edge, edge)], vec![(low, edge), (edge, edge), (edge, low)]];
+    let mut guides = vec![vec![(low, low), (edge, edge)]];
+    if points().any(|(x, y)| x.and(y).is_none()) {
+        guides.push(vec![(low, edge), (edge, edge), (edge, low)]);
+    }
     Panel { x: axis(pair.theirs), y: axis(pair.ours), series: series.collect(), guides }
 }

@@ -4,11 +4,12 @@ use super::notes::{INTERVALS, RATIOS};
 use crate::front::bench::experiment::Mode;
 use crate::front::bench::report::breakdown;
 use crate::front::bench::report::pair::Pair;
-use crate::front::bench::report::results::{Contest, Groups, Results, count};
+use crate::front::bench::report::results::{Contest, Groups, Results, count, domains};
 use crate::front::bench::report::statistics::{geometric_mean, mean, ratio_of_totals};
 use crate::front::bench::report::table::{Cell, Table};
 
-const COLUMNS: [&str; 10] = [
+const COLUMNS: [&str; 11] = [
+    "domains",
     "cases",
     "total time ratio",
     "PAR2 ratio",
@@ -50,6 +51,7 @@ pub(super) fn all(results: &Results, pairs: &[Pair]) -> Vec<Table> {
 
 fn row(pair: Pair, cases: &[Contest]) -> [Cell; COLUMNS.len()] {
     [
+        Cell::Count(domains(cases)),
         Cell::Count(count(cases, |it| pair.answers(it).is_some())),
         Cell::Estimate(ratio_of_totals(cases, |it| pair.times(it))),
         Cell::Estimate(ratio_of_totals(cases, |it| pair.par2(it))),

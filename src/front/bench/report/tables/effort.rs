@@ -23,13 +23,15 @@ pub(super) fn equal<'a>(results: &Results<'a>, pairs: &[Pair<'a>]) -> Table {
                 .collect(),
         )
     };
-    let first = pairs.iter().filter(|pair| !results.is_anytime(pair.ours)).filter_map(|&pair| {
-        row(pair, "first plans".into(), [Pair::first_time_ratio, Pair::first_cost_ratio, Pair::first_distance_change])
-    });
-    let limit = results.experiment.limits.time_limit;
-    let time_of = |name: &str| {
-        Some(results.own(name).filter(|it| it.options.anytime)?.options.time_limit.unwrap_or(limit).min(limit))
-    };
+    let first =
+        pairs.iter().filter(|pair| results.own(pair.ours).is_none_or(|it| !it.options.anytime)).filter_map(|&pair| {
+            row(
+                pair,
+                "first plans".into(),
+                [Pair::first_time_ratio, Pair::first_cost_ratio, Pair::first_distance_change],
+            )
+        });
+    let time_of = |name: &str| results.improving_time(name);
     let anytime = results.methods.iter().filter_map(|&method| {
         let (time, is_scratch) =
             (time_of(method)?, |name| results.own(name).is_some_and(|it| it.approach == Approach::Scratch));

@@ -2,7 +2,7 @@
 
 use super::notes::INTERVALS;
 use crate::front::bench::report::pair::Pair;
-use crate::front::bench::report::results::Results;
+use crate::front::bench::report::results::{Results, count};
 use crate::front::bench::report::statistics::{geometric_mean, mean};
 use crate::front::bench::report::table::{Cell, Table};
 use crate::front::bench::row::{Episode, Measure, Status};
@@ -48,6 +48,9 @@ pub(super) fn by_trigger(results: &Results) -> Table {
             Cell::Estimate(whole.map(|estimate| estimate.bounded(most)))
         })
     });
+    let both = row(&format!("reached by {} too", results.baseline), &|trigger| {
+        Cell::Count(count(&results.contests, |it| it.solution(trigger).and(it.solution(results.baseline)).is_some()))
+    });
     let costs = row(&format!("cost ratio to {}", results.baseline), &|trigger| {
         let pair = Pair::new(results, trigger, results.baseline);
         Cell::Estimate(geometric_mean(&results.contests, |it| pair.cost_ratio(it)))
@@ -59,6 +62,6 @@ pub(super) fn by_trigger(results: &Results) -> Table {
         ("episodes", "Episodes, by trigger"),
         format!("{note} {INTERVALS}"),
         columns,
-        counts.into_iter().chain(means).chain([costs]),
+        counts.into_iter().chain(means).chain([both, costs]),
     )
 }

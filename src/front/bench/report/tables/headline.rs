@@ -7,6 +7,9 @@ use crate::front::bench::report::results::{Contest, Results, count};
 use crate::front::bench::report::statistics::{geometric_mean, mean, ratio_of_totals};
 use crate::front::bench::report::table::{Cell, Table};
 
+/// Makespans differ by less than this factor where planners only part their steps differently.
+const TIE: f64 = 1.001;
+
 pub(super) fn main(results: &Results, pairs: &[Pair]) -> Table {
     let (scope, baseline) =
         (if results.experiment.mode == Mode::Repair { "Broken plans" } else { "All tasks" }, results.baseline);
@@ -51,11 +54,11 @@ fn table(results: &Results, pairs: &[Pair], cases: &[Contest], names: (&str, Str
         against("faster", &|pair| how_many(&|it| pair.time_ratio(it).is_some_and(|ratio| ratio < 1.0))),
         against("time ratio", &|pair| ratio(&|it| pair.time_ratio(it))),
         against("first-plan time ratio", &|pair| ratio(&|it| pair.first_time_ratio(it))),
-        against("cheaper", &|pair| how_many(&|it| pair.cost_ratio(it).is_some_and(|ratio| ratio < 1.0))),
-        against("dearer", &|pair| how_many(&|it| pair.cost_ratio(it).is_some_and(|ratio| ratio > 1.0))),
+        against("cheaper", &|pair| how_many(&|it| pair.cost_ratio(it).is_some_and(|ratio| ratio < TIE.recip()))),
+        against("dearer", &|pair| how_many(&|it| pair.cost_ratio(it).is_some_and(|ratio| ratio > TIE))),
         against("cost ratio", &|pair| ratio(&|it| pair.cost_ratio(it))),
     ];
-    let mut note = format!("{RATIOS} {INTERVALS}");
+    let mut note = format!("{RATIOS} {INTERVALS} Cheaper and dearer mean by over 0.1%.");
     if pairs.iter().any(|pair| cases.iter().any(|&it| pair.is_capped(it))) {
         rows.push(against("capped cost ratios", &|pair| how_many(&|it| pair.is_capped(it))));
         rows.push(against("cap", &|pair| Cell::Number(Some(pair.cap))));

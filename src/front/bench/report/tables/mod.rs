@@ -7,6 +7,7 @@ mod draws;
 mod effort;
 mod episodes;
 mod headline;
+mod methods;
 mod notes;
 mod scores;
 mod stages;
@@ -43,6 +44,7 @@ pub(super) fn all(results: &Results) -> Vec<Table> {
         }
     }
     tables.extend([stages::figures(results), coverage::by_domain(results), coverage::faults(results)]);
+    tables.push(methods::definitions(results));
     tables.retain(|table| !table.rows.is_empty());
     tables
 }

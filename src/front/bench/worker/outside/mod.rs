@@ -30,7 +30,7 @@ const POLL: Duration = Duration::from_millis(50);
 pub(super) fn run(job: &Job, planner: &OutsidePlanner) -> Result<Answer, Error> {
     let folder = job.folder.join(format!("{}.work", planner.name));
     let failed = |cause| Error::input(ErrorKind::Io, format!("cannot run the planner `{}`: {cause}", planner.name));
-    let timed_old = planner.mentions("timed_old_plan").then(|| job.old_plan()).transpose()?.flatten();
+    let timed_old = planner.mentions("timed_old_plan").then(|| known_steps(job)).transpose()?;
     let command = command(job, planner, timed_old.as_ref(), &folder).map_err(failed)?;
     // The times of files are compared with that of a file, since a network file system has a clock of its own.
     let began = folder.join(STDERR).metadata().and_then(|log| log.modified()).map_err(failed)?;
@@ -55,8 +55,7 @@ pub(super) fn run(job: &Job, planner: &OutsidePlanner) -> Result<Answer, Error> 
 
 /// What the run's clock showed at about that time.
 fn seconds_at(time: SystemTime, began: SystemTime, run: &Measure) -> f64 {
-    let part = time.duration_since(began).unwrap_or_default().as_secs_f64() / run.wall_seconds.max(1e-6);
-    (part.min(1.0) * run.seconds * 1e6).round() / 1e6
+    run.seconds_after(time.duration_since(began).unwrap_or_default())
 }
 
 /// The latest of the best, with those that came before it as its improvements.
@@ -118,6 +117,13 @@ fn command(job: &Job, planner: &OutsidePlanner, timed_old: Option<&Plan>, folder
     command.args(arguments).current_dir(folder).stdin(Stdio::null());
     command.stdout(File::create(folder.join(STDOUT))?).stderr(File::create(folder.join(STDERR))?);
     Ok(command)
+}
+
+/// The old plan without the steps that name an object which is gone, since LPG cannot read those.
+fn known_steps(job: &Job) -> Result<Plan, Error> {
+    let (problem, old) = (job.problem()?, job.old_plan()?.unwrap_or_default());
+    let is_known = |step: &&Step| step.args.iter().all(|arg| problem.model.names.objects.contains_key(arg));
+    Ok(old.steps().iter().filter(is_known).cloned().collect())
 }
 
 /// As LPG writes a plan: in capitals, and with a time and a duration for every step.
