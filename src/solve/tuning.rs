@@ -76,6 +76,30 @@ pub(crate) const LIFTED_WORK_PER_GROUNDING_STEP: u64 = 64;
 pub(crate) const MANY_ACTIONS: u64 = 600_000;
 pub(crate) const LIFTED_WORK_PER_ACTION: u64 = 160;
 
+/// The work of one small step of a join.
+pub(crate) const WORK_PER_STEP: u64 = 16;
+
+// Search without a full grounding (large suite)
+
+/// Of width search, before the unary relaxation is set up. It then gets one part in so many, and more on progress.
+pub(crate) const UNGUIDED_LIFTED_WORK: u64 = 20_000_000;
+pub(crate) const UNARY_DIVISOR: u64 = 5;
+/// Evaluations that a new lowest estimate earns.
+pub(crate) const UNARY_BOOST: u64 = 50;
+/// Up to so many choices for a variable, a regression tries them all.
+pub(crate) const FEW_MATCHES: usize = 12;
+/// For solving goal by goal, where the entries are the goals that have been reached.
+pub(crate) const PIECEWISE_WORK: Scaled = Scaled { base: 150_000_000, per_entry: 20_000_000 };
+/// Times that, if no other search is to follow.
+pub(crate) const SOLE_PIECEWISE_PATIENCE: u64 = 100;
+/// Runs that end at a goal out of reach.
+pub(crate) const MAX_PIECEWISE_FAILURES: u32 = 8;
+/// Operators. A task with more is solved goal by goal before the second stage.
+pub(crate) const MIN_PIECEWISE_OPERATORS: usize = 40_000;
+/// For the search of one piece, and the small steps for grounding it.
+pub(crate) const PIECE_WORK: u64 = 50_000_000;
+pub(crate) const PIECE_GROUNDING_STEPS: u64 = 2_000_000;
+
 // Analysis (the same suites)
 
 pub(crate) const MUTEX_WORK: u64 = 700_000_000;

@@ -14,6 +14,7 @@ mod navigation;
 mod options;
 mod outcome;
 pub(crate) mod partial;
+mod piecewise;
 mod probe;
 mod probe_schedule;
 mod refutation;
@@ -34,6 +35,7 @@ use crate::pddl::model::{Model, Problem, World};
 use crate::pddl::objective::Objective;
 use crate::solve::ground::{Grounding, Keep};
 use crate::solve::portfolio::Kind;
+use crate::solve::tuning;
 use cache::Cache;
 use call::Call;
 use incumbent::Observer;
@@ -192,8 +194,12 @@ impl Planner {
         self.call(budget, observer, |call, cache, navigator| {
             call.max_cost = max_cost;
             let (kind, is_optimal) = (call.options.search.kind(), call.options.quality == Quality::Optimal);
-            if matches!(kind, Kind::Lifted) && !is_optimal {
-                return lifted::search(call, u64::MAX);
+            match kind {
+                Kind::Lifted if !is_optimal => return lifted::search(call, u64::MAX),
+                Kind::Piecewise if !is_optimal => {
+                    return lifted::solve_piecewise(call, tuning::SOLE_PIECEWISE_PATIENCE);
+                }
+                _ => {}
             }
             let grounding = match lifted::ground_or_solve(call, cache)? {
                 ControlFlow::Break(solution) => return Ok(solution),

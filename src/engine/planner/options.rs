@@ -1,5 +1,6 @@
 //! How to search.
 
+use super::piecewise;
 use crate::base::{Error, bail};
 use crate::check::validate::DEFAULT_EPSILON;
 use crate::engine::rewrite::constraints::Constraint;
@@ -70,6 +71,11 @@ impl Options {
             bail!(
                 Unsupported,
                 "the search `{search}` needs a task without numeric conditions, time or derived predicates"
+            );
+        } else if search == Search::Piecewise && quality != Quality::Optimal && piecewise::goals_of(problem).is_none() {
+            bail!(
+                Unsupported,
+                "the search `{search}` needs a task without time or derived predicates, whose goals are facts"
             );
         }
         Ok(())

@@ -3,27 +3,50 @@
 use super::anytime::First;
 use super::call::{Call, Halt};
 use super::outcome::Solution;
+use super::piecewise;
 use super::refutation::Refutation;
-use crate::base::{Error, ErrorKind, Score};
-use crate::pddl::plan::Step;
+use crate::base::{Error, ErrorKind, IndexMap, Score};
+use crate::pddl::plan::{Plan, Step};
 use crate::solve::analysis::TaskView;
 use crate::solve::ground::Grounding;
-use crate::solve::portfolio::{Search, find_optimal};
+use crate::solve::improve::score_of;
+use crate::solve::portfolio::{Run, Search, find_optimal, find_plan};
 use crate::solve::search::Finding;
 use crate::solve::search::astar::Refusal;
-use crate::solve::task::Op;
+use crate::solve::task::{Op, Task};
+use crate::solve::tuning;
 
 pub(super) fn solve(call: &mut Call, grounding: &mut Grounding) -> Result<Solution, Halt> {
     let task = call.compile(grounding)?;
     let names = grounding.names(&task, None);
     let (view, step) = (TaskView::new(&task, None).naming(&names), |&op: &Op| names.step(op));
-    let (finding, pruned) = call.find_plan(view, u64::MAX)?;
+    let (problem, options, budget, grounding) = (call.problem, call.options, call.budget, &*grounding);
+    let goal_by_goal = || {
+        let is_worth_it =
+            options.search == Search::Auto && task.ops >= tuning::MIN_PIECEWISE_OPERATORS && task.has_several_goals();
+        let plan = is_worth_it.then(|| piecewise::search(problem, 1, options.seed, budget)).transpose()?.flatten();
+        Ok(plan.map(|plan| operators(grounding, &task, &plan)).filter(|ops| score_of(view, ops).is_some()))
+    };
+    let (finding, pruned) = call.search(u64::MAX, |outer| {
+        let mut run = Run { outside_search: &goal_by_goal, ..*outer };
+        let found = find_plan(view, options.search, &mut run);
+        (outer.counts, outer.finder) = (run.counts, run.finder);
+        found
+    })?;
     let ops = plan_of(finding, "the chosen search is incomplete, and has run out of states")?;
     call.keep_first_plan(|ops| Some(ops.iter().map(step).collect()));
     let solution = call.finish(First { view, pruned, ops: &ops, bound: None }, |ops, best| {
         best.offer(ops.iter().map(step).collect())
     })?;
     Ok(solution.ok_or_else(|| Error::Internal("a plan was lost".into()))?)
+}
+
+/// Leaves out the steps that the task lacks, since they cannot help towards its goal.
+fn operators(grounding: &Grounding, task: &Task, plan: &Plan) -> Vec<Op> {
+    let distinct = IndexMap::from_iter(plan.steps().iter().map(|step| (step.name(), step)));
+    let actions = grounding.actions_named(&Vec::from_iter(distinct.values().copied()));
+    let op = |step: &Step| Some(task.origin.binary_search(&actions[distinct.get_index_of(&step.name())?]).ok()? as Op);
+    plan.steps().iter().filter_map(op).collect()
 }
 
 pub(super) fn solve_optimally(call: &mut Call, grounding: &mut Grounding) -> Result<Solution, Halt> {

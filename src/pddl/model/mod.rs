@@ -15,7 +15,7 @@ mod vocabulary;
 mod walk;
 mod world;
 
-pub(crate) use edit::Renumber;
+pub(crate) use edit::{Excerpts, Renumber};
 pub use features::Features;
 pub(crate) use formula::*;
 pub use problem::Problem;

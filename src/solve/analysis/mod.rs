@@ -1,6 +1,7 @@
 //! What can be learnt about a task before it is searched.
 
 mod deadlines;
+mod free_steps;
 mod intervals;
 mod landmarks;
 mod mutex;

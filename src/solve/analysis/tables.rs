@@ -1,13 +1,14 @@
 //! The tables that the satisficing searches of one task share.
 
 use super::deadlines::Deadlines;
+use super::free_steps::free_steps;
 use super::landmarks::Landmarks;
 use super::mutex::Mutexes;
 use super::relaxed_graph::RelaxedGraph;
 use super::roles::{Model, Roles};
 use crate::base::{Budget, Meter, Stop, parallel};
 use crate::solve::task::timing::Timing;
-use crate::solve::task::{Fact, ObjectTables, Packing, Successors, Task};
+use crate::solve::task::{Fact, ObjectTables, Op, Packing, Successors, Task};
 use crate::solve::tuning;
 use std::sync::OnceLock;
 
@@ -43,6 +44,8 @@ pub(crate) struct Context<'t> {
     pub(crate) graph: &'t RelaxedGraph,
     pub(crate) landmarks: Option<&'t Landmarks>,
     pub(crate) deadlines: Option<&'t Deadlines>,
+    /// Operators that can do no harm. Empty until the second stage.
+    pub(crate) free_steps: &'t [Op],
     pub(crate) roles: &'t OnceLock<Option<Roles>>,
 }
 
@@ -69,6 +72,7 @@ pub(crate) struct Tables<'t> {
     graph: RelaxedGraph,
     landmarks: Option<Landmarks>,
     deadlines: Option<Deadlines>,
+    free_steps: Vec<Op>,
     roles: OnceLock<Option<Roles>>,
     meter: Meter,
 }
@@ -87,6 +91,7 @@ impl<'t> Tables<'t> {
             graph,
             landmarks: None,
             deadlines: None,
+            free_steps: Vec::new(),
             roles: OnceLock::new(),
             meter,
         }
@@ -111,7 +116,8 @@ impl<'t> Tables<'t> {
         let (landmarks, graph) = guidance?;
         let deadlines =
             timing.filter(|timing| !timing.timed.is_empty()).and_then(|timing| Deadlines::new(task, timing));
-        Self { view, groups, successors, packing, graph, landmarks, deadlines, roles: OnceLock::new(), meter }.held()
+        let (free_steps, roles) = (if timing.is_none() { free_steps(task) } else { Vec::new() }, OnceLock::new());
+        Self { view, groups, successors, packing, graph, landmarks, deadlines, free_steps, roles, meter }.held()
     }
 
     fn held(mut self) -> Result<Self, Stop> {
@@ -119,7 +125,7 @@ impl<'t> Tables<'t> {
     }
 
     pub(crate) fn context(&self) -> Context<'_> {
-        let Self { view, groups, successors, packing, graph, landmarks, deadlines, roles, .. } = self;
+        let Self { view, groups, successors, packing, graph, landmarks, deadlines, free_steps, roles, .. } = self;
         Context {
             view: *view,
             groups,
@@ -128,6 +134,7 @@ impl<'t> Tables<'t> {
             graph,
             landmarks: landmarks.as_ref(),
             deadlines: deadlines.as_ref(),
+            free_steps,
             roles,
         }
     }

@@ -10,7 +10,7 @@ use super::reach::{Database, Join, Pattern, Scope};
 use super::statics::{Statics, Volatile};
 use super::why::required_literals;
 use crate::base::{IndexMap, IndexSet, Meter, Stop};
-use crate::pddl::model::{Action, ActionId, Condition, Problem, VariableId, each_leaf};
+use crate::pddl::model::{Action, ActionId, Condition, GroundAtom, ObjectId, Problem, VariableId, each_leaf};
 use crate::pddl::plan::Step;
 use crate::solve::task::NONE;
 use smallvec::SmallVec;
@@ -92,7 +92,32 @@ impl<'m> Lifted<'m> {
     }
 
     pub(crate) fn unmet_subgoals(&self, state: &[u32]) -> u32 {
-        self.subgoals.iter().filter(|(fact, differs)| state.binary_search(fact).is_ok() != *differs).count() as u32
+        (0..self.subgoals.len()).filter(|&subgoal| !self.meets(state, subgoal)).count() as u32
+    }
+
+    /// The facts that the goal names outright, in the order of [`meets`](Self::meets).
+    pub(crate) fn subgoals(&self) -> Vec<GroundAtom> {
+        let atom = |(relation, args): &Tuple| GroundAtom {
+            predicate: (*relation).into(),
+            args: args.iter().copied().map(ObjectId).collect(),
+        };
+        self.subgoals.iter().map(|it| atom(&self.facts[it.0 as usize])).collect()
+    }
+
+    pub(crate) fn meets(&self, state: &[u32], subgoal: usize) -> bool {
+        let (fact, differs) = self.subgoals[subgoal];
+        state.binary_search(&fact).is_ok() == differs
+    }
+
+    /// By predicate.
+    pub(crate) fn static_predicates(&self) -> Vec<bool> {
+        (0..self.data.model.predicates.len()).map(|predicate| !self.changeable.contains(&predicate)).collect()
+    }
+
+    /// Those that hold in the entered state, each with its predicate.
+    pub(crate) fn changeable_facts(&self) -> impl Iterator<Item = (usize, &[u32])> {
+        let relations = self.changeable.iter().map(|&predicate| (predicate, &self.data.relations[predicate]));
+        relations.flat_map(|(predicate, it)| (0..it.len()).map(move |id| (predicate, it.tuple(id))))
     }
 
     /// Makes a state the one that the other methods speak of.

@@ -14,6 +14,7 @@ mod lifted;
 mod lookup;
 mod naming;
 mod reach;
+mod regression;
 mod sequential;
 mod statics;
 mod temporal;
@@ -23,6 +24,8 @@ mod why;
 
 pub(crate) use grounding::Grounding;
 pub(crate) use lifted::{Instance, Lifted};
+pub(crate) use regression::{IndexedFacts, Literal, Rules, Support};
 pub(crate) use sequential::Keep;
 pub(crate) use statics::Volatile;
 pub(crate) use temporal::{Spacing, Split};
+pub(crate) use why::required_literals;

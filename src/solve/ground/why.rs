@@ -110,7 +110,7 @@ impl Grounding {
 }
 
 /// The literals that a condition needs outright, each with its sign.
-pub(super) fn required_literals(condition: &Condition, positive: bool) -> Vec<(&Atom, bool)> {
+pub(crate) fn required_literals(condition: &Condition, positive: bool) -> Vec<(&Atom, bool)> {
     match condition {
         Condition::Atom(atom) => vec![(atom, positive)],
         Condition::Not(inner) => required_literals(inner, !positive),

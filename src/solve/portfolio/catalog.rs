@@ -31,6 +31,7 @@ pub(crate) enum Kind {
         start: StartAStar,
     },
     Lifted,
+    Piecewise,
     Navigation,
 }
 
@@ -82,8 +83,10 @@ catalog! {
     AStar "astar" "A* with `lm-cut` and `patterns` side by side, for a plan that is proved best" => Kind::OptimalPortfolio;
     LmCut "lm-cut" "A* with LM-cut alone" => Kind::Optimal { share: tuning::LM_CUT_SHARE, start: lm_cut };
     Patterns "patterns" "A* with pattern databases alone" => Kind::Optimal { share: tuning::PATTERNS_SHARE, start: patterns };
-    Lifted "lifted" "Width search without grounding, for tasks without numeric conditions, time or derived predicates"
+    Lifted "lifted" "Width search and greedy search without grounding, for tasks without numeric conditions, time or derived predicates"
         => Kind::Lifted;
+    Piecewise "piecewise" "Grounds only what one goal needs at a time, for tasks without time or derived predicates whose goals are facts"
+        => Kind::Piecewise;
     DStarLite "dstar-lite" "D* Lite, for a task whose state is one agent's position" => Kind::Navigation;
 }
 
@@ -163,7 +166,7 @@ impl Search {
 
     /// Whether it finds a plan, or proves that there is none, on every finite task without time that it accepts.
     pub fn is_complete(self) -> bool {
-        !matches!(self.kind(), Kind::Satisficing { complete: false, .. } | Kind::Lifted)
+        !matches!(self.kind(), Kind::Satisficing { complete: false, .. } | Kind::Lifted | Kind::Piecewise)
     }
 
     pub(crate) fn is_optimal(self) -> bool {

@@ -1,6 +1,6 @@
 //! What the stages of one query share.
 
-use crate::base::Budget;
+use crate::base::{Budget, Stop};
 use crate::solve::search::Counts;
 use crate::solve::task::Op;
 
@@ -18,6 +18,8 @@ pub(crate) struct Run<'a> {
     pub(crate) heeds_costs: bool,
     /// Hears of the first plan, before it is improved.
     pub(crate) first_plan: &'a (dyn Fn(&[Op]) + Sync),
+    /// Gets a turn between the stages, for a plan that it finds by other means.
+    pub(crate) outside_search: &'a (dyn Fn() -> Result<Option<Vec<Op>>, Stop> + Sync),
     pub(crate) report: &'a (dyn Fn(Counts) + Sync),
     pub(crate) work: u64,
     pub(crate) counts: Counts,
@@ -39,6 +41,7 @@ impl<'a> Run<'a> {
             polishes: true,
             heeds_costs: false,
             first_plan: &|_| {},
+            outside_search: &|| Ok(None),
             report: &|_| {},
             work: 0,
             counts,

@@ -36,6 +36,13 @@ pub(crate) fn find_plan<'t>(
             }
             finding => finding,
         };
+        let finding = match finding {
+            Ok(Finding::GaveUp) => (run.outside_search)().map(|plan| {
+                run.finder = plan.as_ref().map(|_| Search::Piecewise.name()).or(run.finder);
+                plan.map_or(Finding::GaveUp, Finding::Plan)
+            }),
+            finding => finding,
+        };
         if !matches!(finding, Ok(Finding::GaveUp)) {
             needless.cancel();
         }

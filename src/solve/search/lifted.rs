@@ -1,4 +1,5 @@
 //! Best-first width search of width one without grounding (Corrêa and Seipp 2022), partitioned by unmet goals.
+//! It alternates with lazy greedy search on the unary relaxation, which gets more turns while it makes progress.
 //!
 //! It ignores numeric effects, so its plans may be invalid and running out of states proves nothing. After a plan it
 //! goes on for plans of fewer steps.
@@ -8,18 +9,31 @@ use crate::base::{Budget, HashSet, IndexMap, Meter, Metered, Stop};
 use crate::pddl::model::Problem;
 use crate::pddl::plan::Plan;
 use crate::solve::ground::{Instance, Lifted};
+use crate::solve::heuristic::unary::UnaryRelaxation;
+use crate::solve::tuning::{self, WORK_PER_STEP};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// The work of one small step of a join.
-const WORK_PER_TICK: u64 = 16;
+/// The greedy half.
+#[derive(Default)]
+struct Greedy {
+    relaxation: Option<UnaryRelaxation>,
+    /// Its unmet goals, its parent's estimate, its depth and its number.
+    open: BinaryHeap<Reverse<(u32, u32, u32, usize)>>,
+    queued: HashSet<usize>,
+    lowest: Option<(u32, u32)>,
+    /// The work of the whole search at which it has its next turn.
+    next_turn: u64,
+}
 
 pub(crate) struct LiftedBfws<'p> {
+    problem: &'p Problem,
     lifted: Lifted<'p>,
+    greedy: Greedy,
     /// Bounds one expansion.
     budget: Budget,
-    /// Each state, with its parent and the step from there.
-    nodes: IndexMap<Box<[u32]>, (usize, Instance)>,
+    /// Each state, with its parent, the step from there and its depth.
+    nodes: IndexMap<Box<[u32]>, (usize, Instance, u32)>,
     /// Whether it is stale, its unmet goals, its depth and its number.
     open: BinaryHeap<Reverse<(bool, u32, u32, usize)>>,
     /// Pairs of a number of unmet goals and a fact.
@@ -35,13 +49,49 @@ impl<'p> LiftedBfws<'p> {
     /// An expansion that needs more than `most` work is cut short, and the search with it.
     pub(crate) fn new(problem: &'p Problem, most: u64, budget: &Budget) -> Self {
         let (lifted, (seen, successors, counts)) = (Lifted::new(problem), Default::default());
-        let open = BinaryHeap::from([Reverse((false, lifted.unmet_subgoals(&[]), 0, 0))]);
+        let unmet = lifted.unmet_subgoals(&[]);
+        let (open, next_turn) = (BinaryHeap::from([Reverse((false, unmet, 0, 0))]), tuning::UNGUIDED_LIFTED_WORK);
+        let greedy = Greedy { open: BinaryHeap::from([Reverse((unmet, 0, 0, 0))]), next_turn, ..Greedy::default() };
         let (budget, nodes) =
-            (budget.limited_to_steps(most / WORK_PER_TICK), IndexMap::from_iter([Default::default()]));
-        Self { lifted, budget, nodes, open, seen, successors, shortest: u32::MAX, counts, work: 0, bytes: 0 }
+            (budget.limited_to_steps(most / WORK_PER_STEP), IndexMap::from_iter([Default::default()]));
+        Self {
+            problem,
+            lifted,
+            greedy,
+            budget,
+            nodes,
+            open,
+            seen,
+            successors,
+            shortest: u32::MAX,
+            counts,
+            work: 0,
+            bytes: 0,
+        }
     }
 
-    fn expand(&mut self, (unmet, depth, node): (u32, u32, usize), meter: &mut Meter) -> Result<Option<Plan>, Stop> {
+    /// For the entered state.
+    fn estimate(&mut self, state: &[u32], meter: &mut Meter) -> Result<u32, Stop> {
+        let (lifted, known) = (&self.lifted, &mut self.greedy.relaxation);
+        let relaxation = match known {
+            Some(relaxation) => relaxation,
+            None => known.insert(UnaryRelaxation::new(
+                self.problem,
+                &lifted.subgoals(),
+                &lifted.static_predicates(),
+                meter,
+            )?),
+        };
+        let estimate = relaxation.evaluate(lifted.changeable_facts(), |goal| !lifted.meets(state, goal), meter)?;
+        Ok(estimate.unwrap_or(u32::MAX))
+    }
+
+    fn expand(
+        &mut self,
+        (unmet, depth, node): (u32, u32, usize),
+        is_greedy: bool,
+        meter: &mut Meter,
+    ) -> Result<Option<Plan>, Stop> {
         let state = self.nodes.get_index(node).map(|entry| entry.0.clone()).unwrap_or_default();
         self.lifted.enter(&state, meter)?;
         if unmet == 0 && self.lifted.at_goal(meter)? {
@@ -51,16 +101,24 @@ impl<'p> LiftedBfws<'p> {
             return Ok(Some(back.iter().rev().map(|&node| self.lifted.step(&self.nodes[node].1)).collect()));
         }
         self.counts.expanded += 1;
+        let estimate = is_greedy.then(|| self.estimate(&state, meter)).transpose()?;
+        self.greedy.lowest = self.greedy.lowest.into_iter().chain(estimate.map(|it| (unmet, it))).min();
         self.lifted.expand(&state, meter, &mut self.successors)?;
         self.counts.generated += self.successors.len() as u64;
         for (next, step) in self.successors.drain(..) {
-            if !self.nodes.contains_key(&next) {
+            let known = self.nodes.get_index_of(&next);
+            let number = known.unwrap_or(self.nodes.len());
+            if let Some(estimate) = estimate.filter(|_| self.greedy.queued.insert(number)) {
+                let depth = known.map_or(depth + 1, |it| self.nodes[it].2);
+                self.greedy.open.push(Reverse((self.lifted.unmet_subgoals(&next), estimate, depth, number)));
+            }
+            if known.is_none() {
                 meter.spend(20 + 4 * next.len() as u64)?;
                 let unmet = self.lifted.unmet_subgoals(&next);
                 let novel = next.iter().fold(false, |novel, &fact| self.seen.insert((unmet, fact)) | novel);
                 self.bytes += 200 + 4 * next.len();
                 self.open.push(Reverse((!novel && unmet > 0, unmet, depth + 1, self.nodes.len())));
-                self.nodes.insert(next, (node, step));
+                self.nodes.insert(next, (node, step, depth + 1));
             }
         }
         Ok(None)
@@ -69,10 +127,19 @@ impl<'p> LiftedBfws<'p> {
 
 impl Strategy<Plan> for LiftedBfws<'_> {
     fn advance(&mut self) -> Option<Finding<Plan>> {
-        let Some(Reverse((_, unmet, depth, node))) = self.open.pop() else { return Some(Finding::GaveUp) };
-        let mut meter = self.budget.meter();
-        let found = if depth < self.shortest { self.expand((unmet, depth, node), &mut meter) } else { Ok(None) };
-        self.work += 100 + meter.ticks() * WORK_PER_TICK;
+        let greedy = (self.work >= self.greedy.next_turn).then(|| self.greedy.open.pop()).flatten();
+        let greedy = greedy.map(|Reverse((unmet, _, depth, node))| (unmet, depth, node));
+        let novel = || self.open.pop().map(|Reverse((_, unmet, depth, node))| (unmet, depth, node));
+        let Some(entry) = greedy.or_else(novel) else { return Some(Finding::GaveUp) };
+        let (mut meter, lowest) = (self.budget.meter(), self.greedy.lowest);
+        let found = if entry.1 < self.shortest { self.expand(entry, greedy.is_some(), &mut meter) } else { Ok(None) };
+        let work = 100 + meter.ticks() * WORK_PER_STEP;
+        self.work += work;
+        if greedy.is_some() {
+            let earned = if lowest.is_some() && self.greedy.lowest < lowest { tuning::UNARY_BOOST } else { 0 };
+            let due = self.greedy.next_turn + work * tuning::UNARY_DIVISOR;
+            self.greedy.next_turn = due.saturating_sub(earned * work * tuning::UNARY_DIVISOR);
+        }
         // Reporting more than any allowance hands a limit over to the scheduler.
         if let Err(stop) = found {
             (self.work, self.bytes) = (u64::MAX, if stop == Stop::Memory { FULL } else { self.bytes });
@@ -92,6 +159,7 @@ impl Metered for LiftedBfws<'_> {
     }
 
     fn bytes(&self) -> usize {
-        self.bytes + self.seen.capacity() * 24
+        let greedy = self.greedy.relaxation.as_ref().map_or(0, UnaryRelaxation::bytes) + self.greedy.queued.len() * 48;
+        self.bytes + self.seen.capacity() * 24 + greedy
     }
 }

@@ -4,11 +4,13 @@
 //! is copied only when objects or actions change, which is how a planner knows that its grounding still stands.
 
 mod declarations;
+mod excerpt;
 mod goals;
 mod renumber;
 mod state;
 mod timed;
 
+pub(crate) use excerpt::Excerpts;
 pub(crate) use renumber::Renumber;
 
 use super::{Problem, read};

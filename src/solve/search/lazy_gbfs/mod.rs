@@ -65,7 +65,7 @@ impl<'t> LazyGbfs<'t> {
             goal: task.goal.clone(),
             costs: Costs { bound, in_full: bound.is_some() || is_weighted, only_rise },
             evaluator: Evaluator::new(context, &config, !seed, &mut open),
-            lookahead: config.lookahead.then(|| Lookahead::new(task, context.graph, config.restores_conditions)),
+            lookahead: config.lookahead.then(|| Lookahead::new(context, config.restores_conditions)),
             space,
             nodes,
             open,

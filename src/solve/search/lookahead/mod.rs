@@ -6,7 +6,7 @@
 mod pending;
 
 use super::space::Space;
-use crate::solve::analysis::RelaxedGraph;
+use crate::solve::analysis::{Context, RelaxedGraph};
 use crate::solve::heuristic::RelaxedStep;
 use crate::solve::task::{Bits, Fact, NONE, Op, Task, bits};
 use crate::solve::tuning;
@@ -25,11 +25,14 @@ pub(crate) struct Lookahead<'t> {
     applicable: Vec<Op>,
     candidates: Vec<(Rank, u32, Op)>,
     restores_conditions: bool,
+    /// Taken whenever they apply: a relaxed plan uses one such resource where the real one needs many.
+    free_steps: &'t [Op],
     work: u64,
 }
 
 impl<'t> Lookahead<'t> {
-    pub(crate) fn new(task: &'t Task, graph: &'t RelaxedGraph, restores_conditions: bool) -> Self {
+    pub(crate) fn new(context: Context<'t>, restores_conditions: bool) -> Self {
+        let (task, graph) = (context.view.task, context.graph);
         let (pending, prevailing, deleted) = (Pending::new(task, graph), vec![0; task.facts], vec![false; task.facts]);
         let (counted, applicable, candidates) = Default::default();
         Self {
@@ -42,6 +45,7 @@ impl<'t> Lookahead<'t> {
             applicable,
             candidates,
             restores_conditions,
+            free_steps: if restores_conditions { context.free_steps } else { &[] },
             work: 0,
         }
     }
@@ -51,6 +55,12 @@ impl<'t> Lookahead<'t> {
         self.pending.start(plan, space.state(), |op| space.cursor.deadline(op));
         self.counted.resize(self.pending.ready().len(), 0);
         while !space.cursor.at_goal() {
+            self.work += 3 * self.free_steps.len() as u64;
+            for &op in self.free_steps {
+                if self.task.is_applicable(op, space.state()) {
+                    space.step(op);
+                }
+            }
             self.pending.review(space.state());
             if self.pending.is_empty()
                 || !(self.take_ready(space)
