@@ -57,10 +57,16 @@ pub(crate) const RESTARTS_SHARE: u64 = 2;
 pub(crate) const AGENDA_SHARE: u64 = 2;
 pub(crate) const URGENT_AGENDA_SHARE: u64 = 4;
 pub(crate) const RECORDS_SHARE: u64 = 10;
+pub(crate) const CELLS_SHARE: u64 = 6;
 pub(crate) const DISTANCE_SHARE: u64 = 1;
 pub(crate) const EARLIEST_SHARE: u64 = 3;
 /// Numeric goals. With more, or with none, `records` is left out.
 pub(crate) const MAX_RECORDS_GOALS: usize = 2;
+/// With more, `cells` is left out.
+pub(crate) const MAX_CELL_COMPARISONS: usize = 100;
+/// For the steps that act as a timetable, and for the others before the whole problem is searched.
+pub(crate) const TIMETABLE_WORK: u64 = 100_000_000;
+pub(crate) const TIMETABLED_WORK: u64 = 6_000_000_000;
 /// Work for the first compilation of a temporal task. Each later one gets less by the growth, and each round more.
 pub(crate) const FIRST_TEMPORAL_WORK: u64 = 12_000_000_000;
 pub(crate) const TEMPORAL_GROWTH: u64 = 4;
@@ -156,6 +162,11 @@ pub(crate) const MAX_RECORD_REPEATS: usize = 200;
 /// Entries.
 pub(crate) const FIRST_RECORD_TABLE: usize = 1 << 16;
 pub(crate) const LAST_RECORD_TABLE: usize = 1 << 24;
+/// Halvings of the cells of a grid, and the steps in a row that it follows where there is no choice.
+pub(crate) const MAX_CELL_LEVEL: u32 = 12;
+pub(crate) const MAX_CELL_FORCED_STEPS: usize = 20_000;
+/// Added to the cost of each move between cells, so that free ones are taken breadth first.
+pub(crate) const LEAST_CELL_COST: f64 = 0.01;
 
 // Insertion and large-neighbourhood search (the practice models, and six more)
 
@@ -343,6 +354,9 @@ pub(crate) const COST_AUDIT_WORK: u64 = 200_000_000;
 /// Work. Each later round is longer by the work so far over the divisor.
 pub(crate) const FIRST_OPTIMAL_ROUND: u64 = 4_000_000;
 pub(crate) const OPTIMAL_ROUND_DIVISOR: u64 = 3;
+/// Work before a plan is looked for by other means, as a bound and for a time-out. Each try gets a part, and doubles it.
+pub(crate) const WORK_BEFORE_ANY_PLAN: u64 = 200_000_000;
+pub(crate) const ANY_PLAN_DIVISOR: u64 = 8;
 /// Shares: of the search with the highest bound, and of each while it is behind. Patterns improve with work.
 pub(crate) const LEADING_SHARE: u64 = 7;
 pub(crate) const LM_CUT_SHARE: u64 = 1;
@@ -484,6 +498,16 @@ pub(crate) const FRONT_EFFORT: f64 = 4.0;
 pub(crate) const FRONT_SCRATCH_WORK: u64 = 2_000_000_000;
 pub(crate) const FRONT_PRICE_FACTORS: [f64; 7] = [8.0, 3.0, 1.0, 0.5, 0.25, 0.1, 0.01];
 pub(crate) const SCRATCH_TIME_DIVISOR: u32 = 3;
+
+// Several plans
+
+/// For each search, where the entries are the work of the first plan.
+pub(crate) const DIVERSE_WORK: Scaled = Scaled { base: 50_000_000, per_entry: 4 };
+/// In steps: what each use of an operator adds to its cost. It doubles with each search in a row that fails.
+pub(crate) const DIVERSE_PENALTY: f64 = 0.5;
+pub(crate) const DIVERSE_PATIENCE: i32 = 8;
+/// Plans differ widely if their distance is more than the steps of the first over this.
+pub(crate) const DIVERSE_DIVISOR: usize = 5;
 
 // Partial plans
 

@@ -32,6 +32,18 @@ impl Call<'_> {
     /// `offer` names and times the operators, and hands them to the incumbent. `None` if it takes no plan.
     pub(super) fn finish(
         &mut self,
+        first: First,
+        offer: impl Fn(&[Op], &mut Incumbent) -> Result<bool, Error> + Sync,
+    ) -> Result<Option<Solution>, Halt> {
+        let found = (first.view, first.ops);
+        match self.improve(first, &offer)? {
+            Some(best) if self.options.top_k > 1 => self.diversify(best, found, offer).map(Some),
+            best => Ok(best),
+        }
+    }
+
+    fn improve(
+        &mut self,
         First { view, pruned, ops, bound }: First,
         offer: impl Fn(&[Op], &mut Incumbent) -> Result<bool, Error> + Sync,
     ) -> Result<Option<Solution>, Halt> {

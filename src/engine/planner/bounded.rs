@@ -65,7 +65,7 @@ fn plan_within(
     let gave_up = || Halt::GaveUp(String::new());
     let rewrite = bounded(call.problem, most, call.options.epsilon).ok_or_else(gave_up)?;
     // The chosen search may refuse the condition that the bound adds.
-    let options = Options { quality: Quality::First, search: Search::Auto, ..call.options.clone() };
+    let options = Options { quality: Quality::First, search: Search::Auto, top_k: 1, ..call.options.clone() };
     let (answer, effort) = solve(rewrite.task().clone(), options, budget);
     call.statistics.add(&effort);
     match answer {

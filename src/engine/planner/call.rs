@@ -68,6 +68,8 @@ pub(crate) struct Call<'a> {
     pub(super) started: Instant,
     /// The bound of the options, in a call that obeys it.
     pub(super) max_cost: Option<f64>,
+    /// What its searches have spent.
+    pub(super) work: u64,
     /// The first plan of the last search, if the options ask for it.
     pub(super) first_ops: Option<(Instant, Vec<Op>)>,
 }
@@ -89,6 +91,7 @@ impl<'a> Call<'a> {
             meter,
             started,
             max_cost: None,
+            work: 0,
             first_ops: None,
         }
     }
@@ -102,8 +105,8 @@ impl<'a> Call<'a> {
     }
 
     /// Compiles a problem without time.
-    pub(super) fn compile(&mut self, grounding: &mut Grounding) -> Result<Task, Halt> {
-        let compiled = self.grounding(|problem, budget| grounding.sequential(problem, Keep::Relevant, budget))?;
+    pub(super) fn compile(&mut self, grounding: &mut Grounding, keep: Keep) -> Result<Task, Halt> {
+        let compiled = self.grounding(|problem, budget| grounding.sequential(problem, keep, budget))?;
         let compiled = compiled.map_err(Refutation::Unreachable)?;
         (self.statistics.facts, self.statistics.operators) = (compiled.facts, compiled.ops);
         self.meter.hold(grounding.bytes() + compiled.bytes())?;
@@ -125,6 +128,7 @@ impl<'a> Call<'a> {
             Run { threads, seed, allowance: allowance.min(run.allowance), first_plan, report: &report, ..run };
         let result = search(&mut run);
         self.book(run.counts);
+        self.work = self.work.saturating_add(run.work);
         self.statistics.search = run.finder.or(self.statistics.search);
         self.first_ops = first.into_inner();
         result

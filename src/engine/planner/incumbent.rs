@@ -34,6 +34,11 @@ impl<'a> Incumbent<'a> {
         Self { problem, objective, options, budget, observer, max_cost, bound, improvements, best, loses_ties }
     }
 
+    /// One that validates and ranks as another does, and has no plan.
+    pub(super) fn like(other: &Self) -> Self {
+        Self::new(other.problem, other.objective, other.options.epsilon, other.budget)
+    }
+
     pub(super) fn within(self, max_cost: Option<f64>) -> Self {
         Self { max_cost, ..self }
     }
@@ -106,7 +111,8 @@ impl<'a> Incumbent<'a> {
 
     fn solution(&self, plan: Plan, verdict: &Verdict) -> Solution {
         let (cost, makespan) = (verdict.cost(), verdict.makespan());
-        Solution { plan, cost, makespan, optimal: false, bound: self.bound_for(cost), dropped: Vec::new() }
+        let (dropped, alternatives) = Default::default();
+        Solution { plan, cost, makespan, optimal: false, bound: self.bound_for(cost), dropped, alternatives }
     }
 
     /// A bound that is past a plan's cost is so by a rounding error.

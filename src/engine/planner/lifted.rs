@@ -54,7 +54,7 @@ fn solve_if_large(call: &mut Call, cache: &mut Cache, grounding: Grounding) -> C
     let actions = grounding.action_count() as u64;
     // Better plans need the grounding anyway. A limit that ends this turn ends the next step too.
     if actions > tuning::MANY_ACTIONS
-        && call.options.quality == Quality::First
+        && (call.options.quality, call.options.top_k) == (Quality::First, 1)
         && let Ok(solution) = search(call, actions * tuning::LIFTED_WORK_PER_ACTION)
     {
         cache.grounding = Some(grounding);

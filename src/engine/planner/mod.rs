@@ -21,6 +21,8 @@ mod refutation;
 mod running;
 mod sequential;
 mod temporal;
+mod timetabled;
+mod top_k;
 
 pub use crate::solve::portfolio::Search;
 pub use options::{Options, Quality};
@@ -153,7 +155,11 @@ impl Planner {
         self.statistics = planner.statistics;
         let best = Incumbent::new(&self.problem, Objective::of(&self.problem), self.options.epsilon, budget);
         match result {
-            Ok(solution) => Ok(best.sole_for(solution.plan.clone(), &solution)?),
+            Ok(solution) => {
+                let others = solution.alternatives.iter().map(|it| Incumbent::like(&best).sole(it.plan.clone()));
+                let alternatives = others.collect::<Result<_, _>>()?;
+                Ok(Solution { alternatives, ..best.sole_for(solution.plan.clone(), &solution)? })
+            }
             Err(Halt::Refuted(proof)) => Err(Refutation::Constrained(proof.into(), margins).into()),
             Err(halt) => Err(halt),
         }
@@ -200,6 +206,13 @@ impl Planner {
                     return lifted::solve_piecewise(call, tuning::SOLE_PIECEWISE_PATIENCE);
                 }
                 _ => {}
+            }
+            let solve = |problem, options, budget: &Budget, observer: Observer| {
+                let mut planner = Self::with_options(problem, options);
+                (planner.solve_within(None, budget, observer), planner.statistics)
+            };
+            if !is_optimal && let Some(solution) = timetabled::solve(call, solve)? {
+                return Ok(solution);
             }
             let grounding = match lifted::ground_or_solve(call, cache)? {
                 ControlFlow::Break(solution) => return Ok(solution),

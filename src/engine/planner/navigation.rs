@@ -6,7 +6,7 @@ use super::outcome::Solution;
 use super::refutation::Refutation;
 use crate::base::{Error, ErrorKind, IndexMap};
 use crate::path::{DStarLite, Digits, Network, Node, Router};
-use crate::solve::ground::Grounding;
+use crate::solve::ground::{Grounding, Keep};
 use crate::solve::portfolio::Search;
 use crate::solve::task::{Bits, Fact, Op, Task};
 
@@ -80,7 +80,7 @@ pub(super) fn solve(call: &mut Call, grounding: &mut Grounding, navigator: &mut 
     if call.problem.is_temporal() {
         return Err(refuse("this one has durative actions or timed changes").into());
     }
-    let task = &call.compile(grounding)?;
+    let task = &call.compile(grounding, Keep::Relevant)?;
     let (names, map) = (grounding.names(task, None), Map::of(grounding, task).map_err(|reason| refuse(&reason))?);
     call.statistics.search = Some(Search::DStarLite.name());
     let mut node_of = |fact: Fact| {

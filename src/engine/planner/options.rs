@@ -6,7 +6,9 @@ use crate::check::validate::DEFAULT_EPSILON;
 use crate::engine::rewrite::constraints::Constraint;
 use crate::pddl::model::Problem;
 use crate::solve::ground::Lifted;
-use crate::solve::portfolio::Search;
+use crate::solve::portfolio::{Kind, Search};
+
+const MAX_TOP_K: usize = 10_000;
 
 /// How good a plan must be.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,6 +48,10 @@ pub struct Options {
     pub margin: f64,
     /// The least time between a step and the edges of the windows that it lies in.
     pub window_margin: f64,
+    /// How many plans are wanted that differ as multisets of steps: the cheapest if they are to be optimal, and
+    /// otherwise some that differ widely. The others are the [`Solution::alternatives`](super::Solution::alternatives)
+    /// of the best. The default is one.
+    pub top_k: usize,
     /// Whether the statistics get the first plan. Naming its steps takes time.
     pub(crate) keeps_first_plan: bool,
 }
@@ -63,6 +69,12 @@ impl Options {
             [self.margin, self.window_margin].into_iter().find(|it| !(0.0..f64::INFINITY).contains(it))
         {
             bail!(InvalidValue, "a margin must be a number from 0 up, not {margin}");
+        } else if !(1..=MAX_TOP_K).contains(&self.top_k) {
+            bail!(InvalidValue, "the number of plans must be 1 to {MAX_TOP_K}, not {}", self.top_k);
+        } else if self.top_k > 1 && (self.partial || quality == Quality::Anytime) {
+            bail!(InvalidValue, "several plans cannot be asked of a partial or an anytime search");
+        } else if self.top_k > 1 && matches!(search.kind(), Kind::Lifted | Kind::Piecewise | Kind::Navigation) {
+            bail!(InvalidValue, "the search `{search}` gives only one plan");
         } else if is_optimal && quality == Quality::Anytime {
             bail!(InvalidValue, "the search `{search}` has no plan until it has the best, so it cannot run anytime");
         } else if is_optimal && problem.is_temporal() {
@@ -102,6 +114,7 @@ impl Default for Options {
             priorities: Vec::new(),
             margin: 0.0,
             window_margin: 0.0,
+            top_k: 1,
             keeps_first_plan: false,
         }
     }

@@ -2,6 +2,7 @@
 
 use crate::base::Stop;
 use crate::pddl::model::Problem;
+use crate::pddl::objective::Objective;
 use crate::pddl::plan::Plan;
 use std::borrow::Cow;
 use std::time::{Duration, Instant};
@@ -22,6 +23,8 @@ pub struct Solution {
     pub bound: Option<f64>,
     /// The goals that it does not meet. There are none unless [`Options::partial`](super::Options::partial) is set.
     pub dropped: Vec<DroppedGoal>,
+    /// The other plans that [`Options::top_k`](super::Options::top_k) asks for, best first.
+    pub alternatives: Vec<Solution>,
 }
 
 /// A goal that a partial plan does not meet.
@@ -43,8 +46,22 @@ impl Solution {
         solved.without_goals(&self.dropped_places())
     }
 
+    /// This one, and then its alternatives.
+    pub fn all(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.alternatives)
+    }
+
     pub(crate) fn dropped_places(&self) -> Vec<usize> {
         self.dropped.iter().map(|goal| goal.place).collect()
+    }
+
+    /// Sorts it together with its alternatives.
+    pub(super) fn best_first(mut self, problem: &Problem) -> Self {
+        let (mut all, objective) = (std::mem::take(&mut self.alternatives), Objective::of(problem));
+        all.insert(0, self);
+        all.sort_by(|one, other| objective.score(one.cost).0.total_cmp(&objective.score(other.cost).0));
+        let best = all.remove(0);
+        Self { alternatives: all, ..best }
     }
 
     pub(super) fn proved_best(self) -> Self {
@@ -114,6 +131,10 @@ pub struct Statistics {
     pub improvements: Vec<Improvement>,
     /// The best plan found, if it misses [`Options::max_cost`](super::Options::max_cost).
     pub missed: Option<Improvement>,
+    /// If a limit has ended a search for an optimal plan: the best plan found, which is not proved to be one.
+    pub unproved: Option<Solution>,
+    /// At such a limit: a cost that no plan beats.
+    pub bound: Option<f64>,
     /// If the options ask for it: the first plan before any improvement, not yet validated, and when it was found.
     pub(crate) first_plan: Option<(Instant, Plan)>,
 }

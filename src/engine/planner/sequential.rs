@@ -5,19 +5,22 @@ use super::call::{Call, Halt};
 use super::outcome::Solution;
 use super::piecewise;
 use super::refutation::Refutation;
+use crate::base::arithmetic::sum;
 use crate::base::{Error, ErrorKind, IndexMap, Score};
+use crate::check::semantics::State;
+use crate::pddl::objective::Objective;
 use crate::pddl::plan::{Plan, Step};
 use crate::solve::analysis::TaskView;
-use crate::solve::ground::Grounding;
+use crate::solve::ground::{Grounding, Keep};
 use crate::solve::improve::score_of;
-use crate::solve::portfolio::{Run, Search, find_optimal, find_plan};
+use crate::solve::portfolio::{Run, Search, Standing, find_cheapest, find_optimal, find_plan};
 use crate::solve::search::Finding;
-use crate::solve::search::astar::Refusal;
+use crate::solve::search::astar::{Refusal, prices_or_refusal};
 use crate::solve::task::{Op, Task};
 use crate::solve::tuning;
 
 pub(super) fn solve(call: &mut Call, grounding: &mut Grounding) -> Result<Solution, Halt> {
-    let task = call.compile(grounding)?;
+    let task = call.compile(grounding, Keep::Relevant)?;
     let names = grounding.names(&task, None);
     let (view, step) = (TaskView::new(&task, None).naming(&names), |&op: &Op| names.step(op));
     let (problem, options, budget, grounding) = (call.problem, call.options, call.budget, &*grounding);
@@ -30,7 +33,7 @@ pub(super) fn solve(call: &mut Call, grounding: &mut Grounding) -> Result<Soluti
     let (finding, pruned) = call.search(u64::MAX, |outer| {
         let mut run = Run { outside_search: &goal_by_goal, ..*outer };
         let found = find_plan(view, options.search, &mut run);
-        (outer.counts, outer.finder) = (run.counts, run.finder);
+        (outer.counts, outer.finder, outer.work) = (run.counts, run.finder, run.work);
         found
     })?;
     let ops = plan_of(finding, "the chosen search is incomplete, and has run out of states")?;
@@ -53,15 +56,49 @@ pub(super) fn solve_optimally(call: &mut Call, grounding: &mut Grounding) -> Res
     if call.problem.is_temporal() {
         return Err(cannot_promise("the problem has durative actions or timed changes").into());
     }
-    let (task, search) = (call.compile(grounding)?, call.options.search);
+    // A step that serves nothing still makes another plan.
+    let (keep, search) = (if call.options.top_k > 1 { Keep::Everything } else { Keep::Relevant }, call.options.search);
+    let (task, mut standing) = (call.compile(grounding, keep)?, Standing::default());
     let step = |op: Op| grounding.names(&task, None).step(op);
-    let finding = call.search(u64::MAX, |run| find_optimal(&task, Score::WORST, search, run))?;
+    let named = |ops: &[Op]| Plan::from_iter(ops.iter().copied().map(step));
+    let finding = call.search(u64::MAX, |run| find_optimal(&task, Score::WORST, search, &mut standing, run));
+    let finding = finding.inspect_err(|_| keep_standing(call, &standing, named))?;
+    let finder = call.statistics.search.and_then(|name| name.parse().ok()).unwrap_or(search);
+    let ops =
+        plan_of(finding.map_err(|refusal| explain(refusal, step))?, "the task is too large for the chosen search")?;
+    let mut best = call.certify(named(&ops), true)?;
+    if let wanted @ 2.. = call.options.top_k {
+        let mut plans = Vec::new();
+        let ended =
+            call.search(u64::MAX, |run| match prices_or_refusal(&task, run.allowance, &mut run.budget.meter())? {
+                Ok(prices) => find_cheapest((&task, prices), (finder, wanted), &mut plans, run),
+                Err(_) => Ok(()),
+            });
+        let others = plans.iter().map(|ops| named(ops)).filter(|plan| plan.distance(&best.plan) > 0).take(wanted - 1);
+        let others = others.map(|plan| call.incumbent().sole(plan)).collect::<Result<Vec<_>, _>>()?;
+        let is_complete = others.last().is_some_and(|last| !call.is_within_bound(last));
+        let ranked = |other: Solution| Solution { optimal: other.cost == best.cost, bound: best.cost, ..other };
+        best.alternatives = others.into_iter().filter(|it| call.is_within_bound(it)).map(ranked).collect();
+        if let (Err(stop), false) = (ended, is_complete) {
+            (call.statistics.bound, call.statistics.unproved) = (best.cost, Some(best));
+            return Err(stop.into());
+        }
+    }
     if search == Search::AStar {
         call.statistics.search = Some(search.name());
     }
-    let ops =
-        plan_of(finding.map_err(|refusal| explain(refusal, step))?, "the task is too large for the chosen search")?;
-    call.certify(ops.into_iter().map(step).collect(), true)
+    Ok(best)
+}
+
+/// Puts what a search had found at a limit into the statistics.
+fn keep_standing(call: &mut Call, standing: &Standing, named: impl Fn(&[Op]) -> Plan) {
+    let (problem, mut best) = (call.problem, call.incumbent());
+    // The task's scores leave out what the metric is before any step.
+    let before = State::new(&problem.model, &problem.world).cost(problem, 0.0);
+    let weight = Objective::of(problem).metric_weight();
+    best.bound = standing.bound.zip(before).map(|(least, before)| sum(before, weight * least.0));
+    call.statistics.bound = best.bound;
+    call.statistics.unproved = standing.plan.as_ref().and_then(|plan| best.sole(named(&plan.ops)).ok());
 }
 
 fn plan_of(finding: Finding, reason_to_give_up: &str) -> Result<Vec<Op>, Halt> {

@@ -13,5 +13,6 @@ mod promise;
 mod restriction;
 mod stand_ins;
 pub(crate) mod territories;
+pub(crate) mod timetable;
 
 pub(crate) use restriction::Restriction;

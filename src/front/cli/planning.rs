@@ -129,7 +129,20 @@ impl Planning {
         let Some(solution) = outcome.solution() else { return Ok(()) };
         let (text, warning) = self.plan_text(&solution.problem(problem), solution, budget);
         output::report(warning.as_slice());
-        output::print(&text)
+        output::print(&text)?;
+        print_alternatives(solution)
+    }
+
+    /// The formats without comments could not say that it is not the answer.
+    pub(super) fn print_unproved(&self, best: &Solution) -> Result<(), Error> {
+        if self.format != PlanFormat::Ipc {
+            return Ok(());
+        }
+        output::print(&format!(
+            "; a limit ended the search, and this is the best plan found\n{}",
+            competition_text(best)
+        ))?;
+        print_alternatives(best)
     }
 
     /// The plan in a format other than JSON, with a warning if ROSPlan may misread it. It must be valid for `problem`.
@@ -184,6 +197,11 @@ impl Planning {
         }
         answer
     }
+}
+
+fn print_alternatives(best: &Solution) -> Result<(), Error> {
+    let print = |(number, other)| output::print(&format!("\n; plan {number}\n{}", competition_text(other)));
+    (2..).zip(&best.alternatives).try_for_each(print)
 }
 
 /// Whether a file begins as a `domain` or a `problem` does.

@@ -33,6 +33,7 @@ impl Clock {
             step.time = step.time.or(self.is_temporal.then_some(f64::from(place)));
             add(&mut step.time, self.now);
         }
+        solution.alternatives.iter_mut().for_each(|other| self.solution(other));
         add(&mut solution.makespan, self.now);
         [&mut solution.cost, &mut solution.bound].into_iter().for_each(|cost| add(cost, self.cost_so_far));
     }
@@ -41,6 +42,8 @@ impl Clock {
         if let Outcome::Solved(solution) = outcome {
             self.solution(solution);
         }
+        statistics.unproved.iter_mut().for_each(|solution| self.solution(solution));
+        add(&mut statistics.bound, self.cost_so_far);
         statistics.improvements.iter_mut().chain(&mut statistics.missed).for_each(|it| self.improvement(it));
     }
 

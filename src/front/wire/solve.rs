@@ -3,7 +3,7 @@
 use super::LinkedSteps;
 use super::dropped::DroppedFields;
 use crate::base::{Budget, Error, Stop};
-use crate::engine::planner::{Options, Outcome, Statistics};
+use crate::engine::planner::{Options, Outcome, Solution, Statistics};
 use crate::pddl::model::Problem;
 use serde::{Deserialize, Serialize};
 
@@ -40,8 +40,22 @@ pub(crate) struct SolveDocument {
     /// The steps and their links, if there is a plan.
     #[serde(flatten)]
     pub(crate) plan: Option<LinkedSteps>,
+    /// With `--top-k`, every plan, best first. At a limit of `--optimal`, the best that were found.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) plans: Vec<RankedPlan>,
     /// What the answer took.
     pub(crate) statistics: Effort,
+}
+
+/// One of several plans.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+pub(crate) struct RankedPlan {
+    /// The value of the metric, or else the makespan or the number of steps.
+    pub(crate) cost: Option<f64>,
+    /// The steps and their links.
+    #[serde(flatten)]
+    pub(crate) plan: LinkedSteps,
 }
 
 /// A plan that was better than all before it.
@@ -122,7 +136,15 @@ pub fn outcome_json_within(
     options: &Options,
     budget: &Budget,
 ) -> Result<String, Error> {
-    let describe = |outcome: &Outcome| SolveDocument::within(problem, outcome, statistics, options.epsilon, budget);
+    let describe = |outcome: &Outcome| {
+        let listed = outcome.solution().filter(|_| options.top_k > 1).or(statistics.unproved.as_ref());
+        SolveDocument::within(problem, outcome, statistics, options.epsilon, budget)?.listing(
+            problem,
+            listed,
+            options.epsilon,
+            budget,
+        )
+    };
     let document = match describe(outcome) {
         Err(Error::Stopped(stop)) => describe(&Outcome::Stopped(stop)),
         other => other,
@@ -142,6 +164,21 @@ impl SolveDocument {
     ) -> Result<Self, Error> {
         let plan = outcome.solution().map(|it| LinkedSteps::of(&it.problem(problem), &it.plan, epsilon, budget));
         Ok(Self::new(outcome, statistics, plan.transpose()?))
+    }
+
+    /// Adds a solution and its alternatives as the `plans`. They may have come at the budget's end, so it has grace.
+    pub(crate) fn listing(
+        self,
+        problem: &Problem,
+        best: Option<&Solution>,
+        epsilon: f64,
+        budget: &Budget,
+    ) -> Result<Self, Error> {
+        let ranked = |it: &Solution| {
+            Ok(RankedPlan { cost: it.cost, plan: LinkedSteps::of(problem, &it.plan, epsilon, &budget.with_grace())? })
+        };
+        let plans = best.into_iter().flat_map(Solution::all).map(ranked).collect::<Result<_, Error>>()?;
+        Ok(Self { plans, ..self })
     }
 
     /// For an answer on the original clock.
@@ -165,13 +202,14 @@ impl SolveDocument {
             makespan: solution.and_then(|solution| solution.makespan),
             now: None,
             optimal: solution.is_some_and(|solution| solution.optimal),
-            bound: solution.and_then(|solution| solution.bound),
+            bound: solution.map_or(statistics.bound, |solution| solution.bound),
             improvements: statistics
                 .improvements
                 .iter()
                 .map(|it| Improvement { seconds: it.elapsed.as_secs_f64(), cost: it.cost, bound: it.bound })
                 .collect(),
             plan,
+            plans: Vec::new(),
             statistics: statistics.into(),
         }
     }

@@ -5,7 +5,9 @@ use crate::solve::analysis::Context;
 use crate::solve::heuristic;
 use crate::solve::heuristic::admissible::{InheritedCuts, PatternDatabases};
 use crate::solve::search::astar::{AStar, AStarTables};
-use crate::solve::search::{Bfws, Config, GoalAgenda, HeuristicNovelty, Insertion, LazyGbfs, Restarts, Strategy};
+use crate::solve::search::{
+    Bfws, Cells, Config, GoalAgenda, HeuristicNovelty, Insertion, LazyGbfs, Restarts, Strategy,
+};
 use crate::solve::tuning;
 use std::fmt;
 
@@ -71,6 +73,8 @@ catalog! {
     Agenda "agenda" "Reaches the goals one at a time, in an order that it learns" => incomplete(agenda_share, agenda);
     Records "records" "Keeps the states that come closest to a numeric goal for some pair of facts and values"
         => incomplete(records_share, |it, _| Box::new(HeuristicNovelty::new(it.for_any_plan())));
+    Cells "cells" "Keeps the cheapest state in each cell of a grid over the numbers, and refines the grid"
+        => incomplete(cells_share, |it, _| Box::new(Cells::new(it.for_any_plan())));
     Distance "distance" "Greedy search on the goal's numeric gaps and on h-add"
         => complete(distance_share, |it, seed| gbfs(it, Config::guided_by(heuristic::goal_distance::new).and(heuristic::additive::new), seed));
     Earliest "earliest" "Greedy search that favours what is cheap and available soonest"
@@ -143,6 +147,12 @@ fn agenda_share(context: Context) -> u64 {
 fn records_share(context: Context) -> u64 {
     let amounts = context.view.task.goal.iter().filter_map(|&goal| context.view.task.comparison(goal));
     if (1..=tuning::MAX_RECORDS_GOALS).contains(&amounts.count()) { tuning::RECORDS_SHARE } else { 0 }
+}
+
+/// With many comparisons, few states share a cell.
+fn cells_share(context: Context) -> u64 {
+    let is_few = (1..=tuning::MAX_CELL_COMPARISONS).contains(&context.view.task.comparisons.len());
+    if is_few && context.view.timing.is_none() { tuning::CELLS_SHARE } else { 0 }
 }
 
 fn distance_share(context: Context) -> u64 {

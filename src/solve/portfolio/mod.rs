@@ -10,12 +10,14 @@ mod run;
 pub(crate) mod satisficing;
 mod scheduler;
 mod spare_threads;
+mod top_k;
 
 pub(crate) use anytime::{Improved, Wishes, keep_improving};
 pub(crate) use catalog::Kind;
 pub use catalog::Search;
-pub(crate) use optimal::find_optimal;
+pub(crate) use optimal::{Standing, find_optimal};
 pub(crate) use repair::{find_best_repair, improve_repair, reinsert};
 pub(crate) use run::Run;
 pub(crate) use satisficing::find_plan;
 pub(crate) use scheduler::Scheduler;
+pub(crate) use top_k::{Diversifier, find_cheapest};

@@ -5,20 +5,31 @@
 
 use super::catalog::{Boxed, Kind, Search};
 use super::run::Run;
+use super::satisficing::find_plan;
 use super::scheduler::Scheduler;
-use crate::base::{Score, Stop};
+use crate::base::{Score, Stop, Transform};
 use crate::solve::analysis::{Mutexes, Prices, TaskView};
-use crate::solve::search::Finding;
+use crate::solve::improve::score_of;
 use crate::solve::search::astar::{AStarTables, Refusal, prices_or_refusal};
+use crate::solve::search::{Finding, Scored};
 use crate::solve::task::Task;
 use crate::solve::transform::Pruned;
 use crate::solve::tuning;
+
+/// What is known of a task when a limit cuts in.
+#[derive(Default)]
+pub(crate) struct Standing {
+    pub(crate) plan: Option<Scored>,
+    /// No plan beats this.
+    pub(crate) bound: Option<Score>,
+}
 
 /// Finds a cheapest plan among those that beat `bound`, with `search` if it is an optimal one and otherwise with all.
 pub(crate) fn find_optimal(
     task: &Task,
     bound: Score,
     search: Search,
+    standing: &mut Standing,
     run: &mut Run,
 ) -> Result<Result<Finding, Refusal>, Stop> {
     let prices = match prices_or_refusal(task, run.allowance, &mut run.budget.meter())? {
@@ -38,7 +49,7 @@ pub(crate) fn find_optimal(
     }
     drop(scheduler);
     let prices = tables.into_prices();
-    second_stage(task, prices, bound, search, run).map(Ok)
+    second_stage(task, prices, bound, search, standing, run).map(Ok)
 }
 
 pub(crate) fn second_stage(
@@ -46,6 +57,7 @@ pub(crate) fn second_stage(
     prices: Prices,
     bound: Score,
     search: Search,
+    standing: &mut Standing,
     run: &mut Run,
 ) -> Result<Finding, Stop> {
     let Some(pruned) = Pruned::new(task, tuning::OPTIMAL_MUTEX_WORK, run.budget)? else {
@@ -56,12 +68,33 @@ pub(crate) fn second_stage(
     let tables = AStarTables::new(pruned.view(TaskView::new(task, None)), prices, Some(&pruned.groups), run.budget)?;
     let (mut scheduler, began) = (Scheduler::new(run), run.work);
     let searches = OptimalSearches::add(&mut scheduler, &tables, bound, search, run);
+    let mut next_try = if bound.beats(Score::WORST) { u64::MAX } else { tuning::WORK_BEFORE_ANY_PLAN };
     loop {
-        match scheduler.run(run, tuning::FIRST_OPTIMAL_ROUND + (run.work - began) / tuning::OPTIMAL_ROUND_DIVISOR) {
-            Err(Stop::Work) if !run.is_spent() => searches.favour_highest_bound(&mut scheduler, usize::MAX),
-            result => return Ok(result?.through(&pruned)),
+        let ended =
+            scheduler.run(run, tuning::FIRST_OPTIMAL_ROUND + (run.work - began) / tuning::OPTIMAL_ROUND_DIVISOR);
+        standing.bound = Some(searches.lower_bound(&mut scheduler))
+            .filter(|new| standing.bound.is_none_or(|old| old.beats(*new)))
+            .or(standing.bound);
+        match (ended, &standing.plan) {
+            (Err(Stop::Work), _) if !run.is_spent() => searches.favour_highest_bound(&mut scheduler, usize::MAX),
+            (Ok(Finding::Exhausted), Some(best)) => return Ok(Finding::Plan(best.ops.clone())),
+            (ended, _) => return Ok(ended?.through(&pruned)),
+        }
+        if run.work - began >= next_try {
+            next_try *= 2;
+            let Some(plan) = any_plan(&pruned, (run.work - began) / tuning::ANY_PLAN_DIVISOR, run) else { continue };
+            scheduler.searches().for_each(|(_, search)| search.learn(&plan));
+            (standing.plan, next_try) = (Some(Scored { ops: pruned.map_back(plan.ops), ..plan }), u64::MAX);
         }
     }
+}
+
+/// A limit that cuts in now is met again in the next round.
+fn any_plan(pruned: &Pruned, allowance: u64, run: &Run) -> Option<Scored> {
+    let (view, mut run) =
+        (TaskView::new(pruned.task(), None), Run { allowance, seed: run.seed, ..Run::new(run.budget) });
+    let Ok((Finding::Plan(ops), _)) = find_plan(view, Search::Auto, &mut run) else { return None };
+    Some(Scored { score: score_of(view, &ops)?, ops })
 }
 
 /// The optimal searches of a scheduler.

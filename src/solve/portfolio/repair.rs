@@ -97,6 +97,6 @@ pub(crate) fn find_best_repair(
     if !Score(0.0).beats(rest) && !weighing.counts_metric {
         return Ok(Finding::Exhausted);
     }
-    let finding = find_optimal(compiled.task(), rest, Search::AStar, run)?;
+    let finding = find_optimal(compiled.task(), rest, Search::AStar, &mut Default::default(), run)?;
     Ok(finding.unwrap_or(Finding::GaveUp).through(&compiled))
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod astar;
 mod bfws;
+mod cells;
 mod cursor;
 mod goal_agenda;
 mod heuristic_novelty;
@@ -17,6 +18,7 @@ mod space;
 mod strategy;
 
 pub(crate) use bfws::Bfws;
+pub(crate) use cells::Cells;
 pub(crate) use goal_agenda::GoalAgenda;
 pub(crate) use heuristic_novelty::HeuristicNovelty;
 pub(crate) use insertion::Insertion;

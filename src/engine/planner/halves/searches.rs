@@ -132,7 +132,9 @@ fn every_search_alone_agrees_with_brute_force_on_the_full_tables() {
                     let pruned = Pruned::new(&task, u64::MAX, &budget).unwrap();
                     satisficing::second_stage(TaskView::new(&task, None), pruned.as_ref(), search, run)
                 }
-                (Kind::Optimal { .. }, Ok(prices)) => optimal::second_stage(&task, prices, Score::WORST, search, run),
+                (Kind::Optimal { .. }, Ok(prices)) => {
+                    optimal::second_stage(&task, prices, Score::WORST, search, &mut Default::default(), run)
+                }
                 _ => continue,
             };
             match finding {
@@ -152,7 +154,9 @@ fn a_bound_admits_only_cheaper_plans() {
     for case in CASES.iter().filter(|case| case.truth.complete) {
         let Some((_, task)) = compile(&case.problem, Keep::Relevant) else { continue };
         let budget = case.budget();
-        let below = |bound| find_optimal(&task, Score(bound), Search::AStar, &mut Run::new(&budget)).unwrap();
+        let below = |bound| {
+            find_optimal(&task, Score(bound), Search::AStar, &mut Default::default(), &mut Run::new(&budget)).unwrap()
+        };
         let Ok(Finding::Plan(plan)) = below(f64::INFINITY) else { continue };
         let cost = cost_of(&task, &plan);
         assert!(matches!(below(cost), Ok(Finding::Exhausted)), "{case}");

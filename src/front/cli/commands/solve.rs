@@ -1,6 +1,6 @@
 //! `replan solve`.
 
-use crate::base::{Decimal, Error};
+use crate::base::{Decimal, Error, bail};
 use crate::engine::planner::{Options, Outcome, Planner, Progress, Quality, Statistics};
 use crate::front::cli::interim::Interim;
 use crate::front::cli::planning::{PlanFormat, Planning};
@@ -30,6 +30,9 @@ pub(in crate::front::cli) struct Args {
     /// Keep improving the plan until a limit or an interrupt, and then return the best
     #[arg(long)]
     anytime: bool,
+    /// Up to N plans that differ as multisets of steps; with --optimal, the N cheapest
+    #[arg(long, value_name = "N", conflicts_with_all = ["anytime", "partial"])]
+    top_k: Option<usize>,
     /// The worst acceptable cost: the highest, or the lowest if the metric is maximised
     #[arg(long, value_name = "COST", allow_negative_numbers = true)]
     max_cost: Option<f64>,
@@ -48,6 +51,9 @@ impl Args {
         let budget =
             if planning.partial { planning.limits.budget_with_time_to_answer() } else { planning.limits.budget() };
         planning.check_plan_file([&self.domain, &self.problem].into_iter().chain(&self.rules))?;
+        if self.top_k.is_some() && matches!(planning.format, PlanFormat::Csv | PlanFormat::Popf) {
+            bail!(InvalidValue, "that format holds only one plan: use `ipc` or `json` with --top-k");
+        }
         let quality = match (self.optimal, self.anytime) {
             (true, _) => Quality::Optimal,
             (_, true) => Quality::Anytime,
@@ -64,7 +70,10 @@ impl Args {
             problem = rules.constrain(&problem)?;
         }
         let max_cost = self.max_cost.map(|cost| clock.cost_from_now(cost));
-        let mut planner = Planner::with_options(problem, Options { quality, max_cost, ..planning.options() });
+        let mut planner = Planner::with_options(
+            problem,
+            Options { quality, max_cost, top_k: self.top_k.unwrap_or(1), ..planning.options() },
+        );
         let observer = |progress: Progress| interim.observe(progress, |_| Ok(()), |document, _| json::write(&document));
         let mut outcome = planner.solve_observed(&budget, &observer)?;
         let offered = interim.finish();
@@ -74,9 +83,12 @@ impl Args {
         let problem = shown.as_ref().unwrap_or(planner.problem());
         if planning.format != PlanFormat::Json {
             planning.print_plan(problem, &outcome, &budget)?;
+            statistics.unproved.iter().try_for_each(|best| planning.print_unproved(best))?;
         } else if saved.is_ok() {
             let document = |outcome: &Outcome, statistics: &Statistics| {
                 let document = SolveDocument::within(problem, outcome, statistics, planning.epsilon, &budget)?;
+                let listed = outcome.solution().filter(|_| self.top_k.is_some()).or(statistics.unproved.as_ref());
+                let document = document.listing(problem, listed, planning.epsilon, &budget)?;
                 Ok(json::write(&document.at(now)) + "\n")
             };
             output::print(&match (document(&outcome, statistics), offered) {
@@ -90,11 +102,11 @@ impl Args {
         }
         saved?;
         let missed = statistics.missed.filter(|_| matches!(outcome, Outcome::Stopped(_)));
-        if let Some(cost) = missed.and_then(|it| it.cost) {
+        if let Some(cost) = missed.and_then(|it| it.cost).or(statistics.unproved.as_ref().and_then(|it| it.cost)) {
             output::remark(&format!("the best plan found costs {}", Decimal(cost)));
         }
         let bound = outcome.solution().filter(|it| !it.optimal).map_or(missed.and_then(|it| it.bound), |it| it.bound);
-        if let Some(bound) = bound.filter(|_| !planning.is_quiet()) {
+        if let Some(bound) = bound.or(statistics.bound).filter(|_| !planning.is_quiet()) {
             output::remark(&format!("no plan is better than {}", Decimal(bound)));
         }
         let answer = planning.conclude(&outcome, statistics);

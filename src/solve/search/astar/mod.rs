@@ -2,6 +2,7 @@
 //!
 //! Ours queues a successor with a quick bound, and computes the full one only when the node is about to be expanded.
 
+mod multisets;
 mod refusal;
 mod stubborn_sets;
 mod tables;
@@ -16,6 +17,7 @@ use crate::base::{Metered, Score};
 use crate::solve::analysis::{Price, TaskView};
 use crate::solve::heuristic::admissible::{DEAD_END, Estimator, Visit};
 use crate::solve::task::{Bits, NONE, Op, State, Stepper};
+use multisets::Multisets;
 use std::collections::{BTreeMap, VecDeque};
 use stubborn_sets::StubbornSets;
 use tree::Tree;
@@ -35,6 +37,8 @@ pub(crate) struct AStar<'t, E> {
     estimator: E,
     tree: Tree<'t>,
     stubborn: Option<StubbornSets<'t>>,
+    /// If several plans are wanted.
+    multisets: Option<Multisets>,
     nodes: Vec<Node>,
     /// By the bits of the total, which sort as the totals do, and then by estimate.
     open: BTreeMap<(u64, Price), VecDeque<NodeId>>,
@@ -58,7 +62,8 @@ impl<'t, E: Estimator> AStar<'t, E> {
             limit: tables.prices.limit(bound),
             estimator,
             tree: Tree::new(tables),
-            stubborn: tables.view.task.is_strips().then(|| StubbornSets::new(tables.view.task)),
+            stubborn: (tables.view.task.is_strips() && tables.wanted == 1).then(|| StubbornSets::new(tables.view.task)),
+            multisets: (tables.wanted > 1).then(|| Multisets::new(tables.wanted)),
             nodes: vec![Node { spent: 0.0, estimate: 0, closed: false }],
             open: BTreeMap::new(),
             proved: 0.0,
@@ -119,7 +124,7 @@ impl<'t, E: Estimator> AStar<'t, E> {
             self.counts.generated += 1;
             let spent = self.nodes[parent as usize].spent + prices.amount_of_cost(cost);
             let Some(node) = self.add_successor(parent, op, spent) else { continue };
-            if spent <= self.proved && self.successor.facts.has_all(&task.goal) {
+            if spent <= self.proved && self.multisets.is_none() && self.successor.facts.has_all(&task.goal) {
                 return Some(node);
             }
         }
@@ -128,14 +133,19 @@ impl<'t, E: Estimator> AStar<'t, E> {
 
     #[inline]
     fn add_successor(&mut self, parent: NodeId, op: Op, spent: f64) -> Option<NodeId> {
-        let (nodes, mut known) = (&mut self.nodes, 0);
+        let (nodes, multisets, mut known, mut earlier) = (&mut self.nodes, &mut self.multisets, 0, NONE);
         let improves = |old: NodeId| {
+            if let Some(multisets) = multisets {
+                (known, earlier) = (nodes[old as usize].estimate, old);
+                return known != DEAD_END && multisets.admits((parent, op), spent, old);
+            }
             let old = &mut nodes[old as usize];
             let cheaper = spent < old.spent && old.estimate != DEAD_END;
             (old.closed, known) = (old.closed || cheaper, old.estimate);
             cheaper
         };
         let node = self.tree.insert(&self.successor, parent, &[op], improves)?;
+        self.multisets.iter_mut().for_each(|multisets| multisets.push((parent, op), spent, earlier));
         let estimate = self.estimator.quick_bound(op, &self.successor).max(known);
         self.nodes.push(Node { spent, estimate, closed: false });
         self.enqueue(node);
@@ -155,7 +165,12 @@ impl<E: Estimator> Strategy for AStar<'_, E> {
         }
         self.tree.load(node, &mut self.state);
         if self.state.facts.has_all(&self.tables.view.task.goal) {
-            return Some(Finding::Plan(self.tree.registry.path_to(node)));
+            let is_new = self.multisets.as_mut().is_none_or(|multisets| multisets.is_new_plan(node));
+            if is_new {
+                // Further plans may pass through it.
+                self.multisets.is_some().then(|| self.enqueue(node));
+                return Some(Finding::Plan(self.tree.registry.path_to(node)));
+            }
         }
         let way = self.tree.registry.parent(node).map(|parent| (parent, self.tree.registry.via(node)[0]));
         let estimate = self.estimator.full_bound(Visit { node, way }, &self.state);
@@ -182,10 +197,12 @@ impl<E: Estimator> Strategy for AStar<'_, E> {
 
 impl<E: Estimator> Metered for AStar<'_, E> {
     fn work(&self) -> u64 {
-        self.work + self.tree.work + self.stepper.work + self.estimator.work()
+        let multisets = self.multisets.as_ref().map_or(0, |it| it.work);
+        self.work + self.tree.work + self.stepper.work + self.estimator.work() + multisets
     }
 
     fn bytes(&self) -> usize {
-        self.tree.bytes() + self.nodes.len() * (size_of::<Node>() + 6) + self.open.len() * 80 + self.estimator.bytes()
+        let nodes = self.nodes.len() * (size_of::<Node>() + 6) + self.multisets.as_ref().map_or(0, Multisets::bytes);
+        self.tree.bytes() + nodes + self.open.len() * 80 + self.estimator.bytes()
     }
 }

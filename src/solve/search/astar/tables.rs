@@ -16,6 +16,8 @@ pub(crate) struct AStarTables<'t> {
     pub(crate) graph: CutGraph,
     /// `None` without mutexes.
     pub(crate) variables: Option<Variables<'t>>,
+    /// How many plans that differ as multisets are wanted.
+    pub(super) wanted: usize,
     _memory: Meter,
 }
 
@@ -40,7 +42,12 @@ impl<'t> AStarTables<'t> {
             view.mutexes.zip(groups).map(|(mutexes, groups)| Variables::new(task, mutexes, groups, &mut meter));
         let (variables, packing) = (variables.transpose()?, Packing::new(task, groups.unwrap_or_default()));
         meter.hold(graph.bytes() + successors.bytes() + variables.as_ref().map_or(0, Variables::bytes))?;
-        Ok(Self { view, prices, successors, packing, symmetries, graph, variables, _memory: meter })
+        Ok(Self { view, prices, successors, packing, symmetries, graph, variables, wanted: 1, _memory: meter })
+    }
+
+    /// Symmetric plans then count as different.
+    pub(crate) fn for_several(self, wanted: usize) -> Self {
+        Self { wanted, symmetries: None, ..self }
     }
 
     /// Frees the rest.

@@ -1,0 +1,52 @@
+//! Solves a problem around the steps that act as a [timetable](crate::engine::rewrite::timetable).
+
+use super::call::{Call, Halt};
+use super::incumbent::{Incumbent, Observer};
+use super::options::{Options, Quality};
+use super::outcome::{Progress, Solution, Statistics};
+use crate::base::{Budget, Error, Transform};
+use crate::engine::rewrite::timetable::{Timetable, upstream};
+use crate::pddl::model::Problem;
+use crate::solve::tuning;
+use std::sync::{Mutex, PoisonError};
+
+/// `solve` answers another problem, and says what that took. `None` leaves the problem to the usual searches.
+pub(super) fn solve(
+    call: &mut Call,
+    solve: impl Fn(Problem, Options, &Budget, Observer) -> (Result<Solution, Halt>, Statistics),
+) -> Result<Option<Solution>, Halt> {
+    let Some(part) = upstream(call.problem).filter(|_| call.max_cost.is_none()) else { return Ok(None) };
+    let (budget, options, (mut best, blank)) = (call.budget, call.options, (call.incumbent(), call.incumbent()));
+    let mut attempt = |problem: &Problem, options: Options, budget: &Budget, observer: Observer| {
+        let (answer, effort) = solve(problem.clone(), options, budget, observer);
+        call.statistics.add(&Statistics { first_plan: None, ..effort });
+        match answer {
+            Err(Halt::Failed(error @ Error::Internal(_))) => Err(error),
+            answer => Ok(answer.ok()),
+        }
+    };
+    let (first, brief) =
+        (Options { quality: Quality::First, ..options.clone() }, |work| budget.with_work_at_most(work));
+    let alone = Options { top_k: 1, ..first.clone() };
+    let Some(fixed) = attempt(part.task(), alone, &brief(tuning::TIMETABLE_WORK), &|_| {})? else { return Ok(None) };
+    let timetable = Timetable::new(call.problem, fixed.plan);
+    let Some(found) = attempt(timetable.task(), first, &brief(tuning::TIMETABLED_WORK), &|_| {})? else {
+        return Ok(None);
+    };
+    if best.try_offer(timetable.map_back(found.plan))?.is_err() {
+        return Ok(None);
+    }
+    if options.quality == Quality::Anytime {
+        let shared = Mutex::new(&mut best);
+        attempt(timetable.task(), options.clone(), budget, &|progress| {
+            if let Progress::Improved(better) = progress {
+                let mut best = shared.lock().unwrap_or_else(PoisonError::into_inner);
+                _ = best.try_offer(timetable.map_back(better.plan.clone()));
+            }
+        })?;
+    }
+    call.statistics.improvements = std::mem::take(&mut best.improvements);
+    let others = found.alternatives.into_iter().map(|it| Incumbent::like(&blank).try_sole(timetable.map_back(it.plan)));
+    let alternatives = others.filter_map(|it| it.ok()?.ok()).collect();
+    Ok(best.into_best().map(|best| Solution { alternatives, ..best }.best_first(call.problem)))
+}
