@@ -25,6 +25,7 @@ class _Aims(TypedDict, total=False):
 class SolveOptions(_Aims, _Stoppable, total=False):
     optimal: bool
     max_cost: float | None
+    top_k: int
     on_plan: Callable[[Improvement], object] | None
     on_progress: Callable[[Progress], object] | None
     memory_limit: float | None

@@ -22,6 +22,7 @@ def aims(
     window_margin: float,
     optimal: bool = False,
     max_cost: float | None = None,
+    top_k: int = 1,
 ) -> str:
     """What a solve and a repair have in common."""
     if optimal and anytime:
@@ -31,7 +32,8 @@ def aims(
         raise InputError("`priorities` need `partial=True`")
     quality = {"optimal": bool(optimal), "anytime": bool(anytime), "max_cost": optional_number("max_cost", max_cost)}
     margins = {"margin": number("margin", margin, 0), "window_margin": number("window_margin", window_margin, 0)}
-    return to_json({**quality, **margins, "partial": flag("partial", partial), "priorities": weights})
+    goals = {"partial": flag("partial", partial), "priorities": weights}
+    return to_json({**quality, **margins, **goals, "top_k": whole("top_k", top_k, 1)})
 
 
 def wishes(

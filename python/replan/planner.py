@@ -58,6 +58,7 @@ class Planner(Editable):
         optimal: bool = False,
         anytime: bool = False,
         max_cost: float | None = None,
+        top_k: int = 1,
         partial: bool = False,
         priorities: Mapping[str, float] | None = None,
         margin: float = 0,
@@ -72,13 +73,14 @@ class Planner(Editable):
 
         No plan that is worse than `max_cost` is returned. With `partial`, a plan meets as many goals as can be met,
         each counting 1 unless `priorities` has it. `margin` is the least time between events that depend on each other,
-        and `window_margin` that between a step and the edges of its windows.
+        and `window_margin` that between a step and the edges of its windows. With `top_k`, the result's `plans` are up
+        to so many that differ as multisets of steps: with `optimal`, the cheapest.
 
         `on_plan` hears of each better plan: without `anytime`, of the only one. Callbacks run on the calling thread
         while the search goes on, and a slow one misses news that has gone stale. An exception in one ends the search
         and is raised here. Limits are in seconds and megabytes.
         """
-        asked = aims(anytime, partial, priorities, margin, window_margin, optimal, max_cost)
+        asked = aims(anytime, partial, priorities, margin, window_margin, optimal, max_cost, top_k)
         problem, within = self._native.snapshot(), limits(time_limit, memory_limit, canceller)
         answer, reused = self._native.solve(asked, within, listeners(problem, on_plan, on_progress))
         return result_of(Result, json.loads(answer), problem, reused)

@@ -42,6 +42,14 @@ class Improvement:
 
 
 @dataclass(frozen=True, kw_only=True)
+class RankedPlan:
+    """One of several plans."""
+
+    plan: Plan
+    cost: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Statistics:
     """What an answer took."""
 
@@ -96,7 +104,8 @@ class Timing:
 class Result:
     """The answer to a problem. It is true if there is a plan, even an empty or a partial one.
 
-    For the status `stopped`, `reason` is `time`, `memory` or `cancelled`. Times count from `now`.
+    For the status `stopped`, `reason` is `time`, `memory` or `cancelled`. Times count from `now`. `plans` has those
+    that a `top_k` above 1 asks for, best first, or at a limit of `optimal` the best that was found.
     """
 
     status: Status
@@ -106,6 +115,7 @@ class Result:
     optimal: bool
     bound: float | None = field(default=None, repr=False)
     dropped: list[DroppedGoal] = field(default_factory=list)
+    plans: list[RankedPlan] = field(default_factory=list, repr=False)
     now: float = field(default=0, repr=False)
     statistics: Statistics = field(repr=False)
     document: Document = field(repr=False)
@@ -215,6 +225,8 @@ def problem_for(document: Document, problem: _native.Snapshot) -> _native.Snapsh
 def result_of(kind: type[R], document: Document, problem: _native.Snapshot, reused: bool, **more: Any) -> R:
     plan = None if document.get("steps") is None else plan_of(document["steps"], problem_for(document, problem))
     more.update(now=problem.now, dropped=[build(DroppedGoal, it) for it in document.get("dropped", ())])
+    ranked = document.get("plans", ())
+    more.update(plans=[RankedPlan(plan=plan_of(it["steps"], problem), cost=it["cost"]) for it in ranked])
     statistics = build(Statistics, document["statistics"], reused_grounding=reused)
     return build(kind, document, _plan=plan, statistics=statistics, document=document, **more)
 

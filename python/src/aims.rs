@@ -10,6 +10,7 @@ pub struct Aims {
     optimal: bool,
     pub anytime: bool,
     max_cost: Option<f64>,
+    top_k: Option<usize>,
     partial: bool,
     priorities: BTreeMap<String, f64>,
     margin: f64,
@@ -33,6 +34,7 @@ impl Aims {
             _ => Quality::First,
         };
         (options.max_cost, options.partial) = (self.max_cost, self.partial);
+        options.top_k = self.top_k.unwrap_or(1);
         options.priorities = self.priorities.clone().into_iter().collect();
         (options.margin, options.window_margin) = (self.margin, self.window_margin);
     }

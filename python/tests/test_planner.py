@@ -37,6 +37,18 @@ def test_anytime_bounds_never_pass_the_optimum(planner):
     assert [it["cost"] for it in last.document["improvements"]] == [it.cost for it in heard]
 
 
+def test_several_plans_differ_and_the_cheapest_come_in_order(planner):
+    for optimal in (False, True):
+        result = planner.solve(top_k=3, optimal=optimal)
+        costs = [it.cost for it in result.plans]
+        assert costs == sorted(costs) == [planner.validate(it.plan).cost for it in result.plans]
+        assert len({tuple(sorted(map(str, it.plan))) for it in result.plans}) == 3
+        assert result.plan == result.plans[0].plan
+    assert planner.solve().plans == []
+    with pytest.raises(replan.InputError, match="top_k"):
+        planner.solve(top_k=0)
+
+
 def test_a_bound_on_cost_is_met_or_refuted_and_lasts_one_call(planner):
     best = planner.solve(optimal=True).cost
     assert planner.solve(max_cost=best).cost == best

@@ -56,8 +56,11 @@ pub(crate) const WIDTH_SHARE: u64 = 1;
 pub(crate) const RESTARTS_SHARE: u64 = 2;
 pub(crate) const AGENDA_SHARE: u64 = 2;
 pub(crate) const URGENT_AGENDA_SHARE: u64 = 4;
-pub(crate) const RECORDS_SHARE: u64 = 10;
-pub(crate) const CELLS_SHARE: u64 = 6;
+pub(crate) const RECORDS_SHARE: u64 = 14;
+/// It is blind to facts, so it has more where they are few.
+pub(crate) const CELLS_SHARE: u64 = 1;
+pub(crate) const FEW_FACTS_CELLS_SHARE: u64 = 10;
+pub(crate) const FEW_FACTS: usize = 64;
 pub(crate) const DISTANCE_SHARE: u64 = 1;
 pub(crate) const EARLIEST_SHARE: u64 = 3;
 /// Numeric goals. With more, or with none, `records` is left out.
@@ -165,6 +168,8 @@ pub(crate) const LAST_RECORD_TABLE: usize = 1 << 24;
 /// Halvings of the cells of a grid, and the steps in a row that it follows where there is no choice.
 pub(crate) const MAX_CELL_LEVEL: u32 = 12;
 pub(crate) const MAX_CELL_FORCED_STEPS: usize = 20_000;
+/// A coarsest grid that takes more work has too many cells for the search to suit the task.
+pub(crate) const MAX_FIRST_GRID_WORK: u64 = 1_000_000_000;
 /// Added to the cost of each move between cells, so that free ones are taken breadth first.
 pub(crate) const LEAST_CELL_COST: f64 = 0.01;
 
@@ -354,13 +359,26 @@ pub(crate) const COST_AUDIT_WORK: u64 = 200_000_000;
 /// Work. Each later round is longer by the work so far over the divisor.
 pub(crate) const FIRST_OPTIMAL_ROUND: u64 = 4_000_000;
 pub(crate) const OPTIMAL_ROUND_DIVISOR: u64 = 3;
-/// Work before a plan is looked for by other means, as a bound and for a time-out. Each try gets a part, and doubles it.
+/// Work before a plan is looked for by other means, as a bound and for a time-out. It then gets a part of each round.
 pub(crate) const WORK_BEFORE_ANY_PLAN: u64 = 200_000_000;
-pub(crate) const ANY_PLAN_DIVISOR: u64 = 8;
+pub(crate) const ANY_PLAN_DIVISOR: u64 = 5;
 /// Shares: of the search with the highest bound, and of each while it is behind. Patterns improve with work.
 pub(crate) const LEADING_SHARE: u64 = 7;
 pub(crate) const LM_CUT_SHARE: u64 = 1;
 pub(crate) const PATTERNS_SHARE: u64 = 3;
+/// Work before symbolic search joins. Its shares while it is behind, and while it has the highest bound.
+pub(crate) const WORK_BEFORE_LATE_SEARCHES: u64 = 200_000_000;
+pub(crate) const SYMBOLIC_SHARE: u64 = 3;
+pub(crate) const LATE_LEADING_SHARE: u64 = 20;
+/// For one symbolic step, where the entries are the higher of the two forecasts.
+pub(crate) const SYMBOLIC_STEP_WORK: Scaled = Scaled { base: 50_000_000, per_entry: 3 };
+/// For a merged transition relation, and the work to make it.
+pub(crate) const MAX_RELATION_NODES: usize = 100_000;
+pub(crate) const MERGE_WORK: u64 = 60_000_000;
+/// For the order of variables: the starts, and for each the swaps and the most work.
+pub(crate) const ORDER_TRIES: usize = 6;
+pub(crate) const ORDER_SWAPS_PER_PAIR: usize = 8;
+pub(crate) const ORDER_WORK: usize = 5_000_000;
 /// The part of all operators that stubborn sets must have pruned at each trial, to stay in use.
 pub(crate) const MIN_STUBBORN_PRUNING: f64 = 0.15;
 /// States.

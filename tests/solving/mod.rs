@@ -7,4 +7,6 @@ mod jobs;
 mod numbers;
 mod optimal;
 mod properties;
+mod scale;
 mod strategies;
+mod top_k;

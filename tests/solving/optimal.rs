@@ -1,7 +1,7 @@
 //! Optimal planning: exact costs, refusals and limits. `src/engine/planner/halves` compares it with brute force.
 
 use crate::generated;
-use replan::{Budget, Error, Outcome, Planner, Problem, Quality, Source, Stop};
+use replan::{Budget, Error, Outcome, Planner, Problem, Quality, Search, Source, Stop};
 
 fn planner(domain: &str, problem: &str) -> Planner {
     let problem = Problem::parse(&Source::new("domain", domain), &Source::new("problem", problem)).unwrap();
@@ -138,6 +138,32 @@ fn the_seed_does_not_change_the_cost() {
         planner.solve(&Budget::unlimited()).unwrap().solution().unwrap().cost
     });
     assert_eq!(costs, [costs[0]; 3]);
+}
+
+#[test]
+fn a_limit_leaves_the_best_plan_and_a_bound_below_it() {
+    let mut hard = courier(14, 2, 12);
+    assert_eq!(hard.solve(&Budget::unlimited().with_work(400_000_000)).unwrap(), Outcome::Stopped(Stop::Work));
+    let (best, bound) = (hard.statistics().unproved.clone().unwrap(), hard.statistics().bound.unwrap());
+    assert_eq!((hard.problem().validate(&best.plan).cost(), best.optimal), (best.cost, false));
+    assert!(bound >= 20.0 && bound < best.cost.unwrap(), "{bound} {best:?}");
+}
+
+#[test]
+fn symbolic_search_proves_what_a_star_does() {
+    let domain = include_str!("../../domains/courier.pddl");
+    let with_free_steps = domain.replace("(total-cost) 1)", "(total-cost) 0)");
+    let with_fractions = domain.replace("(total-cost) 1)", "(total-cost) 0.25)");
+    for domain in [domain, &with_free_steps, &with_fractions] {
+        for (places, vans, parcels) in [(3, 1, 1), (6, 1, 4), (7, 2, 3), (9, 2, 4)] {
+            let costs = [Search::LmCut, Search::Symbolic].map(|search| {
+                let mut planner = planner(domain, &generated::courier(places, vans, parcels));
+                planner.options_mut().search = search;
+                planner.solve(&Budget::unlimited()).unwrap().solution().unwrap().cost
+            });
+            assert_eq!(costs[0], costs[1], "{places} {vans} {parcels}\n{domain}");
+        }
+    }
 }
 
 #[test]

@@ -4,26 +4,26 @@ use crate::common::{Scratch, replan};
 use replan::{Budget, Options, Outcome, Planner, Problem, Progress, Quality, Search, Solution, Source};
 use std::sync::Mutex;
 
-fn planner(domain: &str, problem: &str, change: impl FnOnce(&mut Options)) -> Planner {
+pub(super) fn planner(domain: &str, problem: &str, change: impl FnOnce(&mut Options)) -> Planner {
     let mut options = Options::default();
     change(&mut options);
     Planner::with_options(Problem::parse(&Source::new("d", domain), &Source::new("p", problem)).unwrap(), options)
 }
 
-fn solved(planner: &mut Planner, budget: &Budget) -> Solution {
+pub(super) fn solved(planner: &mut Planner, budget: &Budget) -> Solution {
     match planner.solve(budget).unwrap() {
         Outcome::Solved(solution) => solution,
         other => panic!("{other:?}"),
     }
 }
 
-const ROADS: &str =
+pub(super) const ROADS: &str =
     "(define (domain roads) (:predicates (at ?p) (road ?a ?b) (seen ?p)) (:functions (length ?a ?b) (total-cost))
   (:action go :parameters (?a ?b) :precondition (and (at ?a) (road ?a ?b))
     :effect (and (not (at ?a)) (at ?b) (seen ?b) (increase (total-cost) (length ?a ?b)))))";
 
 /// Two rails of `rungs` places each, joined at every rung. The far rail is the cheaper.
-fn ladder(rungs: usize, goal: &str) -> String {
+pub(super) fn ladder(rungs: usize, goal: &str) -> String {
     let road = |a: &str, b: &str, length| {
         format!("(road {a} {b}) (road {b} {a}) (= (length {a} {b}) {length}) (= (length {b} {a}) {length})")
     };

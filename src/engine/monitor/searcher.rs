@@ -30,6 +30,7 @@ pub(super) struct Engine {
 
 impl Engine {
     pub(super) fn new(problem: Problem, options: Options) -> Self {
+        let options = Options { top_k: 1, ..options };
         Self { planner: Planner::with_options(problem, options.clone()), options }
     }
 

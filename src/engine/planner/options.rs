@@ -50,7 +50,7 @@ pub struct Options {
     pub window_margin: f64,
     /// How many plans are wanted that differ as multisets of steps: the cheapest if they are to be optimal, and
     /// otherwise some that differ widely. The others are the [`Solution::alternatives`](super::Solution::alternatives)
-    /// of the best. The default is one.
+    /// of the best. The default is one, which is all that a repair takes.
     pub top_k: usize,
     /// Whether the statistics get the first plan. Naming its steps takes time.
     pub(crate) keeps_first_plan: bool,

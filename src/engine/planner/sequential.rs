@@ -59,13 +59,20 @@ pub(super) fn solve_optimally(call: &mut Call, grounding: &mut Grounding) -> Res
     // A step that serves nothing still makes another plan.
     let (keep, search) = (if call.options.top_k > 1 { Keep::Everything } else { Keep::Relevant }, call.options.search);
     let (task, mut standing) = (call.compile(grounding, keep)?, Standing::default());
+    if search == Search::Symbolic && !task.is_strips() {
+        let needs =
+            "a task without numeric conditions, varying costs, conditional effects, disjunctions or derived facts";
+        return Err(Error::input(ErrorKind::Unsupported, format!("the search `{search}` needs {needs}")).into());
+    }
     let step = |op: Op| grounding.names(&task, None).step(op);
     let named = |ops: &[Op]| Plan::from_iter(ops.iter().copied().map(step));
     let finding = call.search(u64::MAX, |run| find_optimal(&task, Score::WORST, search, &mut standing, run));
     let finding = finding.inspect_err(|_| keep_standing(call, &standing, named))?;
     let finder = call.statistics.search.and_then(|name| name.parse().ok()).unwrap_or(search);
-    let ops =
-        plan_of(finding.map_err(|refusal| explain(refusal, step))?, "the task is too large for the chosen search")?;
+    let ops = plan_of(
+        finding.map_err(|refusal| explain(refusal, step))?,
+        "the task or its costs are too large for the chosen search",
+    )?;
     let mut best = call.certify(named(&ops), true)?;
     if let wanted @ 2.. = call.options.top_k {
         let mut plans = Vec::new();

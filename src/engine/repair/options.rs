@@ -84,6 +84,9 @@ impl RepairOptions {
     pub(super) fn check(&self, planner: &Planner, old: &Plan) -> Result<(), Error> {
         planner.options().check(planner.problem())?;
         let invalid = |message: String| Err(Error::input(ErrorKind::InvalidValue, message));
+        if planner.options().top_k > 1 {
+            return invalid("a repair gives one plan, so `top_k` must be 1".into());
+        }
         if let Some(bound) = self.max_cost.filter(|bound| !bound.is_finite()) {
             return invalid(format!("the bound on cost must be finite, but it is {bound}"));
         }

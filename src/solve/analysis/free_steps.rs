@@ -16,3 +16,25 @@ pub(super) fn free_steps(task: &Task) -> Vec<Op> {
     };
     (0..task.ops as Op).filter(is_free).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_step_is_free_only_if_nothing_else_wants_what_it_takes() {
+        let [own, shared, tool, lost, goal] = [0, 1, 2, 3, 4];
+        let task = Task {
+            facts: 6,
+            ops: 4,
+            pre: [[own], [shared], [shared], [5]].into_iter().collect(),
+            add: [[tool], [tool], [goal], [lost]].into_iter().collect(),
+            del: [[own], [shared], [lost], [5]].into_iter().collect(),
+            updates: [[]; 4].into_iter().collect(),
+            first_conditional: vec![4; 5],
+            goal: vec![goal],
+            ..Task::default()
+        };
+        assert_eq!(free_steps(&task), [0]);
+    }
+}

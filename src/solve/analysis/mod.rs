@@ -10,6 +10,7 @@ pub(crate) mod relaxed_graph;
 pub(crate) mod roles;
 mod symmetry;
 mod tables;
+pub(crate) mod variables;
 
 pub(crate) use deadlines::Deadlines;
 pub(crate) use landmarks::Landmarks;

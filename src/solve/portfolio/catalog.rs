@@ -1,12 +1,12 @@
 //! Every search that can be chosen by name. The program's help, Python and `bench` all read this table.
 
 use crate::base::{Budget, Error, ErrorKind, Score};
-use crate::solve::analysis::Context;
+use crate::solve::analysis::{Context, TaskView};
 use crate::solve::heuristic;
 use crate::solve::heuristic::admissible::{InheritedCuts, PatternDatabases};
 use crate::solve::search::astar::{AStar, AStarTables};
 use crate::solve::search::{
-    Bfws, Cells, Config, GoalAgenda, HeuristicNovelty, Insertion, LazyGbfs, Restarts, Strategy,
+    Bfws, Cells, Config, GoalAgenda, HeuristicNovelty, Insertion, LazyGbfs, Restarts, Strategy, Symbolic,
 };
 use crate::solve::tuning;
 use std::fmt;
@@ -30,6 +30,8 @@ pub(crate) enum Kind {
     /// Runs on tasks without time whose steps cost nothing negative. Its share is the one that it has while behind.
     Optimal {
         share: u64,
+        /// It joins only a search for a proof, and only once the others have failed for a while.
+        late: bool,
         start: StartAStar,
     },
     Lifted,
@@ -84,9 +86,11 @@ catalog! {
     Cea "cea" "Greedy search on the context-enhanced additive heuristic"
         => complete(|_| 0, |it, seed| gbfs(it, Config::guided_by(heuristic::cea::new), seed));
     WAStar "wastar" "Weighted A* on cost-sensitive relaxed plans, for cheaper first plans" => complete(|_| 0, wastar);
-    AStar "astar" "A* with `lm-cut` and `patterns` side by side, for a plan that is proved best" => Kind::OptimalPortfolio;
-    LmCut "lm-cut" "A* with LM-cut alone" => Kind::Optimal { share: tuning::LM_CUT_SHARE, start: lm_cut };
-    Patterns "patterns" "A* with pattern databases alone" => Kind::Optimal { share: tuning::PATTERNS_SHARE, start: patterns };
+    AStar "astar" "`lm-cut`, `patterns` and `symbolic` side by side, for a plan that is proved best" => Kind::OptimalPortfolio;
+    LmCut "lm-cut" "A* with LM-cut alone" => Kind::Optimal { share: tuning::LM_CUT_SHARE, late: false, start: lm_cut };
+    Patterns "patterns" "A* with pattern databases alone" => Kind::Optimal { share: tuning::PATTERNS_SHARE, late: false, start: patterns };
+    Symbolic "symbolic" "Optimal search over sets of states from both ends, for tasks without numbers, conditional effects or derived facts"
+        => Kind::Optimal { share: tuning::SYMBOLIC_SHARE, late: true, start: symbolic };
     Lifted "lifted" "Width search and greedy search without grounding, for tasks without numeric conditions, time or derived predicates"
         => Kind::Lifted;
     Piecewise "piecewise" "Grounds only what one goal needs at a time, for tasks without time or derived predicates whose goals are facts"
@@ -135,9 +139,14 @@ fn patterns<'t>(tables: &'t AStarTables<'t>, bound: Score, seed: u64, budget: &'
     Some(Box::new(AStar::new(tables, bound, databases)))
 }
 
+fn symbolic<'t>(tables: &'t AStarTables<'t>, bound: Score, seed: u64, budget: &'t Budget) -> Option<Boxed<'t>> {
+    Some(Box::new(Symbolic::new((tables.variables.as_ref()?, &tables.prices), bound, seed, budget)?))
+}
+
 fn agenda_share(context: Context) -> u64 {
     match context.deadlines {
-        _ if context.view.task.goal.len() < 2 => 0,
+        // Its restarts also help towards one amount.
+        _ if context.view.task.goal.len() < 2 && !context.view.task.is_numeric() => 0,
         Some(_) => tuning::URGENT_AGENDA_SHARE,
         None => tuning::AGENDA_SHARE,
     }
@@ -151,8 +160,12 @@ fn records_share(context: Context) -> u64 {
 
 /// With many comparisons, few states share a cell.
 fn cells_share(context: Context) -> u64 {
-    let is_few = (1..=tuning::MAX_CELL_COMPARISONS).contains(&context.view.task.comparisons.len());
-    if is_few && context.view.timing.is_none() { tuning::CELLS_SHARE } else { 0 }
+    let TaskView { task, timing, .. } = context.view;
+    match task.comparisons.len() {
+        count if count == 0 || count > tuning::MAX_CELL_COMPARISONS || timing.is_some() => 0,
+        _ if task.basic_facts <= tuning::FEW_FACTS => tuning::FEW_FACTS_CELLS_SHARE,
+        _ => tuning::CELLS_SHARE,
+    }
 }
 
 fn distance_share(context: Context) -> u64 {

@@ -11,6 +11,7 @@ pub(crate) mod satisficing;
 mod scheduler;
 mod spare_threads;
 mod top_k;
+mod upper_bound;
 
 pub(crate) use anytime::{Improved, Wishes, keep_improving};
 pub(crate) use catalog::Kind;

@@ -2,19 +2,20 @@
 //!
 //! A* with LM-cut runs under a small work limit. If that runs out, mutexes and symmetries are computed, and the optimal
 //! searches share rounds of growing length. The highest lower bound at equal work gets the largest share of the next.
+//! Later, symbolic search and the search for an upper bound join in.
 
 use super::catalog::{Boxed, Kind, Search};
 use super::run::Run;
-use super::satisficing::find_plan;
 use super::scheduler::Scheduler;
+use super::upper_bound::UpperBound;
 use crate::base::{Score, Stop, Transform};
 use crate::solve::analysis::{Mutexes, Prices, TaskView};
-use crate::solve::improve::score_of;
 use crate::solve::search::astar::{AStarTables, Refusal, prices_or_refusal};
 use crate::solve::search::{Finding, Scored};
 use crate::solve::task::Task;
 use crate::solve::transform::Pruned;
 use crate::solve::tuning;
+use std::cell::OnceCell;
 
 /// What is known of a task when a limit cuts in.
 #[derive(Default)]
@@ -66,12 +67,14 @@ pub(crate) fn second_stage(
     };
     let prices = pruned.mutexes.as_ref().map(|mutexes| prices.restricted(&mutexes.useful)).unwrap_or(prices);
     let tables = AStarTables::new(pruned.view(TaskView::new(task, None)), prices, Some(&pruned.groups), run.budget)?;
+    let full_tables = OnceCell::new();
     let (mut scheduler, began) = (Scheduler::new(run), run.work);
-    let searches = OptimalSearches::add(&mut scheduler, &tables, bound, search, run);
-    let mut next_try = if bound.beats(Score::WORST) { u64::MAX } else { tuning::WORK_BEFORE_ANY_PLAN };
+    let mut searches = OptimalSearches::add(&mut scheduler, &tables, bound, search, run);
+    let mut is_complete = matches!(search.kind(), Kind::Optimal { .. });
+    let mut upper = (!bound.beats(Score::WORST)).then(|| UpperBound::new(&pruned, &full_tables));
     loop {
-        let ended =
-            scheduler.run(run, tuning::FIRST_OPTIMAL_ROUND + (run.work - began) / tuning::OPTIMAL_ROUND_DIVISOR);
+        let round = tuning::FIRST_OPTIMAL_ROUND + (run.work - began) / tuning::OPTIMAL_ROUND_DIVISOR;
+        let ended = scheduler.run(run, round);
         standing.bound = Some(searches.lower_bound(&mut scheduler))
             .filter(|new| standing.bound.is_none_or(|old| old.beats(*new)))
             .or(standing.bound);
@@ -80,27 +83,24 @@ pub(crate) fn second_stage(
             (Ok(Finding::Exhausted), Some(best)) => return Ok(Finding::Plan(best.ops.clone())),
             (ended, _) => return Ok(ended?.through(&pruned)),
         }
-        if run.work - began >= next_try {
-            next_try *= 2;
-            let Some(plan) = any_plan(&pruned, (run.work - began) / tuning::ANY_PLAN_DIVISOR, run) else { continue };
-            scheduler.searches().for_each(|(_, search)| search.learn(&plan));
-            (standing.plan, next_try) = (Some(Scored { ops: pruned.map_back(plan.ops), ..plan }), u64::MAX);
+        if run.work - began >= tuning::WORK_BEFORE_LATE_SEARCHES && !std::mem::replace(&mut is_complete, true) {
+            searches.add_late(&mut scheduler, &tables, standing.plan.as_ref().map_or(bound, |it| it.score), run);
+        }
+        if run.work - began >= tuning::WORK_BEFORE_ANY_PLAN
+            && let Some(plan) = upper.as_mut().and_then(|it| it.lower(round / tuning::ANY_PLAN_DIVISOR, run))
+        {
+            scheduler.searches().for_each(|(_, search)| search.learn(plan));
+            standing.plan = Some(Scored { ops: pruned.map_back(plan.ops.clone()), score: plan.score });
         }
     }
-}
-
-/// A limit that cuts in now is met again in the next round.
-fn any_plan(pruned: &Pruned, allowance: u64, run: &Run) -> Option<Scored> {
-    let (view, mut run) =
-        (TaskView::new(pruned.task(), None), Run { allowance, seed: run.seed, ..Run::new(run.budget) });
-    let Ok((Finding::Plan(ops), _)) = find_plan(view, Search::Auto, &mut run) else { return None };
-    Some(Scored { score: score_of(view, &ops)?, ops })
 }
 
 /// The optimal searches of a scheduler.
 pub(super) struct OptimalSearches<'t> {
     /// The place of each, and its share while it is behind.
     members: Vec<(usize, u64)>,
+    /// Those from this place on have had less work than the others.
+    first_late: usize,
     prices: &'t Prices,
 }
 
@@ -114,12 +114,24 @@ impl<'t> OptimalSearches<'t> {
     ) -> Self {
         let (alone, mut members) = (matches!(chosen.kind(), Kind::Optimal { .. }), Vec::new());
         for &search in Search::ALL.iter().filter(|&&search| !alone || search == chosen) {
-            if let Kind::Optimal { start, share } = search.kind() {
+            if let Kind::Optimal { start, share, late } = search.kind()
+                && (alone || !late)
+            {
                 let started = start(tables, bound, run.seed, run.budget);
                 members.push((scheduler.add_started(search.name(), tuning::LEADING_SHARE, started), share));
             }
         }
-        Self { members, prices: &tables.prices }
+        Self { members, first_late: usize::MAX, prices: &tables.prices }
+    }
+
+    fn add_late(&mut self, scheduler: &mut Scheduler<'t>, tables: &'t AStarTables<'t>, bound: Score, run: &Run<'t>) {
+        for search in Search::ALL {
+            if let Kind::Optimal { start, share, late: true } = search.kind() {
+                let place = scheduler.add_started(search.name(), share, start(tables, bound, run.seed, run.budget));
+                self.members.push((place, share));
+                self.first_late = self.first_late.min(place);
+            }
+        }
     }
 
     fn searches<'s>(&self, scheduler: &'s mut Scheduler<'t>) -> Vec<(usize, u64, &'s Boxed<'t>)> {
@@ -137,15 +149,18 @@ impl<'t> OptimalSearches<'t> {
     /// Shares depend only on counted work and bytes, so they are the same on any number of threads.
     pub(super) fn favour_highest_bound(&self, scheduler: &mut Scheduler<'t>, room: usize) {
         let searches = self.searches(scheduler);
-        let work = searches.iter().map(|it| it.2.work()).min().unwrap_or(0);
-        let highest = searches.iter().map(|it| it.2.lower_bound(work)).fold(0.0, f64::max);
+        let early = || searches.iter().filter(|it| it.0 < self.first_late).map(|it| it.2);
+        let highest_after = |work: u64| early().map(|search| search.lower_bound(work)).fold(0.0, f64::max);
+        let work = early().map(|search| search.work()).min().unwrap_or(0);
         let is_full = searches.iter().map(|it| it.2.bytes()).sum::<usize>() > room;
-        let share = |least: u64, search: &Boxed| match search.lower_bound(work) == highest {
+        let share = |place: usize, least: u64, search: &Boxed| match place < self.first_late {
             _ if is_full => 0,
-            true => tuning::LEADING_SHARE,
-            false => least,
+            true if search.lower_bound(work) == highest_after(work) => tuning::LEADING_SHARE,
+            false if search.lower_bound(u64::MAX) >= highest_after(u64::MAX) => tuning::LATE_LEADING_SHARE,
+            _ => least,
         };
-        let shares = Vec::from_iter(searches.into_iter().map(|(place, least, search)| (place, share(least, search))));
+        let shares =
+            Vec::from_iter(searches.iter().map(|&(place, least, search)| (place, share(place, least, search))));
         shares.into_iter().for_each(|(place, share)| scheduler.set_share(place, share));
     }
 }

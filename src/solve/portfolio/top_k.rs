@@ -26,7 +26,7 @@ pub(crate) fn find_cheapest(
     let view = pruned.view(TaskView::new(task, None));
     let tables = AStarTables::new(view, prices, Some(&pruned.groups), run.budget)?.for_several(wanted);
     // Of two searches that find a plan in one round, the scheduler would report only one.
-    let search = if search == Search::Patterns && tables.variables.is_some() { search } else { Search::LmCut };
+    let search = if search != Search::LmCut && tables.variables.is_some() { Search::Patterns } else { Search::LmCut };
     let mut scheduler = Scheduler::new(run);
     OptimalSearches::add(&mut scheduler, &tables, Score::WORST, search, run);
     while plans.len() < wanted

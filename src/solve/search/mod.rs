@@ -16,6 +16,7 @@ mod registry;
 mod restarts;
 mod space;
 mod strategy;
+mod symbolic;
 
 pub(crate) use bfws::Bfws;
 pub(crate) use cells::Cells;
@@ -28,3 +29,4 @@ pub(crate) use registry::NodeId;
 pub(crate) use restarts::Restarts;
 pub(crate) use space::Space;
 pub(crate) use strategy::{Counts, FULL, Finding, Scored, Strategy};
+pub(crate) use symbolic::Symbolic;

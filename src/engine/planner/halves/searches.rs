@@ -114,7 +114,8 @@ fn every_search_alone_agrees_with_brute_force() {
             solved += usize::from(outcome.solution().is_some());
         }
         // Few random tasks are without numbers, and fewer are maps.
-        let least = if matches!(search.kind(), Kind::Lifted | Kind::Navigation) { 1 } else { solvable * 2 / 3 };
+        let is_narrow = matches!(search, Search::Lifted | Search::Piecewise | Search::Symbolic | Search::DStarLite);
+        let least = if is_narrow { 1 } else { solvable * 2 / 3 };
         assert!(solved >= least, "{search} solves {solved} of {solvable}");
     }
 }
@@ -132,6 +133,7 @@ fn every_search_alone_agrees_with_brute_force_on_the_full_tables() {
                     let pruned = Pruned::new(&task, u64::MAX, &budget).unwrap();
                     satisficing::second_stage(TaskView::new(&task, None), pruned.as_ref(), search, run)
                 }
+                _ if search == Search::Symbolic && !task.is_strips() => continue,
                 (Kind::Optimal { .. }, Ok(prices)) => {
                     optimal::second_stage(&task, prices, Score::WORST, search, &mut Default::default(), run)
                 }
@@ -146,6 +148,47 @@ fn every_search_alone_agrees_with_brute_force_on_the_full_tables() {
                 other => assert!(!case.truth.complete || !search.is_complete(), "{search} gives {other:?}, but {case}"),
             }
         }
+    }
+}
+
+#[test]
+fn the_optimal_searches_agree_with_brute_force_on_strips_tasks() {
+    let cases = Vec::from_iter(seeds(300).into_iter().map(|seed| Case::new(strips(seed))));
+    assert!((20..cases.len() * 9 / 10).contains(&cases.iter().filter(|it| it.truth.best > Some(2.0)).count()));
+    for (case, search) in cases.iter().flat_map(|it| [Search::Patterns, Search::Symbolic].map(|search| (it, search))) {
+        let options = Options { search, ..Options::default() };
+        let outcome = Planner::with_options(case.problem.clone(), options).solve(&Budget::unlimited()).unwrap();
+        case.check_solvability(search, &outcome);
+        outcome.solution().inspect(|found| case.check_optimum(minimised(&case.problem, found.cost)));
+    }
+}
+
+/// A token on four places and four switches, with negative conditions, blind deletes and free steps.
+fn strips(seed: u64) -> Text {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let switch = |rng: &mut fastrand::Rng| match (rng.u8(..4), rng.bool()) {
+        (at, true) => format!("(on{at})"),
+        (at, false) => format!("(not (on{at}))"),
+    };
+    let action = |number| {
+        let (from, to, cost) = (rng.u8(..4), rng.u8(..4), rng.u8(..4));
+        let (needs, sets) = (switch(&mut rng), switch(&mut rng) + &switch(&mut rng));
+        let moves = format!("(not (at{from})) (at{to})");
+        let (at, moves) = if rng.u8(..4) == 0 { Default::default() } else { (format!("(at{from})"), moves) };
+        format!(
+            "(:action a{number} :precondition (and {at} {needs}) :effect (and {moves} {sets} (increase (total-cost) {cost})))"
+        )
+    };
+    let (actions, facts) = (String::from_iter((0..16).map(action)), (0..4).map(|at| format!("(at{at}) (on{at})")));
+    let goal = format!("(at{}) {} {}", rng.u8(1..4), switch(&mut rng), switch(&mut rng));
+    Text {
+        domain: format!(
+            "(define (domain d) (:predicates {}) (:functions (total-cost)) {actions})",
+            String::from_iter(facts)
+        ),
+        problem: format!(
+            "(define (problem p) (:domain d) (:init (at0) (on0) (= (total-cost) 0)) (:goal (and {goal})) (:metric minimize (total-cost)))"
+        ),
     }
 }
 

@@ -7,4 +7,4 @@ mod queue;
 
 pub(crate) use estimator::{DEAD_END, Estimator, Visit};
 pub(crate) use lmcut::{CutGraph, InheritedCuts};
-pub(crate) use patterns::{PatternDatabases, Variables};
+pub(crate) use patterns::PatternDatabases;

@@ -1,8 +1,9 @@
 //! The tables that the A* searches of one task share.
 
 use crate::base::{Budget, Meter, Stop};
+use crate::solve::analysis::variables::Variables;
 use crate::solve::analysis::{Prices, Symmetries, TaskView};
-use crate::solve::heuristic::admissible::{CutGraph, Variables};
+use crate::solve::heuristic::admissible::CutGraph;
 use crate::solve::task::{Fact, Packing, Successors};
 use crate::solve::tuning;
 

@@ -3,7 +3,7 @@
 use super::pool::Pool;
 use super::projection::{Label, Pattern, Projection};
 use super::systematic::with;
-use super::variables::Variable;
+use crate::solve::analysis::variables::Variable;
 use crate::solve::task::{Bits, Fact, NONE, Op};
 use crate::solve::tuning;
 

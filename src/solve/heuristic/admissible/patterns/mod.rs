@@ -8,17 +8,14 @@ mod cegar;
 mod pool;
 mod projection;
 mod systematic;
-mod variables;
-
-pub(crate) use variables::Variables;
 
 use super::estimator::{Estimator, Visit};
 use crate::base::{Budget, Metered};
+use crate::solve::analysis::variables::{Value, Variables};
 use crate::solve::analysis::{Price, Prices};
 use crate::solve::task::{Op, State};
 use crate::solve::tuning;
 use pool::{Partitioning, Pool};
-use variables::Value;
 
 /// What the search itself spends on a state, roughly.
 const WORK_PER_STATE: u64 = 250;

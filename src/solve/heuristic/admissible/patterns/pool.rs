@@ -1,9 +1,9 @@
 //! The projections at hand, and saturated cost partitionings over them (Seipp, Keller and Helmert 2020).
 
 use super::projection::{Pattern, Projection, Ranking};
-use super::variables::{Value, Variables};
 use crate::base::{Budget, HashSet};
 use crate::solve::analysis::Price;
+use crate::solve::analysis::variables::{Value, Variables};
 use crate::solve::heuristic::admissible::estimator::{DEAD_END, capped_sum};
 use crate::solve::heuristic::admissible::queue::Queue;
 

@@ -1,8 +1,8 @@
 //! The state space that is left when only the variables of a pattern are told apart.
 
-use super::variables::{Value, Variable, Variables};
 use crate::base::IndexSet;
 use crate::solve::analysis::Price;
+use crate::solve::analysis::variables::{Value, Variable, Variables};
 use crate::solve::heuristic::admissible::estimator::{DEAD_END, capped_sum};
 use crate::solve::heuristic::admissible::queue::Queue;
 use crate::solve::task::{Lists, NONE, Op};

@@ -2,8 +2,8 @@
 
 use super::pool::{Pool, saturate};
 use super::projection::Pattern;
-use super::variables::{Variable, Variables};
 use crate::base::IndexSet;
+use crate::solve::analysis::variables::{Variable, Variables};
 
 /// Adds patterns that are new to the pool until `allowance` work is spent, or their sizes add up to `room`.
 pub(super) fn add_small_patterns(pool: &mut Pool, allowance: u64, mut room: usize) {

@@ -1,33 +1,34 @@
 //! A task seen as variables with several values each: one for every group of mutually exclusive facts.
 
+use super::mutex::Mutexes;
 use crate::base::{IndexSet, Meter, Stop};
-use crate::solve::analysis::Mutexes;
+
 use crate::solve::task::{Bits, Effect, Fact, Lists, NONE, Op, State, Task, bits};
 
-pub(super) type Variable = u32;
+pub(crate) type Variable = u32;
 /// The place of a fact in its group. One more than the last stands for "none of them".
-pub(super) type Value = u32;
+pub(crate) type Value = u32;
 /// The pairs `(before, after)` of values that an operator allows one variable.
-type Moves = Vec<(Value, Value)>;
+pub(crate) type Moves = Vec<(Value, Value)>;
 
 /// Comparisons and derived facts are in no variable, so the conditions on them are taken to hold.
 #[derive(Debug)]
 pub(crate) struct Variables<'t> {
-    pub(super) task: &'t Task,
-    pub(super) mutexes: &'t Mutexes,
+    pub(crate) task: &'t Task,
+    pub(crate) mutexes: &'t Mutexes,
     /// By variable.
-    pub(super) facts: Lists<Fact>,
-    pub(super) sizes: Vec<u32>,
-    pub(super) goal: Vec<Option<Value>>,
-    pub(super) changers: Lists<Op>,
+    pub(crate) facts: Lists<Fact>,
+    pub(crate) sizes: Vec<u32>,
+    pub(crate) goal: Vec<Option<Value>>,
+    pub(crate) changers: Lists<Op>,
     /// By variable: those that its changers test, and those whose changers test or change it.
-    pub(super) causes: Lists<Variable>,
-    pub(super) consequences: Lists<Variable>,
+    pub(crate) causes: Lists<Variable>,
+    pub(crate) consequences: Lists<Variable>,
     /// By fact. The variable is `NONE` if there is none.
-    pub(super) place: Vec<(Variable, Value)>,
+    pub(crate) place: Vec<(Variable, Value)>,
     /// By operator, sorted: the variables that it tests, changes or restricts, each with an index into `moves`.
-    bearings: Lists<(Variable, u32)>,
-    pub(super) moves: IndexSet<Moves>,
+    pub(crate) bearings: Lists<(Variable, u32)>,
+    pub(crate) moves: IndexSet<Moves>,
     none: Vec<Value>,
 }
 
@@ -66,7 +67,7 @@ impl<'t> Variables<'t> {
         Ok(variables)
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.sizes.len()
     }
 
@@ -76,7 +77,7 @@ impl<'t> Variables<'t> {
     }
 
     #[inline]
-    pub(super) fn read(&self, state: &State, values: &mut Vec<Value>) {
+    pub(crate) fn read(&self, state: &State, values: &mut Vec<Value>) {
         values.clone_from(&self.none);
         state.facts.ones().for_each(|fact| {
             let (variable, value) = self.place[fact as usize];
@@ -88,12 +89,12 @@ impl<'t> Variables<'t> {
 
     /// An index into `moves`, or `NONE` if the operator leaves any value as it is.
     #[inline]
-    pub(super) fn bearing(&self, op: Op, variable: Variable) -> u32 {
+    pub(crate) fn bearing(&self, op: Op, variable: Variable) -> u32 {
         let bearings = &self.bearings[op];
         bearings.binary_search_by_key(&variable, |bearing| bearing.0).map_or(NONE, |at| bearings[at].1)
     }
 
-    pub(super) fn variables_of<'a>(&'a self, facts: &'a [Fact]) -> impl Iterator<Item = Variable> + 'a {
+    pub(crate) fn variables_of<'a>(&'a self, facts: &'a [Fact]) -> impl Iterator<Item = Variable> + 'a {
         facts.iter().map(|&fact| self.place[fact as usize].0).filter(|&variable| variable != NONE)
     }
 

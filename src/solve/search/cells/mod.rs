@@ -3,14 +3,17 @@
 //! Our grid is logarithmic in the gap of each comparison, so it is fine only where that is about to change. An operator
 //! is repeated until it leaves its cell. When the cells run out, the grid is refined. It is incomplete.
 
+mod grid;
+
 use super::registry::NodeId;
 use super::space::Space;
 use super::strategy::{Counts, Finding, Strategy};
-use crate::base::{HashMap, Metered, hash_words};
+use crate::base::{HashMap, Metered};
 use crate::solve::analysis::Context;
 use crate::solve::heuristic::goal_distance::goal_distance;
 use crate::solve::task::{Bits, Fact, Op, bits};
 use crate::solve::tuning;
+use grid::Grid;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -24,9 +27,8 @@ struct Visit {
 pub(crate) struct Cells<'t> {
     context: Context<'t>,
     space: Space<'t>,
-    /// Each doubling of a gap has two to the power of this many cells.
-    level: u32,
-    /// By cell: the least cost at which it has been reached.
+    grid: Grid<'t>,
+    /// By cell: the least cost at which it has been reached. Where supplies run out, their use counts as the cost.
     cheapest: HashMap<u64, f32>,
     visits: Vec<Visit>,
     /// The goals that nothing deletes.
@@ -43,17 +45,17 @@ pub(crate) struct Cells<'t> {
 
 impl<'t> Cells<'t> {
     pub(crate) fn new(context: Context<'t>) -> Self {
-        Self::at_level(context, 0)
+        Self::on(context, Grid::new(context.view.task))
     }
 
-    fn at_level(context: Context<'t>, level: u32) -> Self {
+    fn on(context: Context<'t>, grid: Grid<'t>) -> Self {
         let task = context.view.task;
         let deleted = bits::from_members(task.facts, task.del.items().iter().copied());
         let lasting = task.goal.iter().copied().filter(|&it| (it as usize) < task.basic_facts && !deleted.has(it));
         let mut search = Self {
             context,
             space: Space::new(context),
-            level,
+            grid,
             cheapest: HashMap::default(),
             visits: Vec::new(),
             lasting: lasting.collect(),
@@ -71,14 +73,8 @@ impl<'t> Cells<'t> {
     }
 
     fn cell(&mut self) -> u64 {
-        let (comparisons, state) = (&self.context.view.task.comparisons, self.space.state());
-        self.work += (20 + 6 * comparisons.len() + 2 * state.facts.len()) as u64;
-        // The leading bits of a float are its logarithm.
-        let band = |gap: f64| (1.0 + gap.abs()).to_bits() >> (f64::MANTISSA_DIGITS - 1 - self.level);
-        let bands = comparisons.iter().map(|test| band(test.expr.rough_value(&state.values)));
-        bands.fold(hash_words(&state.facts), |cell, band| {
-            (cell.rotate_left(5) ^ band).wrapping_mul(0x9E37_79B9_7F4A_7C15)
-        })
+        self.work += self.grid.work;
+        self.grid.cell(self.space.state())
     }
 
     /// Says whether the cursor has come to a state with a choice, or to a goal.
@@ -105,7 +101,10 @@ impl<'t> Cells<'t> {
             .find(|&it| it != parent.cell)?;
         let cell = self.follow_forced_steps().then(|| self.cell())?;
         let (paid, at_goal) = (self.space.paid_since().1, self.space.cursor.at_goal());
-        let cost = parent.cost + (paid.max(0.0) + tuning::LEAST_CELL_COST) as f32;
+        let cost = match self.grid.used(self.space.state()) {
+            Some(used) => used.max(0.0) as f32,
+            None => parent.cost + (paid.max(0.0) + tuning::LEAST_CELL_COST) as f32,
+        };
         let cheapest = self.cheapest.entry(cell).or_insert(f32::INFINITY);
         self.work += 60;
         (cost < *cheapest || at_goal).then(|| *cheapest = cost)?;
@@ -137,12 +136,16 @@ impl<'t> Cells<'t> {
 impl Strategy for Cells<'_> {
     fn advance(&mut self) -> Option<Finding> {
         let (turn, began) = (usize::from(self.turns[1] < self.turns[0]), self.work());
+        if self.grid.level == 0 && began > tuning::MAX_FIRST_GRID_WORK {
+            return Some(Finding::GaveUp);
+        }
         // Every node is in both lists, so the cells have run out once either is empty.
         let Some(Reverse((_, node))) = self.open[turn].pop() else {
-            if self.level == tuning::MAX_CELL_LEVEL {
+            if self.grid.level == tuning::MAX_CELL_LEVEL {
                 return Some(Finding::GaveUp);
             }
-            let finer = Self::at_level(self.context, self.level + 1);
+            self.grid.level += 1;
+            let finer = Self::on(self.context, self.grid.clone());
             *self = Self { work: began + finer.work, counts: self.counts, ..finer };
             return None;
         };
