@@ -155,7 +155,7 @@ fn symbolic_search_proves_what_a_star_does() {
     let with_free_steps = domain.replace("(total-cost) 1)", "(total-cost) 0)");
     let with_fractions = domain.replace("(total-cost) 1)", "(total-cost) 0.25)");
     for domain in [domain, &with_free_steps, &with_fractions] {
-        for (places, vans, parcels) in [(3, 1, 1), (6, 1, 4), (7, 2, 3), (9, 2, 4)] {
+        for (places, vans, parcels) in [(6, 1, 1), (6, 1, 4), (7, 2, 3), (9, 2, 4)] {
             let costs = [Search::LmCut, Search::Symbolic].map(|search| {
                 let mut planner = planner(domain, &generated::courier(places, vans, parcels));
                 planner.options_mut().search = search;

@@ -54,6 +54,8 @@ pub struct Options {
     pub top_k: usize,
     /// Whether the statistics get the first plan. Naming its steps takes time.
     pub(crate) keeps_first_plan: bool,
+    /// Whether steps that act as a timetable are planned first. The two parts of such a problem are not split again.
+    pub(crate) seeks_timetable: bool,
 }
 
 impl Options {
@@ -116,6 +118,7 @@ impl Default for Options {
             window_margin: 0.0,
             top_k: 1,
             keeps_first_plan: false,
+            seeks_timetable: true,
         }
     }
 }

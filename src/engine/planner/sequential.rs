@@ -71,7 +71,7 @@ pub(super) fn solve_optimally(call: &mut Call, grounding: &mut Grounding) -> Res
     let finder = call.statistics.search.and_then(|name| name.parse().ok()).unwrap_or(search);
     let ops = plan_of(
         finding.map_err(|refusal| explain(refusal, step))?,
-        "the task or its costs are too large for the chosen search",
+        "the task is too large, or its costs too fine, for the chosen search",
     )?;
     let mut best = call.certify(named(&ops), true)?;
     if let wanted @ 2.. = call.options.top_k {

@@ -15,8 +15,10 @@ pub(super) fn solve(
     call: &mut Call,
     solve: impl Fn(Problem, Options, &Budget, Observer) -> (Result<Solution, Halt>, Statistics),
 ) -> Result<Option<Solution>, Halt> {
-    let Some(part) = upstream(call.problem).filter(|_| call.max_cost.is_none()) else { return Ok(None) };
-    let (budget, options, (mut best, blank)) = (call.budget, call.options, (call.incumbent(), call.incumbent()));
+    let is_wanted = call.options.seeks_timetable && call.max_cost.is_none();
+    let Some(part) = is_wanted.then(|| upstream(call.problem)).flatten() else { return Ok(None) };
+    let options = Options { seeks_timetable: false, ..call.options.clone() };
+    let (budget, mut best, blank) = (call.budget, call.incumbent(), call.incumbent());
     let mut attempt = |problem: &Problem, options: Options, budget: &Budget, observer: Observer| {
         let (answer, effort) = solve(problem.clone(), options, budget, observer);
         call.statistics.add(&Statistics { first_plan: None, ..effort });
@@ -28,7 +30,8 @@ pub(super) fn solve(
     let (first, brief) =
         (Options { quality: Quality::First, ..options.clone() }, |work| budget.with_work_at_most(work));
     let alone = Options { top_k: 1, ..first.clone() };
-    let Some(fixed) = attempt(part.task(), alone, &brief(tuning::TIMETABLE_WORK), &|_| {})? else { return Ok(None) };
+    let fixed = attempt(part.task(), alone, &brief(tuning::TIMETABLE_WORK), &|_| {})?;
+    let Some(fixed) = fixed.filter(|it| !it.plan.steps().is_empty()) else { return Ok(None) };
     let timetable = Timetable::new(call.problem, fixed.plan);
     let Some(found) = attempt(timetable.task(), first, &brief(tuning::TIMETABLED_WORK), &|_| {})? else {
         return Ok(None);

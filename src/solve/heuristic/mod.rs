@@ -14,7 +14,6 @@ pub(crate) mod novelty;
 mod relaxation;
 #[cfg(test)]
 mod tests;
-pub(crate) mod unary;
 
 pub(crate) use evaluation::{Constructor, Evaluation, Heuristic, NodeView, Status, Variant};
 pub(crate) use relaxation::{LANES, Relaxation, RelaxedStep};

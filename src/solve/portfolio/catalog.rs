@@ -189,7 +189,8 @@ impl Search {
 
     /// Whether it finds a plan, or proves that there is none, on every finite task without time that it accepts.
     pub fn is_complete(self) -> bool {
-        !matches!(self.kind(), Kind::Satisficing { complete: false, .. } | Kind::Lifted | Kind::Piecewise)
+        self != Self::Symbolic
+            && !matches!(self.kind(), Kind::Satisficing { complete: false, .. } | Kind::Lifted | Kind::Piecewise)
     }
 
     pub(crate) fn is_optimal(self) -> bool {

@@ -133,7 +133,6 @@ fn every_search_alone_agrees_with_brute_force_on_the_full_tables() {
                     let pruned = Pruned::new(&task, u64::MAX, &budget).unwrap();
                     satisficing::second_stage(TaskView::new(&task, None), pruned.as_ref(), search, run)
                 }
-                _ if search == Search::Symbolic && !task.is_strips() => continue,
                 (Kind::Optimal { .. }, Ok(prices)) => {
                     optimal::second_stage(&task, prices, Score::WORST, search, &mut Default::default(), run)
                 }
@@ -153,11 +152,12 @@ fn every_search_alone_agrees_with_brute_force_on_the_full_tables() {
 
 #[test]
 fn the_optimal_searches_agree_with_brute_force_on_strips_tasks() {
-    let cases = Vec::from_iter(seeds(300).into_iter().map(|seed| Case::new(strips(seed))));
+    let cases = Vec::from_iter(seeds(300).map(|seed| Case::new(strips(seed))));
     assert!((20..cases.len() * 9 / 10).contains(&cases.iter().filter(|it| it.truth.best > Some(2.0)).count()));
     for (case, search) in cases.iter().flat_map(|it| [Search::Patterns, Search::Symbolic].map(|search| (it, search))) {
         let options = Options { search, ..Options::default() };
         let outcome = Planner::with_options(case.problem.clone(), options).solve(&Budget::unlimited()).unwrap();
+        assert!(matches!(outcome, Outcome::Solved(_) | Outcome::Unsolvable(_)), "{search}: {outcome:?}, but {case}");
         case.check_solvability(search, &outcome);
         outcome.solution().inspect(|found| case.check_optimum(minimised(&case.problem, found.cost)));
     }

@@ -32,6 +32,8 @@ struct Serialiser<'p> {
     width: usize,
 }
 
+type Staged = Result<(Vec<Step>, Vec<Literal>), Ending>;
+
 enum Ending {
     Plan(Plan),
     /// The agenda has changed.
@@ -115,7 +117,7 @@ impl Serialiser<'_> {
         settled: &IndexSet<usize>,
         situation: &mut Situation,
         meter: &mut Meter,
-    ) -> Result<Result<(Vec<Step>, Vec<Literal>), Ending>, Stop> {
+    ) -> Result<Staged, Stop> {
         for (place, width) in WIDTHS.into_iter().enumerate().skip(self.width) {
             let support = self.rules.support(&situation.facts, &self.agenda.goals[goal], width, meter)?;
             let Some(Support { objects, considered, undone }) = support else { continue };

@@ -4,6 +4,7 @@ mod case;
 mod competitor;
 mod extension;
 mod method;
+mod mode;
 mod options;
 mod outside;
 mod suite;
@@ -12,6 +13,7 @@ mod version_1;
 pub(crate) use case::{Case, Disruption, Kind, Phase};
 pub(crate) use competitor::Competitor;
 pub(crate) use method::{Aim, Approach, Method};
+pub(crate) use mode::Mode;
 pub(crate) use options::{Colouring, Options, Presentation};
 pub(crate) use outside::{OutsidePlanner, pattern};
 pub(crate) use suite::{Hashes, Inputs, Task};
@@ -19,17 +21,6 @@ pub(crate) use version_1::upgrade;
 
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Mode {
-    /// Disrupt each task's plan, and let every method answer
-    Repair,
-    /// Only solve each task, for coverage
-    Solve,
-    /// Run each plan to its end under every trigger of the monitor
-    Episodes,
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]

@@ -29,6 +29,7 @@ pub(crate) struct Job {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "one is made for each process")]
 pub(crate) enum Work {
     Initial,
     Disrupt(Case, Hashes),

@@ -39,7 +39,7 @@ impl<'t> Grid<'t> {
             let (widens, narrows) = if weight > 0.0 { (rises, falls) } else { (falls, rises) };
             if !widens && start > 0.0 {
                 supplies[var as usize].get_or_insert((expr, start));
-            } else if !(start >= 0.0 && !narrows || start < 0.0 && !widens) {
+            } else if start.is_nan() || if start < 0.0 { widens } else { narrows } {
                 axes.push(expr);
             }
         }

@@ -15,7 +15,7 @@ type Node = u32;
 type Part = (usize, usize, u32);
 
 #[derive(Default)]
-pub(crate) struct UnaryRelaxation {
+pub(super) struct UnaryRelaxation {
     parts: HashMap<Part, Node>,
     /// The goals are the first nodes.
     goals: u32,
@@ -51,7 +51,7 @@ fn parts_of(predicate: usize, args: impl ExactSizeIterator<Item = u32>) -> impl 
 
 impl UnaryRelaxation {
     /// `is_static` is by predicate.
-    pub(crate) fn new(
+    pub(super) fn new(
         problem: &Problem,
         goals: &[GroundAtom],
         is_static: &[bool],
@@ -190,7 +190,7 @@ impl UnaryRelaxation {
     }
 
     /// `facts` are the changeable ones that hold. `None` if no goal that `is_unmet` can be reached.
-    pub(crate) fn evaluate<'f>(
+    pub(super) fn evaluate<'f>(
         &mut self,
         facts: impl Iterator<Item = (usize, &'f [u32])>,
         is_unmet: impl Fn(usize) -> bool,
@@ -221,7 +221,7 @@ impl UnaryRelaxation {
         Ok(None)
     }
 
-    pub(crate) fn bytes(&self) -> usize {
+    pub(super) fn bytes(&self) -> usize {
         2 * self.bodies.bytes() + 24 * self.heads.len() + 40 * self.parts.len()
     }
 }

@@ -4,15 +4,17 @@
 //! It ignores numeric effects, so its plans may be invalid and running out of states proves nothing. After a plan it
 //! goes on for plans of fewer steps.
 
+mod unary;
+
 use super::strategy::{Counts, FULL, Finding, Strategy};
 use crate::base::{Budget, HashSet, IndexMap, Meter, Metered, Stop};
 use crate::pddl::model::Problem;
 use crate::pddl::plan::Plan;
 use crate::solve::ground::{Instance, Lifted};
-use crate::solve::heuristic::unary::UnaryRelaxation;
 use crate::solve::tuning::{self, WORK_PER_STEP};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use unary::UnaryRelaxation;
 
 /// The greedy half.
 #[derive(Default)]
