@@ -1,7 +1,7 @@
 //! Tasks with very many objects, tight supplies, or windows that are written as actions.
 
 use super::strategies::{planner, solved};
-use replan::{Budget, Search};
+use replan::{Budget, Quality, Search};
 
 fn each(count: usize, text: impl Fn(usize) -> String) -> String {
     Vec::from_iter((0..count).map(text)).join(" ")
@@ -75,6 +75,16 @@ fn actions_that_nothing_else_affects_act_as_a_timetable() {
     let mut planner = planner(HARBOUR, &harbour(14), |_| {});
     let found = solved(&mut planner, &Budget::unlimited());
     assert_eq!((found.plan.steps().len(), found.makespan), (16, Some(35.001)));
+}
+
+#[test]
+fn anytime_moves_a_timetable_where_that_pays() {
+    let tow = "(:durative-action tow :parameters (?s) :duration (= ?duration 500) :condition (at start (waiting ?s))
+      :effect (and (at start (not (waiting ?s))) (at end (served ?s))))";
+    let domain = format!("{} {tow})", HARBOUR.strip_suffix(')').unwrap());
+    let late = harbour(1).replace("(quay)", "(at 100 (quay))");
+    let mut planner = planner(&domain, &late, |it| it.quality = Quality::Anytime);
+    assert!(solved(&mut planner, &Budget::unlimited()).makespan < Some(135.0));
 }
 
 #[test]

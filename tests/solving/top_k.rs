@@ -78,6 +78,16 @@ fn a_task_with_few_plans_gives_them_all_and_a_bound_on_cost_fewer() {
 }
 
 #[test]
+fn plans_of_equal_cost_that_are_found_in_a_row_are_all_kept() {
+    let domain = "(define (domain d) (:predicates (open)) (:functions (level))
+      (:action fill :parameters (?tap) :precondition (open) :effect (and (not (open)) (increase (level) 1))))";
+    let problem = "(define (problem p) (:domain d) (:objects a b c d e) (:init (open) (= (level) 0)) (:goal (> (level) 0)))";
+    let mut planner = planner(domain, problem, |it| (it.quality, it.top_k) = (Quality::Optimal, 9));
+    let best = solved(&mut planner, &Budget::unlimited());
+    assert_eq!(costs_of(&planner, &best), [1.0; 5]);
+}
+
+#[test]
 fn plans_that_need_not_be_optimal_differ_in_a_fifth_of_their_steps() {
     let mut planner = planner(COURIER, &generated::courier(12, 3, 6), |it| it.top_k = 4);
     let best = solved(&mut planner, &Budget::unlimited());
@@ -92,7 +102,7 @@ fn plans_that_need_not_be_optimal_differ_in_a_fifth_of_their_steps() {
 #[test]
 fn the_command_lists_durative_plans_and_refuses_what_holds_only_one() {
     let solve =
-        |flags: &[&str]| replan(&[&["solve", "domains/foundry.pddl", "problems/foundry-small.pddl"], flags].concat());
+        |flags: &[&str]| replan(&[&["solve", "domains/foundry.pddl", "problems/foundry-large.pddl"], flags].concat());
     let answer = solve(&["--top-k", "2", "--format", "json"]).json();
     assert_eq!((answer["plans"].as_array().unwrap().len(), &answer["plans"][0]["steps"]), (2, &answer["steps"]));
     assert!(solve(&["--top-k", "2"]).stdout.contains("\n; plan 2\n"));

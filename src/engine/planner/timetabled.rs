@@ -7,6 +7,7 @@ use super::outcome::{Progress, Solution, Statistics};
 use crate::base::{Budget, Error, Transform};
 use crate::engine::rewrite::timetable::{Timetable, upstream};
 use crate::pddl::model::Problem;
+use crate::pddl::plan::Plan;
 use crate::solve::tuning;
 use std::sync::{Mutex, PoisonError};
 
@@ -18,7 +19,7 @@ pub(super) fn solve(
     let is_wanted = call.options.seeks_timetable && call.max_cost.is_none();
     let Some(part) = is_wanted.then(|| upstream(call.problem)).flatten() else { return Ok(None) };
     let options = Options { seeks_timetable: false, ..call.options.clone() };
-    let (budget, mut best, blank) = (call.budget, call.incumbent(), call.incumbent());
+    let (whole, budget, mut best, blank) = (call.problem, call.budget, call.incumbent(), call.incumbent());
     let mut attempt = |problem: &Problem, options: Options, budget: &Budget, observer: Observer| {
         let (answer, effort) = solve(problem.clone(), options, budget, observer);
         call.statistics.add(&Statistics { first_plan: None, ..effort });
@@ -41,12 +42,14 @@ pub(super) fn solve(
     }
     if options.quality == Quality::Anytime {
         let shared = Mutex::new(&mut best);
-        attempt(timetable.task(), options.clone(), budget, &|progress| {
+        let offer = |progress: Progress, map_back: &dyn Fn(Plan) -> Plan| {
             if let Progress::Improved(better) = progress {
-                let mut best = shared.lock().unwrap_or_else(PoisonError::into_inner);
-                _ = best.try_offer(timetable.map_back(better.plan.clone()));
+                _ = shared.lock().unwrap_or_else(PoisonError::into_inner).try_offer(map_back(better.plan.clone()));
             }
-        })?;
+        };
+        attempt(timetable.task(), options.clone(), budget, &|it| offer(it, &|plan| timetable.map_back(plan)))?;
+        // Once nothing is left to try there, a later timetable may still be better.
+        attempt(whole, options.clone(), &brief(tuning::TIMETABLED_WORK), &|it| offer(it, &|plan| plan))?;
     }
     call.statistics.improvements = std::mem::take(&mut best.improvements);
     let others = found.alternatives.into_iter().map(|it| Incumbent::like(&blank).try_sole(timetable.map_back(it.plan)));
