@@ -61,6 +61,9 @@ pub(crate) const RECORDS_SHARE: u64 = 14;
 pub(crate) const CELLS_SHARE: u64 = 1;
 pub(crate) const FEW_FACTS_CELLS_SHARE: u64 = 10;
 pub(crate) const FEW_FACTS: usize = 64;
+pub(crate) const MACROS_SHARE: u64 = 6;
+/// It gives up where walks connect more states.
+pub(crate) const MAX_WALK_STATES: usize = 500;
 pub(crate) const DISTANCE_SHARE: u64 = 1;
 pub(crate) const EARLIEST_SHARE: u64 = 3;
 /// Numeric goals. With more, or with none, `records` is left out.
@@ -266,6 +269,8 @@ pub(crate) const WORTHWHILE_GAIN: f64 = 0.02;
 pub(crate) const EARNED_TRIALS: Scaled = Scaled { base: 25, per_entry: 1 };
 /// The most work for those trials, where the entries are the work of the draft.
 pub(crate) const TRIAL_WORK: Scaled = Scaled { base: 20_000_000, per_entry: 10 };
+/// Of more operators that make the same move, a random sample is priced.
+pub(crate) const MAX_PRICED_MOVERS: usize = 48;
 /// The part by which a draft may be dearer than the plan of another search.
 pub(crate) const DEAR_DRAFT: f64 = 0.25;
 /// The same against a plan that has been improved already.

@@ -51,6 +51,22 @@ fn a_grid_over_the_numbers_finds_the_only_pace_that_the_fuel_allows() {
     assert_eq!(plan.steps().iter().filter(|step| &*step.action == "faster").count(), 6);
 }
 
+#[test]
+fn the_walks_between_jobs_count_as_one_step() {
+    let domain = "(define (domain rounds) (:predicates (at ?a) (way ?a ?b) (stand ?a) (stamped ?a))
+      (:action go :parameters (?a ?b) :precondition (and (at ?a) (way ?a ?b)) :effect (and (not (at ?a)) (at ?b)))
+      (:action stamp :parameters (?a) :precondition (and (at ?a) (stand ?a)) :effect (stamped ?a)))";
+    let places = each(61, |at| format!("p{at}"));
+    let ways = each(60, |at| format!("(way p{at} p{0}) (way p{0} p{at})", at + 1));
+    let problem = format!(
+        "(define (problem p) (:domain rounds) (:objects {places})
+           (:init {ways} (at p0) (stand p20) (stand p60)) (:goal (and (stamped p20) (stamped p60))))"
+    );
+    let mut planner = planner(domain, &problem, |it| it.search = Search::Macros);
+    assert_eq!(solved(&mut planner, &Budget::unlimited()).plan.steps().len(), 62);
+    assert_eq!(planner.statistics().expanded, 2);
+}
+
 /// The tide runs whatever anyone does, and a quay is open only while it is in.
 const HARBOUR: &str = "(define (domain harbour) (:requirements :durative-actions)
   (:predicates (dawn) (rising) (high) (over) (quay) (waiting ?s) (served ?s))

@@ -81,7 +81,8 @@ fn a_task_with_few_plans_gives_them_all_and_a_bound_on_cost_fewer() {
 fn plans_of_equal_cost_that_are_found_in_a_row_are_all_kept() {
     let domain = "(define (domain d) (:predicates (open)) (:functions (level))
       (:action fill :parameters (?tap) :precondition (open) :effect (and (not (open)) (increase (level) 1))))";
-    let problem = "(define (problem p) (:domain d) (:objects a b c d e) (:init (open) (= (level) 0)) (:goal (> (level) 0)))";
+    let problem =
+        "(define (problem p) (:domain d) (:objects a b c d e) (:init (open) (= (level) 0)) (:goal (> (level) 0)))";
     let mut planner = planner(domain, problem, |it| (it.quality, it.top_k) = (Quality::Optimal, 9));
     let best = solved(&mut planner, &Budget::unlimited());
     assert_eq!(costs_of(&planner, &best), [1.0; 5]);

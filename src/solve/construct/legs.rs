@@ -109,10 +109,14 @@ impl Draft<'_> {
     fn choose_mover(&mut self, from: Fact, to: Fact, time: Ticks, before: StepId) -> Op {
         let (variables, step_price) = (&self.model.roles.variables, self.model.roles.step_price);
         let movers = variables.out_of[from].iter().filter(|mover| mover.to == to);
-        let movers: SmallVec<[Mover; 4]> = movers.copied().collect();
+        let mut movers: SmallVec<[Mover; 4]> = movers.copied().collect();
         self.effort.spend(variables.out_of[from].len() as u64);
         if let [only] = movers[..] {
             return only.op;
+        }
+        // Pricing one takes a pass over the plan.
+        if movers.len() > tuning::MAX_PRICED_MOVERS {
+            movers = self.random.choose_multiple(movers, tuning::MAX_PRICED_MOVERS).into();
         }
         let mut priced = |mover: &Mover| {
             self.effort.shape(self.model, mover.op);
@@ -128,7 +132,10 @@ impl Draft<'_> {
         let (mut price, mut start) = (shape.cost, time);
         for touch in shape.touches.iter().filter(|touch| touch.lane != shape.moves) {
             let uses = |earlier: &StepId| self.shape(*earlier).touches.iter().any(|it| it.lane == touch.lane);
-            let last = touch.access.and_then(|_| self.before(step).take(tuning::MOVER_LOOKBACK).find(uses));
+            let last = touch
+                .access
+                .filter(|_| roles.time_price != 0.0)
+                .and_then(|_| self.before(step).take(tuning::MOVER_LOOKBACK).find(uses));
             let hop = match touch.kind {
                 _ if touch.needs == NONE => self.hop(NONE, NONE),
                 LaneKind::Route => self.hop(self.last_stop(touch.lane, step).1, touch.needs),

@@ -210,7 +210,8 @@ impl<P> Round<'_, '_, P> {
         // The winner rests, since a second finding of its own would be lost.
         let winner = self.winner.as_ref().map(|winner| winner.1);
         let members = self.scheduler.members.iter().enumerate();
-        let ready = members.filter(|&(place, it)| it.is_ready() && it.clock < self.limit(it.offset) && Some(place) != winner);
+        let ready =
+            members.filter(|&(place, it)| it.is_ready() && it.clock < self.limit(it.offset) && Some(place) != winner);
         ready.min_by_key(|(_, member)| member.clock).map(|(place, _)| place).filter(|_| !self.halted)
     }
 
