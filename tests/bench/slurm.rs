@@ -26,8 +26,10 @@ fn a_lost_job_is_run_again() {
     let run =
         replan(&["bench", &roads(&scratch), "--out", &out, "--slurm", "--mode=solve", "--time-limit=300", &saboteur]);
     assert!(run.code == 0 && run.stderr.matches("submitted").count() == 2, "{}", run.stderr);
-    let statuses: Vec<_> = rows(&out, "rows.jsonl").iter().map(|row| row["status"].clone()).collect();
-    assert_eq!(statuses, ["solved", "gave-up"]);
+    let mut statuses: Vec<_> = rows(&out, "rows.jsonl").iter().map(|row| row["status"].clone()).collect();
+    // The methods of a case run in a random order.
+    statuses.sort_by_key(ToString::to_string);
+    assert_eq!(statuses, ["gave-up", "solved"]);
 }
 
 #[test]
