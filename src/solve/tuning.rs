@@ -62,8 +62,11 @@ pub(crate) const CELLS_SHARE: u64 = 1;
 pub(crate) const FEW_FACTS_CELLS_SHARE: u64 = 10;
 pub(crate) const FEW_FACTS: usize = 64;
 pub(crate) const MACROS_SHARE: u64 = 6;
-/// It gives up where walks connect more states.
-pub(crate) const MAX_WALK_STATES: usize = 500;
+/// It gives up where the states that walks connect have more successors.
+pub(crate) const MAX_MACRO_SUCCESSORS: usize = 1_000;
+/// And where, after so many expansions, walks connect fewer states on average.
+pub(crate) const MACROS_TRIAL: u64 = 100;
+pub(crate) const MIN_WALK_STATES: u64 = 5;
 pub(crate) const DISTANCE_SHARE: u64 = 1;
 pub(crate) const EARLIEST_SHARE: u64 = 3;
 /// Numeric goals. With more, or with none, `records` is left out.

@@ -1,6 +1,7 @@
 //! Greedy search over macro steps: a walk by reversible operators, and then one other (Junghanns and Schaeffer 2001).
 //!
-//! The states that such walks connect count as one, and get one estimate. It gives up where they are too many.
+//! The states that such walks connect count as one, and get one estimate. It gives up where they are few, or
+//! have too many successors.
 
 use super::open_list::{AlternationOpenList, Offer};
 use super::registry::NodeId;
@@ -22,6 +23,8 @@ pub(crate) struct Macros<'t> {
     nodes: Vec<(bool, u32)>,
     open: AlternationOpenList,
     applicable: Vec<Op>,
+    /// The states that walks have reached.
+    walked: u64,
     counts: Counts,
     work: u64,
 }
@@ -57,6 +60,7 @@ impl<'t> Macros<'t> {
             nodes: vec![(false, 0)],
             open,
             applicable: Vec::new(),
+            walked: 0,
             counts: Counts::default(),
             work: 10 * task.size(),
         }
@@ -70,11 +74,16 @@ impl<'t> Macros<'t> {
         let estimate = u64::from(self.relaxation.evaluate(self.space.state())?.plan);
         self.counts.expanded += 1;
         let (mut region, mut done, depth) = (vec![first], 0, self.nodes[first as usize].1 + 1);
+        let mut successors = 0;
         while let Some(&from) = region.get(done) {
             done += 1;
             self.space.visit(from);
             self.applicable.clear();
             self.space.applicable(&mut self.applicable);
+            successors += self.applicable.len();
+            if successors > tuning::MAX_MACRO_SUCCESSORS {
+                return Some(Finding::GaveUp);
+            }
             for &op in &self.applicable {
                 self.space.visit(from);
                 if self.space.step(op).is_none() {
@@ -97,11 +106,10 @@ impl<'t> Macros<'t> {
                     self.open.push(2, estimate << 32 | u64::from(depth), node);
                 }
             }
-            if region.len() > tuning::MAX_WALK_STATES {
-                return Some(Finding::GaveUp);
-            }
         }
-        None
+        self.walked += region.len() as u64;
+        (self.walked < tuning::MIN_WALK_STATES * self.counts.expanded.saturating_sub(tuning::MACROS_TRIAL))
+            .then_some(Finding::GaveUp)
     }
 }
 
