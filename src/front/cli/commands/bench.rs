@@ -10,7 +10,6 @@ use crate::front::cli::{Answer, Reading, output};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-/// Measure repair against replanning on whole suites
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

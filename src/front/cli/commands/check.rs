@@ -8,9 +8,6 @@ use crate::front::wire;
 use crate::pddl::model::Problem;
 use std::path::PathBuf;
 
-/// Find mistakes in a domain and a problem without solving
-///
-/// Also warns of actions that can never apply and of goals that nothing achieves. Warnings leave the exit code at 0.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

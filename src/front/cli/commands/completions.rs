@@ -3,7 +3,6 @@
 use crate::base::Error;
 use crate::front::cli::{Answer, output};
 
-/// Print a script that completes commands and flags in a shell
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

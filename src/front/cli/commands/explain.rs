@@ -6,7 +6,6 @@ use crate::front::cli::{Answer, Reading, output};
 use crate::front::report::{plan_dot, plan_html, plan_text};
 use crate::front::wire::{Validation, explanation_json};
 
-/// Show why each step of a plan is there, what can run in parallel, and what the plan relies on
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

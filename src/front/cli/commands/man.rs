@@ -5,7 +5,6 @@ use crate::front::cli::{Answer, output};
 use clap::builder::Resettable;
 use clap_mangen::roff::{Roff, roman};
 
-/// Print a manual page, in roff
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -18,19 +18,38 @@ use super::Answer;
 use super::input::Reading;
 use crate::base::Error;
 
+// Building the arguments of every command takes as long as solving a small task. A doc comment on arguments would
+// replace the description here.
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(super) enum Command {
+    /// Find a plan for a classical, numeric or durative problem
     Solve(solve::Args),
+    /// Check a plan, and say where and why it fails
     Validate(validate::Args),
+    /// Find mistakes in a domain and a problem without solving
+    ///
+    /// Also warns of actions that can never apply and of goals that nothing achieves. Warnings leave the exit code at 0.
     Check(check::Args),
+    /// Show why each step of a plan is there, what can run in parallel, and what the plan relies on
     Explain(explain::Args),
+    /// Mend a plan that the world has broken, changing as little as possible
     Repair(Box<repair::Args>),
+    /// Keep a plan alive: read events and answer each with a decision, in JSON Lines
+    ///
+    /// The limits hold for each event. Without --time-limit, an event may take 30 seconds.
     Monitor(monitor::Args),
+    /// Run four controllers against five worlds, to see when replanning pays
     Lab(lab::Args),
+    /// Print the JSON Schema of a document
     Schema(schema::Args),
+    /// Measure repair against replanning on whole suites
     Bench(Box<bench::Args>),
+    /// Find a cheapest route on a map, and keep it up to date as the map changes
     Path(path::Args),
+    /// Print a script that completes commands and flags in a shell
     Completions(completions::Args),
+    /// Print a manual page, in roff
     Man(man::Args),
 }
 

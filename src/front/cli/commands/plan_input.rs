@@ -8,7 +8,6 @@ use crate::pddl::model::Problem;
 use crate::pddl::plan::Plan;
 use std::path::PathBuf;
 
-/// The arguments of a command that judges a plan.
 #[derive(clap::Args)]
 pub(super) struct PlanArgs {
     /// The PDDL domain

@@ -4,7 +4,6 @@ use crate::base::{Error, ErrorKind};
 use crate::front::cli::{Answer, output};
 use crate::front::wire::{schema, schema_names};
 
-/// Print the JSON Schema of a document
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

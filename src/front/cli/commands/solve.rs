@@ -8,7 +8,6 @@ use crate::front::cli::{Answer, Reading, guard, output};
 use crate::front::wire::{Clock, SolveDocument, json, resume_problem};
 use std::path::PathBuf;
 
-/// Find a plan for a classical, numeric or durative problem
 #[derive(clap::Args)]
 #[command(mut_arg("format", |format| format.value_parser(PlanFormat::of_one_plan())))]
 #[command(after_help = "\

@@ -8,7 +8,6 @@ use crate::front::cli::{Answer, Reading, output};
 use crate::front::wire::Validation;
 use std::path::PathBuf;
 
-/// Check a plan, and say where and why it fails
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -20,7 +20,6 @@ use worlds::{Choices, World};
 /// The route is S A B G. There is a longer way by C and D, a way back from B, and a second goal H.
 const GRAPH: &str = "from,to,cost\nS,A,1\nA,B,1\nB,G,1\nA,C,1\nC,D,1\nD,G,1\nB,A,1\nD,H,1\n";
 
-/// Run four controllers against five worlds, to see when replanning pays
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

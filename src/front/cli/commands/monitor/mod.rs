@@ -14,9 +14,6 @@ use crate::front::wire::{MonitorRun, VERSION, read_event, rejection_json, reply_
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
-/// Keep a plan alive: read events and answer each with a decision, in JSON Lines
-///
-/// The limits hold for each event. Without --time-limit, an event may take 30 seconds.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -25,7 +25,6 @@ use std::time::Duration;
 /// Once nobody reads the answers, how long a stream of changes has left to end and so to decide the exit code.
 const UNHEARD: Duration = Duration::from_secs(1);
 
-/// Find a cheapest route on a map, and keep it up to date as the map changes
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -5,7 +5,6 @@ use crate::front::cli::output;
 use crate::front::cli::planning::Planning;
 use std::path::PathBuf;
 
-/// Mend a plan that the world has broken, changing as little as possible
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
