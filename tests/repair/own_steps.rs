@@ -125,6 +125,23 @@ fn a_step_that_may_have_served_a_goal_gives_way_only_if_it_must() {
 }
 
 #[test]
+fn a_step_that_comes_too_late_for_another_is_moved() {
+    let task = "(define (domain launch) (:requirements :durative-actions :fluents)
+      (:predicates (cold) (lit) (sealed) (flown)) (:functions (fuel))
+      (:durative-action ignite :parameters () :duration (= ?duration 2)
+        :condition (at start (cold)) :effect (and (at start (not (cold))) (at end (lit))))
+      (:durative-action fill :parameters () :duration (= ?duration 2)
+        :condition (at start (not (sealed))) :effect (and (at start (sealed)) (at end (increase (fuel) 5))))
+      (:durative-action fly :parameters () :duration (= ?duration 1)
+        :condition (and (at start (lit)) (at start (>= (fuel) 5))) :effect (at end (flown))))
+      (define (problem p) (:domain launch) (:init (cold) (= (fuel) 0)) (:goal (flown)))";
+    for (early, late) in [("ignite", "fill"), ("fill", "ignite")] {
+        let run = repair(task, &format!("0: ({early}) [2]\n3: (fly) [1]\n9: ({late}) [2]"), &[]);
+        assert!(run.code == 0 && run.stdout.contains("3 kept, 0 removed, 0 added"), "{}{}", run.stdout, run.stderr);
+    }
+}
+
+#[test]
 fn a_step_does_not_give_way_for_being_of_a_kind_that_the_goal_asks_for() {
     let task = TABLES.replace("(up disk)", "").replace("(told orders)", "(and (told orders) (saved users))");
     let run = repair(&task, &format!("(backup users main)\n{}", STEPS.join("\n")), &[]);

@@ -2,6 +2,7 @@
 
 mod dependencies;
 mod footprint;
+mod late;
 mod links;
 mod order;
 mod places;
@@ -20,6 +21,7 @@ mod windows;
 pub use crate::check::semantics::LinkRole;
 pub(crate) use dependencies::Dependencies;
 pub use footprint::Footprint;
+pub(crate) use late::late_suppliers;
 pub(crate) use links::forced_links;
 #[cfg(feature = "wire")]
 pub(crate) use links::valid_links;

@@ -170,7 +170,7 @@ fn writes_any(events: &[Touches], kinds: &HashSet<(Symbol, bool)>) -> bool {
 }
 
 /// To give back a lock or an amount that the action itself took is to supply nothing, and to take it undoes nothing.
-fn net_of_loans([mut start, mut end]: [Touches; 2]) -> [Touches; 2] {
+pub(super) fn net_of_loans([mut start, mut end]: [Touches; 2]) -> [Touches; 2] {
     let taken: HashSet<Literal> = start.writes.iter().map(|(literal, _)| literal.clone()).collect();
     let is_returned = |literal: &Literal| match literal.symbol {
         Symbol::Predicate(_) => start.requires.contains(literal) || end.requires.contains(literal),

@@ -1,7 +1,7 @@
 //! Which steps of the old plan are the user's own.
 
 use crate::base::{Budget, HashSet, Stop};
-use crate::check::causal::{Purpose, is_mistyped, preparations, purposes};
+use crate::check::causal::{Purpose, is_mistyped, late_suppliers, preparations, purposes};
 use crate::check::semantics::{Literal, Literals, Need, Slot};
 use crate::check::validate::{Actor, Flaw, FlawKind};
 use crate::engine::planner::Planner;
@@ -55,6 +55,9 @@ impl Own {
         for at in flaws.iter().filter(is_misplaced).filter_map(Flaw::step) {
             found.get_mut(at).into_iter().filter(|it| **it == Purpose::Own).for_each(|it| *it = Purpose::Doubtful);
         }
+        // Nor can one that comes too late for a step that needs it.
+        let own = Vec::from_iter((0..old.steps.len()).filter(|&at| found.get(at) == Some(&Purpose::Own)));
+        late_suppliers(planner.problem(), old, flaws, &own).into_iter().for_each(|at| found[at] = Purpose::Doubtful);
         let those = |is_wanted: fn(Purpose) -> bool| (0..old.steps.len()).filter(|&at| is_wanted(found[at])).collect();
         let (mut firm, mut all): (Vec<usize>, Vec<usize>) = match &options.own {
             Some(own) => (own.clone(), own.clone()),

@@ -71,7 +71,7 @@ pub(super) fn changes(old: &Plan, repair: &Repair, proof_wanted: bool) -> Vec<St
     let removed = diff.removed.iter().map(|&at| format!("- old step {} {}", at + 1, old.steps()[at]));
     let added = diff.added.iter().map(|&at| format!("+ new step {} {}", at + 1, solution.plan.steps()[at]));
     let unkept = repair.unkept.iter().map(|&at| {
-        let cause = "it serves no goal now, and no plan this close was found that keeps it in its order";
+        let cause = "it serves no goal where it stands, and no plan this close was found that keeps it in its order";
         format!("not kept: old step {} {}: {cause}", at + 1, old.steps()[at])
     });
     let moved = repair.stability.iter().flat_map(|it| stability(old, &solution.plan, it));
