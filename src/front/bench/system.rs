@@ -2,16 +2,23 @@
 
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
+use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, kill_process, kill_process_group, setrlimit, setsid};
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
+use std::time::Duration;
 
 /// Starts a process as the leader of a new session and process group, which both take its id.
 pub(super) fn spawn_session(command: &mut Command) -> io::Result<Child> {
     // SAFETY: `setsid` is safe between fork and exec.
     unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) }.spawn()
+}
+
+/// Whether a read would return at once, with bytes or at the end. A signal cuts the wait short.
+pub(super) fn is_readable_within(pipe: &io::PipeReader, wait: Duration) -> bool {
+    poll(&mut [PollFd::new(pipe, PollFlags::IN)], wait.try_into().ok().as_ref()).is_ok_and(|ready| ready > 0)
 }
 
 /// Limits this process, and each that it starts, to so much memory, and forbids core dumps.
@@ -37,7 +44,7 @@ pub(super) fn kill_followers(leader: u32) {
             break;
         }
         alive.into_iter().for_each(|process| _ = kill_process(process, Signal::KILL));
-        std::thread::sleep(std::time::Duration::from_millis(1));
+        std::thread::sleep(Duration::from_millis(1));
     }
 }
 

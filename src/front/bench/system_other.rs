@@ -14,6 +14,10 @@ pub(super) fn spawn_session(_: &mut Command) -> io::Result<Child> {
     Err(io::Error::other("experiments run only on Unix"))
 }
 
+pub(super) fn is_readable_within(_: &io::PipeReader, _: std::time::Duration) -> bool {
+    true
+}
+
 pub(super) fn limit_memory(_: u64) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }

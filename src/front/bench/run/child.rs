@@ -7,7 +7,6 @@ use crate::front::bench::worker::{Job, Work};
 use crate::front::bench::{json, system};
 use std::io::{self, Read};
 use std::process::{Command, ExitStatus};
-use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 /// The exit code of a worker that could not do its part, as on a full disk.
@@ -62,18 +61,15 @@ fn supervise(job: &Job, request: &str) -> io::Result<Option<(ExitStatus, String)
     command.args(["bench", "--worker", request]).stdin(lifeline).stdout(writer.try_clone()?).stderr(writer);
     let mut child = system::spawn_session(&mut command)?;
     drop(command);
-    let (sender, ended) = mpsc::channel();
-    std::thread::spawn(move || {
-        let mut bytes = Vec::new();
-        let _ = output.read_to_end(&mut bytes);
-        sender.send(String::from_utf8_lossy(&bytes).into_owned())
-    });
-    let started = Instant::now();
+    let (started, mut bytes, mut chunk) = (Instant::now(), Vec::new(), [0; 4096]);
     let text = loop {
-        match ended.recv_timeout(POLL) {
-            Ok(text) => break Some(text),
-            Err(_) if is_overdue(&job.limits, child.id(), started.elapsed()) => break None,
-            Err(_) => {}
+        if system::is_readable_within(&output, POLL) {
+            match output.read(&mut chunk) {
+                Ok(0) | Err(_) => break Some(String::from_utf8_lossy(&bytes).into_owned()),
+                Ok(length) => bytes.extend(&chunk[..length]),
+            }
+        } else if is_overdue(&job.limits, child.id(), started.elapsed()) {
+            break None;
         }
     };
     // Until the worker is waited for, no other process can take its id.
