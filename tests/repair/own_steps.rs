@@ -126,19 +126,29 @@ fn a_step_that_may_have_served_a_goal_gives_way_only_if_it_must() {
 
 #[test]
 fn a_step_that_comes_too_late_for_another_is_moved() {
-    let task = "(define (domain launch) (:requirements :durative-actions :fluents)
-      (:predicates (cold) (lit) (sealed) (flown)) (:functions (fuel))
+    let task = "(define (domain launch) (:requirements :adl :durative-actions :fluents) (:constants main)
+      (:predicates (cold) (lit ?e) (sealed) (flown)) (:functions (fuel))
       (:durative-action ignite :parameters () :duration (= ?duration 2)
-        :condition (at start (cold)) :effect (and (at start (not (cold))) (at end (lit))))
+        :condition (at start (cold)) :effect (and (at start (not (cold))) (forall (?e) (at end (lit ?e)))))
       (:durative-action fill :parameters () :duration (= ?duration 2)
         :condition (at start (not (sealed))) :effect (and (at start (sealed)) (at end (increase (fuel) 5))))
       (:durative-action fly :parameters () :duration (= ?duration 1)
-        :condition (and (at start (lit)) (at start (>= (fuel) 5))) :effect (at end (flown))))
+        :condition (and (at start (lit main)) (at start (>= (fuel) 5))) :effect (at end (flown))))
       (define (problem p) (:domain launch) (:init (cold) (= (fuel) 0)) (:goal (flown)))";
     for (early, late) in [("ignite", "fill"), ("fill", "ignite")] {
         let run = repair(task, &format!("0: ({early}) [2]\n3: (fly) [1]\n9: ({late}) [2]"), &[]);
         assert!(run.code == 0 && run.stdout.contains("3 kept, 0 removed, 0 added"), "{}{}", run.stdout, run.stderr);
     }
+}
+
+#[test]
+fn a_last_release_is_not_moved_forward_to_free_a_lock_that_another_has_taken() {
+    let task = "(define (domain d) (:predicates (free) (held) (done))
+      (:action lock :precondition (free) :effect (and (not (free)) (held)))
+      (:action work :precondition (held) :effect (done)) (:action unlock :effect (and (free) (not (held)))))
+      (define (problem p) (:domain d) (:init (free)) (:goal (done)))";
+    let run = repair(task, "(lock)\n(work)\n(unlock)", &["--false", "(free)"]);
+    assert!(run.code == 1 && run.stderr.contains("(unlock)"), "{}{}", run.stdout, run.stderr);
 }
 
 #[test]

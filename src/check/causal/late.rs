@@ -33,10 +33,19 @@ pub(crate) fn late_suppliers(problem: &Problem, plan: &Plan, flaws: &[Flaw], can
     }
     let is_late = |at: usize, step: GroundStep| {
         let bound = |slot: &Slot| if let Slot::Parameter(it) = *slot { Slot::Object(step.args[it]) } else { *slot };
-        let writes = actions[step.action.index()].iter().flat_map(|event| &event.writes);
-        let mut helped =
-            writes.filter_map(|(it, _)| lacking.get(&Literal { args: it.args.iter().map(bound).collect(), ..*it }));
-        helped.any(|&other| other != at && plan.steps[other].interval(other).0 <= plan.steps[at].interval(at).1)
+        let fits = |pattern: &Literal, it: &Literal| {
+            (pattern.symbol, pattern.positive) == (it.symbol, it.positive)
+                && pattern.args.iter().zip(&it.args).all(|(a, b)| a == b || matches!(a, Slot::Any(_)))
+        };
+        let is_before =
+            |&other: &usize| other != at && plan.steps[other].interval(other).0 <= plan.steps[at].interval(at).1;
+        actions[step.action.index()].iter().flat_map(|event| &event.writes).any(|(write, _)| {
+            let write = Literal { args: write.args.iter().map(bound).collect(), ..*write };
+            match write.args.iter().any(|slot| matches!(slot, Slot::Any(_))) {
+                true => lacking.iter().any(|(it, other)| fits(&write, it) && is_before(other)),
+                false => lacking.get(&write).is_some_and(is_before),
+            }
+        })
     };
     candidates.iter().copied().filter(|&at| resolved(at).is_some_and(|step| is_late(at, step))).collect()
 }

@@ -96,8 +96,7 @@ impl<'t> Macros<'t> {
                 if self.space.cursor.at_goal() {
                     return Some(Finding::Plan(self.space.registry.path_to(node)));
                 } else if self.is_walk[op as usize] {
-                    region
-                        .extend((!std::mem::replace(&mut self.nodes.get_mut(node as usize)?.0, true)).then_some(node));
+                    region.extend((!std::mem::replace(&mut self.nodes[node as usize].0, true)).then_some(node));
                 } else if is_new {
                     let unmet =
                         self.task.goal.iter().filter(|&&goal| !self.space.state().facts.has(goal)).count() as u64;

@@ -97,6 +97,9 @@ fn values(source: &Source) -> Result<Values, Diagnostic> {
         }
         // No value is known.
         let Some(text) = Some(field(&row, value)).filter(|text| !text.is_empty()) else { continue };
+        if field(&row, name).is_empty() {
+            return Err(at(&row, "this row has a value, but names no problem".into()));
+        }
         let number = plain_number(text, &is_decimal).map_err(|cause| at(&row, cause))?.parse().ok();
         let number = number
             .filter(|it: &f64| it.is_finite())
