@@ -49,6 +49,7 @@ fn best_known_values_are_read_as_people_save_them() {
     for (text, code, cause) in [
         ("problem,best\ntrip,many", 2, "best.csv:2:1"),
         ("problem,best\ntrip,1,5", 2, "needs quotes"),
+        ("problem,best\ntrip,1\n,2", 2, "names no problem"),
         ("trip,1\ntrip.pddl,2", 2, "an earlier row"),
         ("problem,best\ntour,1", 0, "no value for 1 task, such as `roads/trip`"),
     ] {

@@ -68,7 +68,9 @@ fn supervise(job: &Job, request: &str) -> io::Result<Option<(ExitStatus, String)
                 Ok(0) | Err(_) => break Some(String::from_utf8_lossy(&bytes).into_owned()),
                 Ok(length) => bytes.extend(&chunk[..length]),
             }
-        } else if is_overdue(&job.limits, child.id(), started.elapsed()) {
+        }
+        // Most runs are over before then, which spares them reading the processor time.
+        if started.elapsed() >= POLL && is_overdue(&job.limits, child.id(), started.elapsed()) {
             break None;
         }
     };
