@@ -56,9 +56,12 @@ impl Own {
             found.get_mut(at).into_iter().filter(|it| **it == Purpose::Own).for_each(|it| *it = Purpose::Doubtful);
         }
         // Nor can one that comes too late for a step that needs it, unless the world has changed since.
-        let is_own = |&at: &usize| planner.earlier().is_none() && found.get(at) == Some(&Purpose::Own);
-        let own = Vec::from_iter((0..old.steps.len()).filter(is_own));
-        late_suppliers(planner.problem(), old, flaws, &own).into_iter().for_each(|at| found[at] = Purpose::Doubtful);
+        if planner.earlier().is_none() {
+            let own = Vec::from_iter((0..old.steps.len()).filter(|&at| found.get(at) == Some(&Purpose::Own)));
+            for at in late_suppliers(planner.problem(), old, flaws, &own) {
+                found[at] = Purpose::Doubtful;
+            }
+        }
         let those = |is_wanted: fn(Purpose) -> bool| (0..old.steps.len()).filter(|&at| is_wanted(found[at])).collect();
         let (mut firm, mut all): (Vec<usize>, Vec<usize>) = match &options.own {
             Some(own) => (own.clone(), own.clone()),
