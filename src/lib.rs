@@ -38,7 +38,7 @@
 //! ```
 //!
 //! A [`Simulator`] runs steps one by one, for policies and rollouts.
-//! [`causal`] says why each step is there, [`repair`] mends plans, [`policy`] has rules on what a plan may do,
+//! [`causal`] says why each step is there, [`diagnosis`] why there is no plan, [`repair`] mends plans, [`policy`] has rules on what a plan may do,
 //! [`monitor`] keeps a plan alive as it runs, and [`path`] finds routes on changing maps.
 //!
 //! The hidden items `cli` and `Probe`, and the `JsonSchema` implementations that the feature `cli` adds, serve only the
@@ -67,7 +67,7 @@ pub use engine::planner::Probe;
 pub use engine::planner::{
     DroppedGoal, Improvement, Options, Outcome, Planner, Progress, Quality, Search, Solution, Statistics,
 };
-pub use engine::{monitor, repair};
+pub use engine::{diagnosis, monitor, repair};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use front::cli;

@@ -135,6 +135,11 @@ impl Budget {
         self.clone().with_work(self.work_limit().map_or(work, |limit| limit.min(work)))
     }
 
+    /// The same budget, with only a part of the time that is left.
+    pub(crate) fn for_share_of_time(&self, share: f64) -> Self {
+        self.remaining().into_iter().fold(self.clone(), |budget, left| budget.with_time(left.mul_f64(share)))
+    }
+
     pub(crate) fn work_limit(&self) -> Option<u64> {
         self.work
     }

@@ -25,7 +25,7 @@ pub(crate) use id::define_id;
 #[cfg(feature = "wire")]
 pub(crate) use likeness::edits_within;
 pub(crate) use likeness::{Likeness, MAX_NAME_BYTES, slips};
-pub(crate) use number::{Comparator, Decimal, counted};
+pub(crate) use number::{Comparator, Decimal, counted, listed};
 pub(crate) use pairing::pair_in_order;
 pub(crate) use score::Score;
 pub(crate) use source::Span;

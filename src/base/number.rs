@@ -51,6 +51,12 @@ pub(crate) fn counted(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// "a and b and 3 more", with at most so many spelt out.
+pub(crate) fn listed(items: impl ExactSizeIterator<Item = impl ToString>, most: usize) -> String {
+    let more = (items.len() > most).then(|| format!("{} more", items.len() - most));
+    Vec::from_iter(items.take(most).map(|item| item.to_string()).chain(more)).join(" and ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

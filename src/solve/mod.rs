@@ -6,6 +6,7 @@ pub(crate) mod ground;
 pub(crate) mod heuristic;
 pub(crate) mod improve;
 pub(crate) mod portfolio;
+pub(crate) mod prove;
 pub(crate) mod schedule;
 pub(crate) mod search;
 pub(crate) mod task;

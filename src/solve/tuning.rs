@@ -76,6 +76,27 @@ pub(crate) const MAX_CELL_COMPARISONS: usize = 100;
 /// For the steps that act as a timetable, and for the others before the whole problem is searched.
 pub(crate) const TIMETABLE_WORK: u64 = 100_000_000;
 pub(crate) const TIMETABLED_WORK: u64 = 6_000_000_000;
+/// With less work than this left, the provers stay out of a line-up.
+pub(crate) const MIN_WORK_FOR_PROVERS: u64 = 200_000_000;
+/// Work over share, before which the provers that end soon, and those that search, do not begin.
+pub(crate) const CERTIFICATE_DELAY: u64 = 8_000_000;
+pub(crate) const EXHAUSTION_DELAY: u64 = 30_000_000;
+pub(crate) const CERTIFICATE_SHARE: u64 = 1;
+pub(crate) const PARITY_SHARE: u64 = 4;
+pub(crate) const SYMBOLIC_PROOF_SHARE: u64 = 3;
+pub(crate) const DEAD_END_PATTERNS_SHARE: u64 = 1;
+/// Of each of the two searches under a bound on resources.
+pub(crate) const RESOURCE_SHARE: u64 = 6;
+/// A fact group counts as a resource from so many levels on, if its operators fall to a half without it.
+pub(crate) const MIN_RESOURCE_LEVELS: usize = 5;
+/// Work for each pair of a row and a column of a linear program.
+pub(crate) const LINEAR_PROGRAM_WORK: u64 = 10;
+pub(crate) const MAX_PARITY_WORK: u64 = 3_000_000_000;
+/// Work for each table entry of a task, to set up a prover that searches.
+pub(crate) const PROVER_TABLE_WORK: u64 = 300;
+/// The part of a round of temporal compilations that goes to a proof is one over this.
+pub(crate) const TEMPORAL_PROOF_DIVISOR: u64 = 4;
+
 /// Work for the first compilation of a temporal task. Each later one gets less by the growth, and each round more.
 pub(crate) const FIRST_TEMPORAL_WORK: u64 = 12_000_000_000;
 pub(crate) const TEMPORAL_GROWTH: u64 = 4;
@@ -565,3 +586,35 @@ pub(crate) const INSERTION_WORK: u64 = 100_000_000;
 pub(crate) const ROAMING_RESOURCES: usize = 4;
 /// For the monitor's repair within a frozen horizon, before it tries one without.
 pub(crate) const FROZEN_REPAIR_WORK: u64 = 1_000_000_000;
+
+// Saying why there is no plan (the benchmark of slips)
+
+/// Small steps for following unreachable goals back, with so many more for each fact that can be reached.
+pub(crate) const CAUSE_STEPS: Scaled = Scaled { base: 30_000, per_entry: 20 };
+/// A diagnosis takes so many times that.
+pub(crate) const THOROUGH_CAUSE_FACTOR: u64 = 30;
+/// Small steps for bounding the numbers while nothing is undone.
+pub(crate) const BOUNDED_REACH_STEPS: u64 = 20_000_000;
+/// Work for narrowing the goals down in a short reason, with so much more for each unit that the proof took.
+pub(crate) const SHORT_CONFLICT_WORK: Scaled = Scaled { base: 20_000_000, per_entry: 4 };
+pub(crate) const MAX_SHORT_CONFLICT_WORK: u64 = 300_000_000;
+/// Work for all the conflicts of a diagnosis.
+pub(crate) const ALL_CONFLICTS_WORK: Scaled = Scaled { base: 1_000_000_000, per_entry: 2 };
+/// Work of a call besides its search, and for each byte of its grounding.
+pub(crate) const CALL_WORK: u64 = 50_000;
+pub(crate) const WORK_PER_GROUNDED_BYTE: u64 = 3;
+/// Work after which a diagnosis looks for fixes, although nothing is proved.
+pub(crate) const WORK_BEFORE_FIXES: u64 = 1_000_000_000;
+/// Work for the first try of a changed problem. Each later one gets more by the growth.
+pub(crate) const FIRST_FIX_WORK: u64 = 25_000_000;
+pub(crate) const FIX_GROWTH: u64 = 4;
+/// Work for all tries. After the first fix, it is so much, and so much more for each unit that this one took.
+pub(crate) const ALL_FIXES_WORK: u64 = 20_000_000_000;
+pub(crate) const FURTHER_FIXES_WORK: Scaled = Scaled { base: 1_000_000_000, per_entry: 3 };
+/// Work for making the amounts of one fix smaller.
+pub(crate) const SMALLER_FIX_WORK: Scaled = Scaled { base: 500_000_000, per_entry: 4 };
+/// Work for improving each of two plans that are compared.
+pub(crate) const CONTRAST_WORK: u64 = 1_500_000_000;
+/// Small steps for a bound on cost after a limit: one for so much work of the search, between a least and a most.
+pub(crate) const WORK_PER_LAST_BOUND_STEP: u64 = 400;
+pub(crate) const LAST_BOUND_STEPS: (u64, u64) = (20_000, 4_000_000);

@@ -2,10 +2,10 @@
 
 use super::rules::{Allowance, Pattern, Rule};
 use super::{Risk, Rules};
-use crate::base::{Comparator, Error};
+use crate::base::{Comparator, Error, Span};
 use crate::pddl::model::{
-    Action, Change, Condition, Effect, Expression, Fluent, FunctionId, GroundFluent, Model, Problem, Term, Update,
-    World,
+    Action, Change, Condition, Effect, Expression, Fluent, FunctionId, GroundFluent, Imposed, Model, Problem, Term,
+    Update, World,
 };
 use std::sync::Arc;
 
@@ -43,7 +43,7 @@ impl Rules {
         for action in &mut model.actions {
             for rule in &self.forbidden {
                 if let Some(selected) = self.selects(original, rule, action) {
-                    require(action, not(selected));
+                    self.require(action, not(selected), rule, None);
                 }
             }
             self.budgets
@@ -63,11 +63,13 @@ impl Rules {
 
     fn charge(&self, model: &Model, rule: &Rule<Allowance>, counter: FunctionId, action: &mut Action) {
         let Some(selected) = self.selects(model, rule, action) else { return };
-        let Some(amount) = rule.terms.amount.of(model, action) else { return require(action, not(selected)) };
+        let Some(amount) = rule.terms.amount.of(model, action) else {
+            return self.require(action, not(selected), rule, Some(counter));
+        };
         let left = Fluent { function: counter, args: Default::default(), span: action.span };
         let affordable =
             Condition::compare(Comparator::AtLeast, Expression::Fluent(left.clone()), amount.clone(), action.span);
-        require(action, or(not(selected.clone()), affordable));
+        self.require(action, or(not(selected.clone()), affordable), rule, Some(counter));
         action.start.effects.push(Effect {
             quantified: Vec::new(),
             guard: selected,
@@ -75,6 +77,19 @@ impl Rules {
             guard_over_all: Condition::TRUE,
             changes: vec![Change::Update(Update::Decrease, left, amount)],
         });
+    }
+
+    fn require<T>(&self, action: &mut Action, condition: Condition, rule: &Rule<T>, counter: Option<FunctionId>) {
+        if condition.is_trivial() {
+            return;
+        }
+        let span =
+            Some(rule.action.as_ref().map_or(rule.risk_span, |it| it.span)).filter(|span| *span != Span::default());
+        let location = self.source.as_ref().zip(span).map(|(source, span)| source.locate(span));
+        let mut parts = action.start.condition.conjuncts().to_vec();
+        action.imposed.push(Imposed { place: parts.len(), rule: rule.name.clone(), location, counter });
+        parts.push(condition);
+        action.start.condition = Condition::And(parts);
     }
 
     /// When the rule covers an instance of the action, unless it never does.
@@ -110,14 +125,6 @@ fn matching(model: &Model, pattern: &Pattern, action: &Action) -> Condition {
         None => NEVER,
     };
     pattern.fixed().filter(|&(position, _)| position < action.arity).map(equal).fold(Condition::TRUE, and)
-}
-
-fn require(action: &mut Action, condition: Condition) {
-    match &mut action.start.condition {
-        _ if condition.is_trivial() => {}
-        Condition::And(parts) => parts.push(condition),
-        other => *other = Condition::And(vec![other.clone(), condition]),
-    }
 }
 
 fn is_never(condition: &Condition) -> bool {

@@ -4,6 +4,7 @@ use super::call::{Call, Halt};
 use super::outcome::Progress;
 use crate::base::Stop;
 use crate::solve::ground::{Grounding, Volatile};
+use crate::solve::tuning;
 
 #[derive(Debug, Default)]
 pub(super) struct Cache {
@@ -29,6 +30,7 @@ impl Cache {
             kept.map_or_else(|| Grounding::new(model, world, &self.volatile, &budget.limited_to_steps(steps)), Ok)
         })?;
         call.statistics.reused_grounding = reused;
+        call.statistics.work += tuning::WORK_PER_GROUNDED_BYTE * grounding.bytes() as u64;
         call.meter.hold(grounding.bytes())?;
         Ok(grounding)
     }

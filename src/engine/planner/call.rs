@@ -12,9 +12,9 @@ use crate::solve::analysis::TaskView;
 use crate::solve::ground::{Grounding, Keep};
 use crate::solve::portfolio::{Run, find_plan};
 use crate::solve::search::{Counts, Finding};
-use crate::solve::task::{Op, Task};
+use crate::solve::task::{Bits, Op, Task};
 use crate::solve::transform::Pruned;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
 /// Why a call ends without a plan.
@@ -72,6 +72,8 @@ pub(crate) struct Call<'a> {
     pub(super) work: u64,
     /// The first plan of the last search, if the options ask for it.
     pub(super) first_ops: Option<(Instant, Vec<Op>)>,
+    /// The facts of the states in which the last search came closest, if a limit has ended it.
+    pub(super) nearest: Vec<Vec<u64>>,
 }
 
 impl<'a> Call<'a> {
@@ -93,6 +95,7 @@ impl<'a> Call<'a> {
             max_cost: None,
             work: 0,
             first_ops: None,
+            nearest: Vec::new(),
         }
     }
 
@@ -107,7 +110,7 @@ impl<'a> Call<'a> {
     /// Compiles a problem without time.
     pub(super) fn compile(&mut self, grounding: &mut Grounding, keep: Keep) -> Result<Task, Halt> {
         let compiled = self.grounding(|problem, budget| grounding.sequential(problem, keep, budget))?;
-        let compiled = compiled.map_err(Refutation::Unreachable)?;
+        let compiled = compiled.ok_or(Refutation::Unreachable)?;
         (self.statistics.facts, self.statistics.operators) = (compiled.facts, compiled.ops);
         self.meter.hold(grounding.bytes() + compiled.bytes())?;
         Ok(compiled)
@@ -124,13 +127,16 @@ impl<'a> Call<'a> {
         let first = OnceLock::new();
         let first_plan =
             &|ops: &[Op]| _ = keeps_first_plan.then(|| first.get_or_init(|| (Instant::now(), ops.to_vec())));
+        let states = Mutex::new(Vec::new());
+        let nearest = &|facts: &[u64]| states.lock().unwrap_or_else(PoisonError::into_inner).push(facts.to_vec());
         let mut run =
-            Run { threads, seed, allowance: allowance.min(run.allowance), first_plan, report: &report, ..run };
+            Run { threads, seed, allowance: allowance.min(run.allowance), first_plan, nearest, report: &report, ..run };
         let result = search(&mut run);
         self.book(run.counts);
         self.work = self.work.saturating_add(run.work);
         self.statistics.search = run.finder.or(self.statistics.search);
         self.first_ops = first.into_inner();
+        self.nearest = states.into_inner().unwrap_or_else(PoisonError::into_inner);
         result
     }
 
@@ -149,6 +155,17 @@ impl<'a> Call<'a> {
         (self.statistics.facts, self.statistics.operators) = (view.task.facts, view.task.ops);
         let search = self.options.search;
         self.search(allowance, |run| find_plan(view, search, run))
+    }
+
+    /// Notes which goals of the last search's task were missing where it came closest.
+    pub(super) fn keep_nearest(&mut self, task: &Task) {
+        let missing = |facts: &Vec<u64>| {
+            Vec::from_iter(
+                task.goal.iter().filter(|&&goal| !facts.has(goal)).map(|&goal| task.fact_origin[goal as usize]),
+            )
+        };
+        let known = self.statistics.missed_literals.take();
+        self.statistics.missed_literals = self.nearest.iter().map(missing).chain(known).min_by_key(Vec::len);
     }
 
     pub(super) fn book(&mut self, counts: Counts) {

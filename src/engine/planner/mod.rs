@@ -4,10 +4,12 @@ mod anytime;
 mod bounded;
 mod cache;
 mod call;
+mod conflicts;
 mod earlier;
 #[cfg(test)]
 mod halves;
 mod incumbent;
+mod learnt;
 mod lifted;
 pub(crate) mod mending;
 mod navigation;
@@ -17,10 +19,13 @@ pub(crate) mod partial;
 mod piecewise;
 mod probe;
 mod probe_schedule;
+mod reason;
 mod refutation;
 mod running;
 mod sequential;
+mod subsets;
 mod temporal;
+mod temporal_optimum;
 mod timetabled;
 mod top_k;
 
@@ -29,7 +34,7 @@ pub use options::{Options, Quality};
 pub use outcome::{DroppedGoal, Improvement, Outcome, Progress, Solution, Statistics};
 #[doc(hidden)]
 pub use probe::Probe;
-pub(crate) use {call::Halt, incumbent::Incumbent, refutation::*};
+pub(crate) use {call::Halt, incumbent::Incumbent, refutation::*, subsets::Verdict};
 
 use crate::base::{Budget, Error, Transform};
 use crate::engine::rewrite::constraints::{Constraint, constrained};
@@ -121,7 +126,7 @@ impl Planner {
         let mut call = Call::new(problem, options, budget, statistics);
         let recognise = |grounding: &mut Grounding| {
             let compiled = grounding.sequential(problem, Keep::Relevant, budget);
-            matches!(compiled, Ok(Ok(compiled)) if Map::of(grounding, &compiled).is_ok())
+            matches!(compiled, Ok(Some(compiled)) if Map::of(grounding, &compiled).is_ok())
         };
         !problem.is_temporal() && cache.grounding(&mut call).is_ok_and(recognise)
     }
@@ -167,10 +172,13 @@ impl Planner {
 
     fn solve_as_it_is(&mut self, budget: &Budget, observer: Observer) -> Result<Solution, Halt> {
         if self.options.partial {
-            self.solve_partially(budget, observer)
-        } else {
-            self.solve_for_all_goals(budget, observer)
+            return self.solve_partially(budget, observer);
         }
+        let result = self.solve_for_all_goals(budget, observer);
+        if let Err(Halt::Stopped(stop)) = result {
+            self.keep_what_was_learnt(stop, budget);
+        }
+        self.with_reason(result, budget)
     }
 
     fn solve_for_all_goals(&mut self, budget: &Budget, observer: Observer) -> Result<Solution, Halt> {
@@ -220,6 +228,7 @@ impl Planner {
             };
             match kind {
                 Kind::Navigation => navigation::solve(call, grounding, navigator),
+                _ if is_optimal && call.problem.is_temporal() => temporal_optimum::solve(call, grounding),
                 _ if is_optimal || call.options.search.is_optimal() => sequential::solve_optimally(call, grounding),
                 _ if call.problem.is_temporal() => temporal::solve(call, grounding),
                 _ => sequential::solve(call, grounding),
@@ -240,6 +249,8 @@ impl Planner {
         let Self { problem, options, cache, navigator, statistics, .. } = self;
         let mut call = Call { observer, ..Call::new(problem, options, budget, statistics) };
         let result = work(&mut call, cache, navigator);
+        let call_work = call.work;
+        statistics.work = statistics.work.saturating_add(call_work).saturating_add(tuning::CALL_WORK);
         statistics.search_time = started.elapsed().saturating_sub(statistics.grounding_time);
         result
     }

@@ -133,8 +133,16 @@ pub struct Statistics {
     pub missed: Option<Improvement>,
     /// If a limit has ended a search for an optimal plan: the best plan found, which is not proved to be one.
     pub unproved: Option<Solution>,
-    /// At such a limit: a cost that no plan beats.
+    /// At a limit: a cost that no plan beats.
     pub bound: Option<f64>,
+    /// If a limit has ended a search for a first plan: the goals that held together where it came closest.
+    pub reached_goals: Vec<String>,
+    /// The other goals. Both lists are empty if nothing is known.
+    pub unreached_goals: Vec<String>,
+    /// The literals of the kept grounding behind those.
+    pub(crate) missed_literals: Option<Vec<u32>>,
+    /// Roughly what the call has spent, with its grounding.
+    pub(crate) work: u64,
     /// If the options ask for it: the first plan before any improvement, not yet validated, and when it was found.
     pub(crate) first_plan: Option<(Instant, Plan)>,
 }
@@ -146,6 +154,7 @@ impl Statistics {
         (self.facts, self.operators, self.reused_grounding) = (sized.facts, sized.operators, sized.reused_grounding);
         self.grounding_time += later.grounding_time;
         self.search_time += later.search_time;
+        self.work = self.work.saturating_add(later.work);
         self.expanded += later.expanded;
         self.generated += later.generated;
         self.search = later.search.or(self.search);

@@ -20,7 +20,7 @@ impl Probe {
     pub fn new(problem: &Problem) -> Option<Self> {
         let budget = Budget::unlimited();
         let mut grounding = Grounding::new(&problem.model, &problem.world, &Volatile::default(), &budget).ok()?;
-        let task = grounding.sequential(problem, Keep::Relevant, &budget).ok()?.ok()?;
+        let task = grounding.sequential(problem, Keep::Relevant, &budget).ok()??;
         Some(Self { task, samples: Vec::new() })
     }
 

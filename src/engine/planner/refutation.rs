@@ -1,6 +1,6 @@
 //! The proofs that a problem has no plan. Only these make an outcome "unsolvable".
 
-use crate::base::Decimal;
+use crate::base::{Decimal, listed};
 use crate::engine::rewrite::constraints::{self, Constraint};
 use crate::pddl::model::Problem;
 use crate::pddl::plan::Step;
@@ -13,8 +13,10 @@ const RELEASE: &str = "A step that supplied nothing is there for a reason that t
 
 #[derive(Clone, Debug)]
 pub(crate) enum Refutation {
-    /// The goal is out of reach even if nothing is ever undone. This names the goal and what it lacks.
-    Unreachable(String),
+    /// The goal is out of reach even if nothing is ever undone.
+    Unreachable,
+    /// One of the proofs that name nothing, with its cause in words.
+    Because(String),
     /// A complete search has seen every state that could lead to the goal.
     Exhausted,
     /// The same, for a map.
@@ -63,7 +65,8 @@ impl Requirement {
 impl fmt::Display for Refutation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Unreachable(cause) => out.write_str(cause),
+            Self::Unreachable => out.write_str("the goal cannot be met even if actions never undo anything"),
+            Self::Because(cause) => out.write_str(cause),
             Self::Exhausted => out.write_str("no state that can be reached satisfies the goal"),
             Self::NoRoute => out.write_str("no route leads to the goal"),
             Self::TooFar => out.write_str("no plan is that close"),
@@ -89,9 +92,7 @@ impl fmt::Display for Requirement {
                 write!(out, "the bound of {} on cost; without it, the plan {}", Decimal(bound), describe_cost(found))
             }
             Self::OwnSteps(steps) => {
-                let others = (steps.len() > MAX_NAMED).then(|| format!("{} more", steps.len() - MAX_NAMED));
-                let named = Vec::from_iter(steps.iter().take(MAX_NAMED).map(Step::to_string).chain(others));
-                let named = named.join(" and ");
+                let named = listed(steps.iter(), MAX_NAMED);
                 write!(out, "the old plan's own steps in their order; the nearest drops or moves {named}. {RELEASE}")
             }
         }

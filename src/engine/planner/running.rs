@@ -42,7 +42,7 @@ pub(super) fn check_running(problem: &Problem, epsilon: f64) -> Result<(), Halt>
         {
             if condition.conjuncts().iter().any(|part| fails(part, at_end)) {
                 let cause = format!("{} is running and {name}, so it needs a bail-out", step.to_step(model));
-                return Err(Refutation::Unreachable(cause).into());
+                return Err(Refutation::Because(cause).into());
             }
         }
     }

@@ -8,6 +8,7 @@ use super::refutation::Refutation;
 use crate::base::arithmetic::sum;
 use crate::base::{Error, ErrorKind, IndexMap, Score};
 use crate::check::semantics::State;
+use crate::pddl::model::Problem;
 use crate::pddl::objective::Objective;
 use crate::pddl::plan::{Plan, Step};
 use crate::solve::analysis::TaskView;
@@ -30,12 +31,14 @@ pub(super) fn solve(call: &mut Call, grounding: &mut Grounding) -> Result<Soluti
         let plan = is_worth_it.then(|| piecewise::search(problem, 1, options.seed, budget)).transpose()?.flatten();
         Ok(plan.map(|plan| operators(grounding, &task, &plan)).filter(|ops| score_of(view, ops).is_some()))
     };
-    let (finding, pruned) = call.search(u64::MAX, |outer| {
-        let mut run = Run { outside_search: &goal_by_goal, ..*outer };
-        let found = find_plan(view, options.search, &mut run);
-        (outer.counts, outer.finder, outer.work) = (run.counts, run.finder, run.work);
-        found
-    })?;
+    let (finding, pruned) = call
+        .search(u64::MAX, |outer| {
+            let mut run = Run { outside_search: &goal_by_goal, ..*outer };
+            let found = find_plan(view, options.search, &mut run);
+            (outer.counts, outer.finder, outer.work) = (run.counts, run.finder, run.work);
+            found
+        })
+        .inspect_err(|_| call.keep_nearest(&task))?;
     let ops = plan_of(finding, "the chosen search is incomplete, and has run out of states")?;
     call.keep_first_plan(|ops| Some(ops.iter().map(step).collect()));
     let solution = call.finish(First { view, pruned, ops: &ops, bound: None }, |ops, best| {
@@ -53,9 +56,6 @@ fn operators(grounding: &Grounding, task: &Task, plan: &Plan) -> Vec<Op> {
 }
 
 pub(super) fn solve_optimally(call: &mut Call, grounding: &mut Grounding) -> Result<Solution, Halt> {
-    if call.problem.is_temporal() {
-        return Err(cannot_promise("the problem has durative actions or timed changes").into());
-    }
     // A step that serves nothing still makes another plan.
     let (keep, search) = (if call.options.top_k > 1 { Keep::Everything } else { Keep::Relevant }, call.options.search);
     let (task, mut standing) = (call.compile(grounding, keep)?, Standing::default());
@@ -100,12 +100,15 @@ pub(super) fn solve_optimally(call: &mut Call, grounding: &mut Grounding) -> Res
 /// Puts what a search had found at a limit into the statistics.
 fn keep_standing(call: &mut Call, standing: &Standing, named: impl Fn(&[Op]) -> Plan) {
     let (problem, mut best) = (call.problem, call.incumbent());
-    // The task's scores leave out what the metric is before any step.
-    let before = State::new(&problem.model, &problem.world).cost(problem, 0.0);
-    let weight = Objective::of(problem).metric_weight();
-    best.bound = standing.bound.zip(before).map(|(least, before)| sum(before, weight * least.0));
+    best.bound = standing.bound.and_then(|least| cost_of_score(problem, least));
     call.statistics.bound = best.bound;
     call.statistics.unproved = standing.plan.as_ref().and_then(|plan| best.sole(named(&plan.ops)).ok());
+}
+
+/// A task's scores leave out what the metric is before any step.
+pub(super) fn cost_of_score(problem: &Problem, score: Score) -> Option<f64> {
+    let before = State::new(&problem.model, &problem.world).cost(problem, 0.0)?;
+    Some(sum(before, Objective::of(problem).metric_weight() * score.0))
 }
 
 fn plan_of(finding: Finding, reason_to_give_up: &str) -> Result<Vec<Op>, Halt> {
@@ -116,7 +119,7 @@ fn plan_of(finding: Finding, reason_to_give_up: &str) -> Result<Vec<Op>, Halt> {
     }
 }
 
-fn explain(refusal: Refusal, step: impl Fn(Op) -> Step) -> Error {
+pub(super) fn explain(refusal: Refusal, step: impl Fn(Op) -> Step) -> Error {
     cannot_promise(&match refusal {
         Refusal::FinalState => "the metric depends on the final state, and is not a sum of step costs".into(),
         Refusal::NegativeCost(op) => format!("{} has a negative cost: it improves the metric", step(op)),
@@ -124,6 +127,6 @@ fn explain(refusal: Refusal, step: impl Fn(Op) -> Step) -> Error {
     })
 }
 
-fn cannot_promise(reason: &str) -> Error {
+pub(super) fn cannot_promise(reason: &str) -> Error {
     Error::input(ErrorKind::Unsupported, format!("cannot promise an optimal plan: {reason}"))
 }

@@ -13,6 +13,7 @@ use crate::pddl::model::Problem;
 use crate::pddl::plan::{Plan, Step};
 use crate::solve::analysis::TaskView;
 use crate::solve::ground::{Grounding, Spacing, Split};
+use crate::solve::portfolio::refute_snaps;
 use crate::solve::schedule::{Schedule, Scheduled};
 use crate::solve::search::Finding;
 use crate::solve::task::Op;
@@ -54,7 +55,7 @@ pub(super) fn solve(call: &mut Call, grounding: &mut Grounding) -> Result<Soluti
         true => Some(call.grounding(|problem, budget| grounding.least_makespan(problem, epsilon, budget))?),
         false => None,
     };
-    let (mut refutable, mut lenient) = (true, None);
+    let (mut refutable, mut lenient, mut is_open) = (true, None, true);
     while !attempts.is_empty() {
         let mut unfinished = Vec::<Attempt>::new();
         for attempt in attempts {
@@ -85,11 +86,15 @@ pub(super) fn solve(call: &mut Call, grounding: &mut Grounding) -> Result<Soluti
                 Err(halt) => return Err(halt),
             }
             if std::mem::take(&mut refutable)
-                && let Some(reason) =
-                    call.grounding(|problem, budget| grounding.refute_temporal(problem, epsilon, budget))?
+                && call.grounding(|problem, budget| grounding.refute_temporal(problem, epsilon, budget))?
             {
-                return Err(Refutation::Unreachable(violated_invariant(call.problem).unwrap_or(reason)).into());
+                return Err(violated_invariant(call.problem)
+                    .map_or(Refutation::Unreachable, Refutation::Because)
+                    .into());
             }
+        }
+        if is_open {
+            is_open = try_to_refute(call, grounding, allowance / tuning::TEMPORAL_PROOF_DIVISOR)?;
         }
         (attempts, allowance) = (unfinished, allowance.saturating_mul(tuning::TEMPORAL_GROWTH));
     }
@@ -97,6 +102,21 @@ pub(super) fn solve(call: &mut Call, grounding: &mut Grounding) -> Result<Soluti
         "no plan was found; the search does not try every duration, simultaneous starts or ends, or self-overlap".into()
     };
     Err(Halt::GaveUp(violated_invariant(call.problem).unwrap_or_else(incomplete)))
+}
+
+/// A proof ends the call. Says whether more work might bring one.
+fn try_to_refute(call: &mut Call, grounding: &mut Grounding, allowance: u64) -> Result<bool, Halt> {
+    let epsilon = call.options.epsilon;
+    let Some(snaps) = call.grounding(|problem, budget| grounding.snaps(problem, epsilon, false, budget))? else {
+        return Ok(false);
+    };
+    call.meter.hold(grounding.bytes() + snaps.task.bytes())?;
+    match call.search(allowance, |run| refute_snaps(&snaps, run)) {
+        Ok(true) => Err(Refutation::Exhausted.into()),
+        Ok(false) | Err(Stop::Memory) => Ok(false),
+        Err(Stop::Work) => Ok(true),
+        Err(stop) => Err(stop.into()),
+    }
 }
 
 impl Attempt {
@@ -116,7 +136,11 @@ impl Attempt {
         call.meter.hold(temporal.grounding.bytes() + temporal.task.bytes())?;
         let names = temporal.grounding.names(&temporal.task, Some(&temporal.timing));
         let view = TaskView::new(&temporal.task, Some(&temporal.timing)).naming(&names);
-        let (Finding::Plan(ops), pruned) = call.find_plan(view, allowance)? else { return Ok(Tried::Nothing) };
+        // With empty intervals, the grounding is not the one that the planner keeps.
+        let found = call
+            .find_plan(view, allowance)
+            .inspect_err(|_| _ = (!spacing.empty_intervals).then(|| call.keep_nearest(view.task)));
+        let (Finding::Plan(ops), pruned) = found? else { return Ok(Tried::Nothing) };
         call.keep_first_plan(|ops| scheduled(temporal.grounding, view, ops));
         let problem = call.problem;
         let offer = |ops: &[Op], best: &mut Incumbent| match scheduled(temporal.grounding, view, ops) {

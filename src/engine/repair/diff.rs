@@ -18,7 +18,7 @@ pub struct Diff {
 }
 
 impl Diff {
-    pub(super) fn new(old: &Plan, new: &Plan) -> Self {
+    pub(crate) fn new(old: &Plan, new: &Plan) -> Self {
         let mut origins = vec![None; new.steps.len()];
         old.pairs_in_time(new).into_iter().for_each(|(was, at)| origins[at] = Some(was));
         let mut is_taken = vec![false; old.steps.len()];

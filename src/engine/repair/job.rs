@@ -210,7 +210,11 @@ impl<'a> Job<'a> {
         rewrite: &impl Transform<Task = Problem, Plan = Plan>,
         inner: Inner,
     ) -> Attempt {
-        let repair = |planner: &mut Planner| inner(Job { checked: &self.check(planner.problem())?, ..self }, planner);
+        let repair = |planner: &mut Planner| {
+            let attempt = inner(Job { checked: &self.check(planner.problem())?, ..self }, planner);
+            // A partial repair tries many sets of goals, and gives reasons of its own.
+            if self.priorities.is_empty() { planner.with_cause(attempt, self.budget) } else { attempt }
+        };
         let found = self.search_rewritten(rewrite, repair)?;
         let plan = rewrite.map_back(found.solution.plan.clone());
         let solution = self.incumbent(&original.without(&found.interrupted)).sole_for(plan, &found.solution)?;

@@ -192,7 +192,7 @@ impl Planner {
             Err(halt) => (Err(halt), Checked::default()),
         };
         let stage = attempt.as_ref().map_or(job.failed_stage.get(), |found| found.stage);
-        let (outcome, (minimal, is_best), interrupted, unkept) = match attempt {
+        let (outcome, (minimal, is_best), interrupted, unkept) = match self.with_reason(attempt, budget) {
             Ok(Found { solution, minimal, is_best, interrupted, unkept, .. }) => {
                 (Outcome::Solved(solution), (minimal, is_best), interrupted, unkept)
             }

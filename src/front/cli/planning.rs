@@ -188,6 +188,7 @@ impl Planning {
             output::remark(&verdict);
         }
         if !self.is_quiet() {
+            wire::learnt_line(statistics).iter().for_each(|line| output::remark(line));
             let Statistics { grounding_time, search_time, facts, operators, expanded, .. } = statistics;
             let search = statistics.search.filter(|name| !name.is_empty());
             let search = search.map(|name| format!(", by {name}")).unwrap_or_default();

@@ -1,5 +1,6 @@
 //! Drawings of plans, repairs, routes and results as DOT, SVG and HTML.
 
+mod diagnosis;
 mod drawing;
 mod gantt;
 mod interactive;
@@ -8,6 +9,7 @@ mod plan;
 mod repair;
 mod route;
 
+pub use diagnosis::{contrast_html, contrast_text, diagnosis_html, diagnosis_text};
 #[cfg(feature = "cli")]
 pub(crate) use page::page;
 pub use plan::{plan_dot, plan_fragment, plan_html, plan_text};

@@ -18,6 +18,7 @@
 mod changes;
 #[cfg(feature = "cli")]
 mod clock;
+mod diagnosis;
 mod diagnostic;
 mod dropped;
 mod front;
@@ -33,6 +34,7 @@ mod solve;
 mod stability;
 
 pub use changes::apply_changes;
+pub use diagnosis::{contrast_json, diagnosis_json, fix_json};
 pub use diagnostic::{diagnostic_json, error_json};
 pub use monitor::{Journal, JournalledReply, MonitorRun, read_event, rejection_json, reply_json};
 pub use plan::{explanation_json, flaw_json, read_plan, read_plan_within, validation_json};

@@ -2,10 +2,12 @@
 
 use super::LinkedSteps;
 use super::dropped::DroppedFields;
-use crate::base::{Budget, Error, Stop};
+use crate::base::{Budget, Error, Stop, counted, listed};
 use crate::engine::planner::{Options, Outcome, Solution, Statistics};
 use crate::pddl::model::Problem;
 use serde::{Deserialize, Serialize};
+
+const MAX_NAMED_GOALS: usize = 8;
 
 /// The answer to a problem.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,6 +36,9 @@ pub(crate) struct SolveDocument {
     /// A cost that no plan beats, if one is proved.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) bound: Option<f64>,
+    /// How far a search had come when a limit ended it.
+    #[serde(flatten)]
+    pub(crate) learnt: Learnt,
     /// The plans of an anytime search, from the first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) improvements: Vec<Improvement>,
@@ -45,6 +50,35 @@ pub(crate) struct SolveDocument {
     pub(crate) plans: Vec<RankedPlan>,
     /// What the answer took.
     pub(crate) statistics: Effort,
+}
+
+/// How far a search had come when a limit ended it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+pub(crate) struct Learnt {
+    /// The goals that held together where the search came closest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    reached_goals: Vec<String>,
+    /// The other goals.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unreached_goals: Vec<String>,
+}
+
+impl Learnt {
+    pub(super) fn of(statistics: &Statistics) -> Self {
+        Self { reached_goals: statistics.reached_goals.clone(), unreached_goals: statistics.unreached_goals.clone() }
+    }
+}
+
+/// The same for people, if anything is known.
+pub(crate) fn learnt_line(Statistics { reached_goals, unreached_goals, .. }: &Statistics) -> Option<String> {
+    let all = counted(reached_goals.len() + unreached_goals.len(), "goal");
+    let line = format!(
+        "at best, {} of {all} held together, without {}",
+        reached_goals.len(),
+        listed(unreached_goals.iter(), MAX_NAMED_GOALS)
+    );
+    (!unreached_goals.is_empty()).then_some(line)
 }
 
 /// One of several plans.
@@ -203,6 +237,7 @@ impl SolveDocument {
             now: None,
             optimal: solution.is_some_and(|solution| solution.optimal),
             bound: solution.map_or(statistics.bound, |solution| solution.bound),
+            learnt: Learnt::of(statistics),
             improvements: statistics
                 .improvements
                 .iter()

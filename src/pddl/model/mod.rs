@@ -25,5 +25,5 @@ pub use schema::Moment;
 pub(crate) use schema::*;
 pub(crate) use tolerance::{allowed_miss, duration_tolerance, simultaneity, time_noise};
 pub(crate) use vocabulary::*;
-pub(crate) use walk::{each_fluent, each_leaf};
+pub(crate) use walk::{each_fluent, each_leaf, required_literals};
 pub(crate) use world::*;

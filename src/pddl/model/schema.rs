@@ -2,7 +2,7 @@
 
 use super::vocabulary::*;
 use super::{Condition, Effect, Expression};
-use crate::base::{Comparator, HashMap, Source, Span, define_id};
+use crate::base::{Comparator, HashMap, Location, Source, Span, define_id};
 use crate::pddl::syntax::fold_case;
 
 define_id!(ActionId => Action);
@@ -47,6 +47,19 @@ pub(crate) struct Action {
     pub(crate) source: Source,
     /// The place of its name.
     pub(crate) span: Span,
+    pub(crate) imposed: Vec<Imposed>,
+}
+
+/// A condition that a rule has added to the start of an action.
+#[derive(Clone, Debug)]
+pub(crate) struct Imposed {
+    /// Among the conjuncts.
+    pub(crate) place: usize,
+    pub(crate) rule: String,
+    /// `None` unless the rule is from a file.
+    pub(crate) location: Option<Location>,
+    /// For a budget: the function that counts what is left.
+    pub(crate) counter: Option<FunctionId>,
 }
 
 /// A part of a step. An instantaneous step has only a start.
@@ -103,6 +116,12 @@ impl Model {
             Symbol::Predicate(id) => (&self.predicates[id].name, &self.predicates[id].parameters),
             Symbol::Function(id) => (&self.functions[id].name, &self.functions[id].parameters),
         }
+    }
+
+    /// Whether users can name it, as they cannot those that rewrites add.
+    pub(crate) fn is_declared(&self, symbol: Symbol) -> bool {
+        let name = self.signature(symbol).0;
+        self.names.predicates.contains_key(name) || self.names.functions.contains_key(name)
     }
 
     pub(crate) fn declare_function(&mut self, name: String, parameters: Vec<Variable>) -> FunctionId {

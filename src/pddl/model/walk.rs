@@ -1,6 +1,8 @@
 //! Visiting the parts of formulas and actions.
 
-use super::{Action, Arithmetic, Change, Condition, Effect, Expression, Fluent, Model, ObjectId, Symbol, Term, Update};
+use super::{
+    Action, Arithmetic, Atom, Change, Condition, Effect, Expression, Fluent, Model, ObjectId, Symbol, Term, Update,
+};
 use crate::base::arithmetic;
 
 impl Term {
@@ -46,7 +48,7 @@ impl Update {
 
 impl Expression {
     /// Visits this expression and every one inside it.
-    pub(super) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+    pub(crate) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
         if let Self::Apply(_, operands) = self {
             operands.iter().for_each(|operand| operand.walk(visit));
@@ -208,5 +210,15 @@ pub(crate) fn each_leaf<'c>(condition: &'c Condition, visit: &mut impl FnMut(&'c
         Condition::Not(inner) | Condition::Exists(_, inner) | Condition::Forall(_, inner) => each_leaf(inner, visit),
         Condition::And(parts) | Condition::Or(parts) => parts.iter().for_each(|part| each_leaf(part, visit)),
         leaf => visit(leaf),
+    }
+}
+
+/// The literals that a condition needs outright, each with its sign.
+pub(crate) fn required_literals(condition: &Condition, positive: bool) -> Vec<(&Atom, bool)> {
+    match condition {
+        Condition::Atom(atom) => vec![(atom, positive)],
+        Condition::Not(inner) => required_literals(inner, !positive),
+        Condition::And(parts) if positive => parts.iter().flat_map(|part| required_literals(part, true)).collect(),
+        _ => Vec::new(),
     }
 }

@@ -13,6 +13,7 @@ mod tables;
 pub(crate) mod variables;
 
 pub(crate) use deadlines::Deadlines;
+pub(crate) use intervals::Intervals;
 pub(crate) use landmarks::Landmarks;
 pub(crate) use mutex::Mutexes;
 pub(crate) use prices::{Price, Prices, least_costs};

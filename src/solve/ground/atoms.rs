@@ -57,6 +57,8 @@ pub(super) enum Composite {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Marker {
     Running,
+    /// The action is running more than once.
+    Overlapping,
     GuardHeld,
     TimedDue,
 }

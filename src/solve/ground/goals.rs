@@ -1,8 +1,8 @@
 //! The parts of the goal one by one, for plans that may miss some.
 
 use super::Grounding;
-use super::atoms::Literal;
-use super::compile::Reachable;
+use super::atoms::{Atoms, Literal};
+use super::compile::{Program, Reachable};
 use super::sequential::Keep;
 use crate::base::{Budget, Meter, Stop};
 use crate::pddl::model::{Condition, Problem};
@@ -15,26 +15,33 @@ impl Grounding {
         Ok(goals.into_iter().map(|goal| goal.into_iter().map(|literal| literal.0).collect()).collect())
     }
 
-    /// By goal: why it is out of reach, if that is so even where nothing is ever undone.
+    /// By goal: whether it is out of reach even where nothing is ever undone.
     pub(crate) fn unreachable_goals(
         &mut self,
         problem: &Problem,
         epsilon: f64,
         budget: &Budget,
-    ) -> Result<Vec<Option<String>>, Stop> {
-        let (parts, mut meter) = (problem.goal_parts(), budget.meter());
-        if problem.is_temporal() {
-            return self.refute_each(problem, &parts, epsilon, budget);
-        }
-        let goals = self.conjunctions(problem, &parts, &mut meter)?;
-        let program = self.sequential_program(problem, (goals.concat(), Expr::constant(0.0)), Keep::Relevant);
-        let reachable = Reachable::new(&self.atoms, &program, &mut meter)?;
-        let is_out_of_reach = |goal: &[Literal]| !goal.iter().all(|&literal| reachable.can_hold(literal));
-        let reasons = goals
-            .iter()
-            .zip(&parts)
-            .map(|(goal, part)| is_out_of_reach(goal).then(|| self.why_unreachable(problem, part, &reachable)));
-        Ok(reasons.collect())
+    ) -> Result<Vec<bool>, Stop> {
+        self.refute_each(problem, &problem.goal_parts(), epsilon, budget)
+    }
+
+    /// Gives `explore` the actions as they are if nothing is ever undone, and says which conditions it has not reached.
+    pub(super) fn relax<T>(
+        &mut self,
+        (problem, epsilon): (&Problem, f64),
+        parts: &[Condition],
+        meter: &mut Meter,
+        explore: impl FnOnce(&Atoms, &Program, &mut Meter) -> Result<(Reachable, T), Stop>,
+    ) -> Result<(Vec<bool>, Reachable, T), Stop> {
+        let goals = self.conjunctions(problem, parts, meter)?;
+        let built = problem.is_temporal().then(|| self.loose_operators(problem, epsilon, meter)).transpose()?;
+        let program = match &built {
+            Some(built) => self.program(problem, built, goals.concat(), Expr::constant(0.0)),
+            None => self.sequential_program(problem, (goals.concat(), Expr::constant(0.0)), Keep::Relevant),
+        };
+        let (reachable, more) = explore(&self.atoms, &program, meter)?;
+        let is_out_of_reach = |goal: &Vec<Literal>| !goal.iter().all(|&literal| reachable.can_hold(literal));
+        Ok((goals.iter().map(is_out_of_reach).collect(), reachable, more))
     }
 
     /// The conditions are over the variables of the goal.

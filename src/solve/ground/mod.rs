@@ -15,17 +15,17 @@ mod lookup;
 mod naming;
 mod reach;
 mod regression;
+mod relaxed;
 mod sequential;
 mod statics;
 mod temporal;
 #[cfg(test)]
 pub(crate) mod tests;
-mod why;
 
 pub(crate) use grounding::Grounding;
 pub(crate) use lifted::{Instance, Lifted};
 pub(crate) use regression::{IndexedFacts, Literal, Rules, Support};
+pub(crate) use relaxed::Relaxed;
 pub(crate) use sequential::Keep;
 pub(crate) use statics::Volatile;
-pub(crate) use temporal::{Spacing, Split};
-pub(crate) use why::required_literals;
+pub(crate) use temporal::{Event, Snaps, Spacing, Split};

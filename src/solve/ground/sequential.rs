@@ -19,22 +19,17 @@ pub(crate) enum Keep<'a> {
 }
 
 impl Grounding {
-    /// Compiles the problem, or says why its goal is out of reach. The operators' origins are the ground actions.
-    pub(crate) fn sequential(
-        &mut self,
-        problem: &Problem,
-        keep: Keep,
-        budget: &Budget,
-    ) -> Result<Result<Task, String>, Stop> {
+    /// Compiles the problem, unless its goal is out of reach. The operators' origins are the ground actions.
+    pub(crate) fn sequential(&mut self, problem: &Problem, keep: Keep, budget: &Budget) -> Result<Option<Task>, Stop> {
         let mut meter = budget.meter();
         let (goal, metric) = self.goal_and_metric(problem, &mut meter)?;
         let program = self.sequential_program(problem, (goal, metric), keep);
         let reachable = Reachable::new(&self.atoms, &program, &mut meter)?;
         if !program.goal.iter().all(|&literal| reachable.can_hold(literal)) {
-            return Ok(Err(self.why_unreachable(problem, &problem.goal.condition, &reachable)));
+            return Ok(None);
         }
         let kept = if let Keep::RelevantAnd(actions) = keep { actions } else { &[] };
-        Ok(Ok(compile(&self.atoms, &program, &reachable, kept, &mut meter)?.0))
+        Ok(Some(compile(&self.atoms, &program, &reachable, kept, &mut meter)?.0))
     }
 
     pub(super) fn sequential_program(

@@ -8,8 +8,9 @@ use super::catalog::{Boxed, Kind, Search};
 use super::run::Run;
 use super::scheduler::Scheduler;
 use super::upper_bound::UpperBound;
-use crate::base::{Score, Stop, Transform};
-use crate::solve::analysis::{Mutexes, Prices, TaskView};
+use crate::base::{Budget, Score, Stop, Transform};
+use crate::solve::analysis::{Mutexes, Prices, TaskView, least_costs};
+use crate::solve::heuristic::admissible::{CutGraph, DEAD_END, Estimator, InheritedCuts, Visit};
 use crate::solve::search::astar::{AStarTables, Refusal, prices_or_refusal};
 use crate::solve::search::{Finding, Scored};
 use crate::solve::task::Task;
@@ -51,6 +52,17 @@ pub(crate) fn find_optimal(
     drop(scheduler);
     let prices = tables.into_prices();
     second_stage(task, prices, bound, search, standing, run).map(Ok)
+}
+
+/// LM-cut at the start, or as much of it as the budget allows. `None` if a step or the final state may gain.
+pub(crate) fn first_bound(task: &Task, budget: &Budget) -> Option<Score> {
+    let meter = &mut budget.meter();
+    let least =
+        least_costs(task, meter).ok().filter(|all| task.final_cost.is_none() && all.iter().all(|&cost| cost >= 0.0))?;
+    let prices = Prices::new(task, &least);
+    let graph = CutGraph::new(task, &prices, meter).ok()?;
+    let price = InheritedCuts::new(&graph, budget).full_bound(Visit { node: 0, way: None }, &task.init);
+    (price != DEAD_END).then(|| Score(prices.cost_of_amount(prices.amount_of_price(price))))
 }
 
 pub(crate) fn second_stage(

@@ -20,6 +20,8 @@ pub(crate) struct Run<'a> {
     pub(crate) first_plan: &'a (dyn Fn(&[Op]) + Sync),
     /// Gets a turn between the stages, for a plan that it finds by other means.
     pub(crate) outside_search: &'a (dyn Fn() -> Result<Option<Vec<Op>>, Stop> + Sync),
+    /// Hears of states that came close to the goal, when a limit has ended the search.
+    pub(crate) nearest: &'a (dyn Fn(&[u64]) + Sync),
     pub(crate) report: &'a (dyn Fn(Counts) + Sync),
     pub(crate) work: u64,
     pub(crate) counts: Counts,
@@ -42,6 +44,7 @@ impl<'a> Run<'a> {
             heeds_costs: false,
             first_plan: &|_| {},
             outside_search: &|| Ok(None),
+            nearest: &|_| {},
             report: &|_| {},
             work: 0,
             counts,

@@ -5,6 +5,7 @@
 
 use super::catalog::{Kind, Search, gbfs};
 use super::polish::polish;
+use super::proofs::ProofTables;
 use super::run::Run;
 use super::scheduler::Scheduler;
 use crate::base::{Canceller, Stop, Transform, parallel};
@@ -72,11 +73,22 @@ pub(crate) fn second_stage(
     };
     let tables = Tables::full(pruned.view(view), &pruned.groups, run.threads, run.budget)?;
     let first_work = run.work;
-    let finding = line_up(tables.context(), search, run).run(run, u64::MAX)?;
+    let proofs = ProofTables::default();
+    let mut scheduler = line_up(tables.context(), search, run);
+    if search == Search::Auto {
+        proofs.add_provers(&mut scheduler, tables.context(), run);
+    }
+    let finding = scheduler.run(run, u64::MAX).inspect_err(|_| report_nearest(&mut scheduler, run));
+    drop(scheduler);
+    let finding = finding?;
     if let Finding::Plan(ops) = &finding {
         (run.first_plan)(&pruned.map_back(ops.clone()));
     }
     Ok(polish(tables.context(), finding, run.work - first_work, run).through(pruned))
+}
+
+fn report_nearest(scheduler: &mut Scheduler, run: &Run) {
+    scheduler.searches().for_each(|(_, search)| search.nearest().into_iter().for_each(run.nearest));
 }
 
 fn line_up<'t>(context: Context<'t>, chosen: Search, run: &Run) -> Scheduler<'t> {
@@ -124,7 +136,7 @@ fn search_briefly(context: Context, search: Search, allowance: u64, run: &mut Ru
         // One lookahead can take several periods and end at the goal, so every period gets at least a step.
         match scheduler.run(run, (periods * (allowance / 2)).saturating_sub(run.work).max(1)) {
             Err(Stop::Work) if !run.is_spent() => {}
-            result => return result,
+            result => return result.inspect_err(|_| report_nearest(&mut scheduler, run)),
         }
         let gain = std::mem::replace(&mut estimate, run.counts.best_estimate) - estimate;
         if gain.saturating_mul(tuning::FIRST_STAGE_HORIZON) < estimate.max(1) {

@@ -27,7 +27,7 @@ pub(crate) use insertion::Insertion;
 pub(crate) use lazy_gbfs::{Config, LazyGbfs};
 pub(crate) use lifted::LiftedBfws;
 pub(crate) use macros::Macros;
-pub(crate) use registry::NodeId;
+pub(crate) use registry::{NodeId, Registry};
 pub(crate) use restarts::Restarts;
 pub(crate) use space::Space;
 pub(crate) use strategy::{Counts, FULL, Finding, Scored, Strategy};

@@ -72,6 +72,11 @@ pub(crate) trait Strategy<P = Vec<Op>>: Metered + Send {
         None
     }
 
+    /// The facts of a state that it has met, in which many goals hold.
+    fn nearest(&self) -> Option<&[u64]> {
+        None
+    }
+
     /// Whether it has reason to expect gains that may take long to come.
     fn suits_the_task(&self) -> bool {
         false

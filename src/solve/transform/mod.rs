@@ -8,6 +8,4 @@ mod pruning;
 pub(crate) use anchor::Anchor;
 pub(crate) use min_distance::{DistanceTask, Weighing};
 pub(crate) use old_plan::{OldPlan, Tally};
-pub(crate) use pruning::Pruned;
-#[cfg(test)]
-pub(crate) use pruning::restricted;
+pub(crate) use pruning::{Pruned, restricted};

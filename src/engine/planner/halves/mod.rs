@@ -23,7 +23,7 @@ fn parse(text: &Text) -> Problem {
 fn compile(problem: &Problem, keep: Keep) -> Option<(Grounding, Task)> {
     let budget = Budget::unlimited();
     let mut grounding = Grounding::new(&problem.model, &problem.world, &Volatile::default(), &budget).unwrap();
-    let task = grounding.sequential(problem, keep, &budget).unwrap().ok()?;
+    let task = grounding.sequential(problem, keep, &budget).unwrap()?;
     Some((grounding, task))
 }
 

@@ -67,8 +67,7 @@ impl Planner {
         self.with_grounding(budget, |call, grounding| {
             let split = call.problem.is_temporal().then_some(Split::Fewest);
             let none = |proof| if split.is_none() { Halt::Refuted(proof) } else { gave_up() };
-            let placed =
-                Placed::new(call, grounding, &mending, split)?.map_err(|cause| none(Refutation::Unreachable(cause)))?;
+            let placed = Placed::new(call, grounding, &mending, split)?.ok_or_else(|| none(Refutation::Unreachable))?;
             let allowance = if split.is_some() { tuning::UNPROVABLE_DISTANCE_WORK } else { u64::MAX };
             let (finder, bound) = (call.statistics.search, Score(mending.bound.into()));
             let finding = call
@@ -99,7 +98,7 @@ impl Planner {
         self.with_grounding(budget, |call, grounding| {
             let literals = call.grounding(|problem, budget| grounding.goal_literals(problem, budget))?;
             let split = call.problem.is_temporal().then_some(Split::Fewest);
-            let placed = Placed::new(call, grounding, &mending, split)?.map_err(|_| gave_up())?;
+            let placed = Placed::new(call, grounding, &mending, split)?.ok_or_else(gave_up)?;
             let (task, mut soft) = (&placed.task, HashMap::<Fact, f64>::default());
             let facts = HashMap::from_iter(task.goal.iter().map(|&fact| (task.fact_origin[fact as usize], fact)));
             let facts_of = |place: usize| literals[place].iter().filter_map(|literal| facts.get(literal));
@@ -152,15 +151,14 @@ fn mend_each_split(
         if tried == 1
             && !has_plan
             && mending.whole.is_none()
-            && let Some(cause) =
-                call.grounding(|problem, budget| grounding.refute_temporal(problem, epsilon, budget))?
+            && call.grounding(|problem, budget| grounding.refute_temporal(problem, epsilon, budget))?
         {
-            return Err(Refutation::Unreachable(cause).into());
+            return Err(Refutation::Unreachable.into());
         }
         let placed = match Placed::new(call, grounding, &mending, split)? {
-            Ok(placed) => placed,
-            Err(cause) if split.is_none() => return Err(Refutation::Unreachable(cause).into()),
-            Err(_) => continue,
+            Some(placed) => placed,
+            None if split.is_none() => return Err(Refutation::Unreachable.into()),
+            None => continue,
         };
         let (anchor, names) = (placed.anchor(&mending, &no_soft_goals), placed.names());
         let mut repairer = Repairer::new(call, (&placed, placed.view(&names)), (mending, anchor));

@@ -83,13 +83,13 @@ impl OldActions {
 }
 
 impl<'g> Placed<'g> {
-    /// Compiles the problem, with `split` if it has time. The inner error says why the goal is out of reach.
+    /// Compiles the problem, with `split` if it has time. `None` if the goal is out of reach.
     pub(super) fn new(
         call: &mut Call,
         grounding: &'g mut Grounding,
         mending: &Mending,
         split: Option<Split>,
-    ) -> Result<Result<Self, String>, Halt> {
+    ) -> Result<Option<Self>, Halt> {
         let (old, Options { epsilon, margin, .. }) = (mending.old, call.options);
         let (named, start) =
             (OldActions::new(grounding, old), mending.start.map(|it| (it, OldActions::new(grounding, it))));
@@ -102,13 +102,10 @@ impl<'g> Placed<'g> {
                 return Ok(compiled.map(|task| (task, None, &*grounding)));
             };
             let spacing = grounding.scales(problem, *epsilon).epsilon_apart().with_margin(*margin);
-            let compiled = grounding.temporal(problem, split, spacing, &kept, budget)?.ok_or_else(String::new);
+            let compiled = grounding.temporal(problem, split, spacing, &kept, budget)?;
             Ok(compiled.map(|it| (it.task, Some(it.timing), it.grounding)))
         })?;
-        let (task, timing, grounding) = match compiled {
-            Ok(compiled) => compiled,
-            Err(cause) => return Ok(Err(cause)),
-        };
+        let Some((task, timing, grounding)) = compiled else { return Ok(None) };
         (call.statistics.facts, call.statistics.operators) = (task.facts, task.ops);
         call.meter.hold(grounding.bytes() + 2 * task.bytes())?;
         let place = |plan: &Plan, named: &OldActions| match &timing {
@@ -124,7 +121,7 @@ impl<'g> Placed<'g> {
             .filter_map(|step| labels.get(&step.name()))
             .for_each(|&&it| pinned[it as usize] += 1);
         let (old, start) = (place(old, &named), start.map(|(plan, named)| place(plan, &named).ops));
-        Ok(Ok(Self { old, labels: named.steps.clone(), start, pinned, task, timing, grounding }))
+        Ok(Some(Self { old, labels: named.steps.clone(), start, pinned, task, timing, grounding }))
     }
 
     pub(super) fn names(&self) -> impl ObjectTables + Sync {

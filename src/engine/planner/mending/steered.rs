@@ -26,7 +26,7 @@ impl Planner {
                 self.set_statistics(statistics);
                 outcome
             }
-            result => result.map(Outcome::Solved).or_else(Halt::into_outcome),
+            result => self.with_reason(result, budget).map(Outcome::Solved).or_else(Halt::into_outcome),
         }
     }
 }
@@ -39,8 +39,7 @@ fn steer(call: &mut Call, grounding: &mut Grounding, old: &Plan) -> Result<Solut
     let split = call.problem.is_temporal().then_some(Split::Fewest);
     let none = |proof| if split.is_none() { Halt::Refuted(proof) } else { gave_up() };
     let allowance = if split.is_some() { tuning::STEERED_TEMPORAL_WORK } else { u64::MAX };
-    let placed =
-        Placed::new(call, grounding, &mending, split)?.map_err(|cause| none(Refutation::Unreachable(cause)))?;
+    let placed = Placed::new(call, grounding, &mending, split)?.ok_or_else(|| none(Refutation::Unreachable))?;
     let (no_soft_goals, names, search) = (HashMap::default(), placed.names(), call.options.search);
     let anchor = placed.anchor(&mending, &no_soft_goals);
     let view = TaskView { task: &anchor.repriced(&placed.task), ..placed.view(&names) };

@@ -2,6 +2,5 @@
 
 mod selection;
 mod solve;
-mod subsets;
 
 pub(crate) use selection::Partial;

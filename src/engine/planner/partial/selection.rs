@@ -3,15 +3,16 @@
 //! Goals that are out of reach go first. If the rest have no plan, insertion serves what it can in a task of jobs, and
 //! otherwise `subsets` are tried.
 
-use super::subsets::{self, Subsets, Verdict};
-use crate::base::{Budget, Error, HashMap, Stop};
+use crate::base::{Budget, Error, HashMap, Stop, listed};
 use crate::check::validate::missed_goals;
-use crate::engine::planner::Planner;
+use crate::engine::cause::Depth;
 use crate::engine::planner::call::Halt;
 use crate::engine::planner::incumbent::Incumbent;
 use crate::engine::planner::mending::Mending;
 use crate::engine::planner::options::Options;
 use crate::engine::planner::outcome::{DroppedGoal, Solution, Statistics};
+use crate::engine::planner::subsets::{self, Subsets, Verdict};
+use crate::engine::planner::{Planner, Refutation};
 use crate::pddl::model::Problem;
 use crate::pddl::plan::Plan;
 use crate::solve::tuning;
@@ -57,7 +58,9 @@ impl Planner {
             Ok(call.grounding(|problem, budget| grounding.unreachable_goals(problem, epsilon, budget))?)
         })?;
         unreachable.truncate(count);
-        let open = Vec::from_iter((0..count).filter(|&place| unreachable[place].is_none()));
+        let open = Vec::from_iter((0..count).filter(|&place| !unreachable[place]));
+        let analysis = (open.len() < count).then(|| self.analyse(Depth::EachGoal, budget).ok()).flatten();
+        let causes = HashMap::from_iter(analysis.unwrap_or_default().causes);
         let mut search =
             Search { effort: self.statistics.clone(), planner: self, partial, budget, best: None, halt: None };
         let mut subsets = Subsets::new(partial.priorities, open.clone());
@@ -78,7 +81,8 @@ impl Planner {
         };
         let dropped = others(count, &kept).into_iter().map(|place| {
             let conflict = || subsets.conflict_for(place, &kept).map(|rivals| conflict_with(&rivals, &goals) + bounds);
-            let reason = unreachable[place].take().or_else(conflict);
+            let cause = || causes.get(&place).map_or_else(|| Refutation::Unreachable.to_string(), ToString::to_string);
+            let reason = unreachable[place].then(cause).or_else(conflict);
             let (proved, doubt) = (reason.is_some(), "no plan was found that meets it as well as the others");
             DroppedGoal { goal: goals[place].clone(), reason: reason.unwrap_or(doubt.into()), proved, place }
         });
@@ -92,13 +96,8 @@ fn others(count: usize, places: &[usize]) -> Vec<usize> {
 }
 
 fn conflict_with(rivals: &[usize], goals: &[String]) -> String {
-    let more = (rivals.len() > MAX_NAMED).then(|| format!("{} more", rivals.len() - MAX_NAMED));
-    let named = Vec::from_iter(rivals.iter().take(MAX_NAMED).map(|&place| goals[place].clone()).chain(more));
-    if named.is_empty() {
-        "no plan meets it".into()
-    } else {
-        format!("no plan meets it as well as {}", named.join(" and "))
-    }
+    let named = listed(rivals.iter().map(|&place| &goals[place]), MAX_NAMED);
+    if named.is_empty() { "no plan meets it".into() } else { format!("no plan meets it as well as {named}") }
 }
 
 struct Search<'a> {
@@ -145,11 +144,10 @@ impl Search<'_> {
                 self.keep_if_better(kept.to_vec(), solution);
                 return Ok(Verdict::Solvable);
             }
-            Err(halt @ Halt::Refuted(_)) => (Verdict::Refuted, halt),
-            Err(halt @ (Halt::GaveUp(_) | Halt::TooDear(_) | Halt::Stopped(Stop::Work | Stop::Memory))) => {
-                (Verdict::Unknown, halt)
-            }
-            Err(halt) => return Err(halt),
+            Err(halt) => match Verdict::of(&halt) {
+                Some(verdict) => (verdict, halt),
+                None => return Err(halt),
+            },
         };
         self.halt = Some(halt);
         Ok(verdict)

@@ -118,7 +118,7 @@ impl Piece {
     fn search(&self, run: &mut Run) -> Result<(Option<Vec<Step>>, u64), Stop> {
         let (problem, brief) = (&self.problem, run.budget.limited_to_steps(tuning::PIECE_GROUNDING_STEPS));
         let mut grounding = Grounding::new(&problem.model, &problem.world, &Volatile::default(), &brief)?;
-        let Ok(task) = grounding.sequential(problem, Keep::Relevant, run.budget)? else {
+        let Some(task) = grounding.sequential(problem, Keep::Relevant, run.budget)? else {
             return Ok((None, STEPS_PER_ENTRY * grounding.action_count() as u64));
         };
         let plan = match find_plan(TaskView::new(&task, None), Search::Auto, run)?.0 {

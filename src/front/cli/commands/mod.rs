@@ -31,7 +31,7 @@ pub(super) enum Command {
     ///
     /// Also warns of actions that can never apply and of goals that nothing achieves. Warnings leave the exit code at 0.
     Check(check::Args),
-    /// Show why each step of a plan is there, what can run in parallel, and what the plan relies on
+    /// Show why each step of a plan is there, or why there is no plan and what would permit one
     Explain(explain::Args),
     /// Mend a plan that the world has broken, changing as little as possible
     Repair(Box<repair::Args>),

@@ -29,7 +29,7 @@ impl Args {
         let budget = self.input.bounds.budget();
         let input = reading.within(&budget);
         let ((problem, plan), rules) = (self.input.read(&input)?, input.rules(self.rules.as_deref())?);
-        let verdict = problem.validate_with(&plan, &self.input.options(), &budget)?;
+        let verdict = problem.validate_with(&plan, &self.input.tolerances.options(), &budget)?;
         let document = Validation::new(&problem, &plan, &verdict, rules.as_ref(), &budget)?;
         match self.format {
             Format::Text => output::print(&text(&document, &verdict))?,

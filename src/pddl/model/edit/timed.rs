@@ -89,7 +89,7 @@ impl Problem {
         Err(Diagnostic { help, ..Diagnostic::error(ErrorKind::UnknownName, message) }.into())
     }
 
-    fn spell_on_clock(&self, timed: &Timed) -> String {
+    pub(crate) fn spell_on_clock(&self, timed: &Timed) -> String {
         self.model.spell_timed(&Timed { time: self.world.on_clock(timed.time), change: timed.change.clone() })
     }
 }

@@ -3,8 +3,8 @@
 use super::{list, number};
 use crate::base::{HashMap, HashSet};
 use crate::pddl::model::{
-    Arithmetic, Atom, Condition, Expression, Fluent, GroundAtom, GroundChange, GroundFluent, Model, ObjectId, Term,
-    Timed, Variable, VariableId,
+    Arithmetic, Atom, Condition, Expression, Fluent, GroundAtom, GroundChange, GroundFluent, Model, ObjectId,
+    Predicate, PredicateId, Term, Timed, Variable, VariableId,
 };
 
 /// Many planners read only two operands. A longer run than this stays flat, to keep within the limit on nesting.
@@ -18,6 +18,12 @@ impl Model {
 
     pub(crate) fn spell_atom(&self, atom: &GroundAtom) -> String {
         self.spell(&self.predicates[atom.predicate].name, &atom.args)
+    }
+
+    /// Spells `(name a *)`, from the object at each position that has one.
+    pub(crate) fn spell_pattern(&self, predicate: PredicateId, at: impl Fn(usize) -> Option<ObjectId>) -> String {
+        let Predicate { name, parameters, .. } = &self.predicates[predicate];
+        list(name, (0..parameters.len()).map(|place| at(place).map_or("*", |object| &self.objects[object].name)))
     }
 
     pub(crate) fn spell_fluent(&self, fluent: &GroundFluent) -> String {

@@ -34,7 +34,8 @@ impl Reader<'_> {
             (arity, start, Some(durative))
         };
         let (name, variables) = (std::mem::take(&mut self.action_name), std::mem::take(&mut self.variables));
-        Some(Action { name, variables, arity, start, durative, source: section.source().clone(), span: title.span() })
+        let (source, span) = (section.source().clone(), title.span());
+        Some(Action { name, variables, arity, start, durative, source, span, imposed: Vec::new() })
     }
 
     /// The value of each keyword, in any order.

@@ -3,7 +3,7 @@
 use super::Program;
 use crate::base::{Meter, Stop};
 use crate::solve::ground::atoms::{Atoms, Kind, Literal, Quantity};
-use crate::solve::task::{NONE, Var};
+use crate::solve::task::{Bounds, Comparison, Interval, NONE, Update, Var};
 
 pub(in crate::solve::ground) struct Reachable {
     /// By literal, then by numeric variable: whether it can hold, or change.
@@ -24,12 +24,68 @@ enum Waiter {
 
 impl Reachable {
     pub(in crate::solve::ground) fn new(atoms: &Atoms, program: &Program, meter: &mut Meter) -> Result<Self, Stop> {
+        Self::within(atoms, program, None, meter)
+    }
+
+    /// Heeds how large and how small each number can get, as the interval relaxation does (Aldinger, Mattmüller and
+    /// Göbelbecker 2015). Those bounds may be off by a rounding error, so no proof rests on this.
+    pub(in crate::solve::ground) fn with_bounds(
+        atoms: &Atoms,
+        program: &Program,
+        meter: &mut Meter,
+    ) -> Result<(Self, Bounds), Stop> {
+        let (clauses, mut bounds) = (program.clauses, Bounds::at(&program.values));
+        if let Some(duration) = atoms.quantities.get_index_of(&Quantity::Duration) {
+            bounds.0[duration] = Interval { low: 0.0, high: f64::INFINITY };
+        }
+        let mut moves = vec![0; bounds.0.len()];
+        loop {
+            let (found, before) = (Self::within(atoms, program, Some(&bounds), meter)?, bounds.clone());
+            let test = |literal: &Literal| match atoms.kind(literal.atom()) {
+                Kind::Compare(comparison) if literal.is_positive() => Some(comparison),
+                _ => None,
+            };
+            for operator in &program.operators {
+                let all = || operator.clauses.clone().flat_map(|clause| &clauses.updates[clause]);
+                for clause in operator.clauses.clone().filter(|&clause| found.fires[clause as usize]) {
+                    for update in &clauses.updates[clause] {
+                        meter.spend(8)?;
+                        let is_alone = all().filter(|other| other.var == update.var).count() == 1;
+                        let tests = clauses.guard[clause].iter().filter_map(test);
+                        let after = before.after(tests, (update, &atoms.exprs[update.expr as usize]), is_alone);
+                        bounds.admit(update, after, moves[update.var as usize]);
+                    }
+                }
+            }
+            if bounds == before {
+                return Ok((found, bounds));
+            }
+            moves
+                .iter_mut()
+                .zip(bounds.0.iter().zip(&before.0))
+                .for_each(|(count, (new, old))| *count += usize::from(new != old));
+        }
+    }
+
+    fn within(atoms: &Atoms, program: &Program, bounds: Option<&Bounds>, meter: &mut Meter) -> Result<Self, Stop> {
+        let mut undefined = Vec::from_iter(program.values.iter().map(|value| value.is_nan()));
+        match bounds {
+            Some(bounds) => undefined = bounds.0.iter().map(|range| range.is_empty()).collect(),
+            None if undefined.contains(&true) => program
+                .clauses
+                .updates
+                .items()
+                .iter()
+                .for_each(|update| undefined[update.var as usize] &= !update.assigns),
+            None => {}
+        }
+        let undefined = undefined.contains(&true).then_some(undefined);
         let literals = atoms.len() * 2;
         let nodes = literals + atoms.quantities.len();
         let found = Self { reached: vec![false; nodes], literals, fires: vec![false; program.clauses.len() as usize] };
-        let mut fixpoint =
-            Fixpoint { atoms, program, found, first_waiter: vec![NONE; nodes], waiters: Vec::new(), ready: Vec::new() };
-        fixpoint.start();
+        let (first_waiter, waiters, ready) = (vec![NONE; nodes], Vec::new(), Vec::new());
+        let mut fixpoint = Fixpoint { atoms, program, undefined, found, first_waiter, waiters, ready };
+        fixpoint.start(bounds);
         for (operator, entry) in (0..).zip(&program.operators) {
             fixpoint.examine(Waiter::Clause(entry.clauses.start, operator, 0));
             while let Some(waiter) = fixpoint.ready.pop() {
@@ -58,6 +114,8 @@ impl Reachable {
 struct Fixpoint<'a> {
     atoms: &'a Atoms,
     program: &'a Program<'a>,
+    /// By variable: whether it never gets a value. `None` if all do.
+    undefined: Option<Vec<bool>>,
     found: Reachable,
     first_waiter: Vec<u32>,
     waiters: Vec<(Waiter, u32)>,
@@ -65,7 +123,7 @@ struct Fixpoint<'a> {
 }
 
 impl Fixpoint<'_> {
-    fn start(&mut self) {
+    fn start(&mut self, bounds: Option<&Bounds>) {
         let atoms = self.atoms;
         self.reach(Literal::TRUE.index());
         self.program.init.iter().for_each(|literal| self.reach(literal.index()));
@@ -89,6 +147,16 @@ impl Fixpoint<'_> {
                 Kind::Compare(comparison) => {
                     let holds = comparison.holds(&self.program.values);
                     self.reach(literal.signed(holds).index());
+                    let may_hold = |it: &Comparison| {
+                        bounds
+                            .map(|all| all.of(&it.expr))
+                            .is_none_or(|range| !range.is_empty() && it.accepts(range.high))
+                    };
+                    if bounds.is_some()
+                        && !if holds { may_hold(&comparison.complement()) } else { may_hold(comparison) }
+                    {
+                        continue;
+                    }
                     let other = Waiter::Any(literal.signed(!holds));
                     comparison.expr.for_each_var(&mut |var| self.wait(self.found.literals + var as usize, other));
                 }
@@ -125,6 +193,14 @@ impl Fixpoint<'_> {
     }
 
     #[inline]
+    fn has_undefined_update(&self, clause: u32) -> bool {
+        let Some(undefined) = &self.undefined else { return false };
+        let reads_one =
+            |update: &Update| self.atoms.exprs[update.expr as usize].vars().iter().any(|&var| undefined[var as usize]);
+        self.program.clauses.updates[clause].iter().any(|it| !it.assigns && undefined[it.var as usize] || reads_one(it))
+    }
+
+    #[inline]
     fn examine(&mut self, waiter: Waiter) {
         let (atoms, program) = (self.atoms, self.program);
         match waiter {
@@ -140,12 +216,15 @@ impl Fixpoint<'_> {
                 if !self.all_reached(&program.clauses.guard[clause], known, again) {
                     return;
                 }
+                let clauses = &program.operators[operator as usize].clauses;
+                if clause == clauses.start && self.has_undefined_update(clause) {
+                    return;
+                }
                 self.found.fires[clause as usize] = true;
                 program.clauses.changes[clause].iter().for_each(|literal| self.reach(literal.index()));
                 program.clauses.updates[clause]
                     .iter()
                     .for_each(|update| self.reach(self.found.literals + update.var as usize));
-                let clauses = &program.operators[operator as usize].clauses;
                 if clause == clauses.start {
                     self.ready
                         .extend(clauses.clone().skip(1).map(|conditional| Waiter::Clause(conditional, operator, 0)));

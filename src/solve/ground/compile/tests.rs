@@ -11,13 +11,13 @@ const KITCHEN: &str = "(:predicates (water) (tea) (dirty) (music) (cake)) (:func
     (:action play :effect (music))
     (:action beg :effect (increase (tips) 1))";
 
-/// The task and the names of its operators, sorted; or why the goal is out of reach.
-fn compile(goal: &str, metric: &str, keep: Keep) -> Result<(Task, Vec<String>), String> {
+/// The task and the names of its operators, sorted, unless the goal is out of reach.
+fn compile(goal: &str, metric: &str, keep: Keep) -> Option<(Task, Vec<String>)> {
     let init = "(:init (dirty) (= (heat) 0) (= (tips) 0))";
     let (problem, mut grounding) = ground(KITCHEN, &format!("{init} (:goal {goal}) (:metric {metric})"));
     let task = grounding.sequential(&problem, keep, &Budget::unlimited()).unwrap()?;
     let names = names(&grounding, task.origin.iter().copied());
-    Ok((task, names))
+    Some((task, names))
 }
 
 const CHEAP: &str = "minimize (total-cost)";
@@ -31,7 +31,7 @@ fn only_operators_that_can_help_the_goal_or_the_metric_are_kept() {
     // Action 1 is `boil`.
     assert_eq!(kept("(music)", CHEAP, Keep::RelevantAnd(&[1])), ["(boil)", "(fill)", "(play)"]);
     assert_eq!(kept("(water)", CHEAP, Keep::Everything).len(), 6);
-    assert!(compile("(and (tea) (cake))", CHEAP, Keep::Relevant).unwrap_err().contains("(cake)"));
+    assert!(compile("(and (tea) (cake))", CHEAP, Keep::Relevant).is_none());
 }
 
 #[test]

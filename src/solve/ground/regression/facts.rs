@@ -51,11 +51,11 @@ impl IndexedFacts {
         self.roles[object.index()]
     }
 
-    pub(super) fn all(&self, predicate: PredicateId) -> &IndexSet<Objects> {
+    pub(crate) fn all(&self, predicate: PredicateId) -> &IndexSet<Objects> {
         &self.tuples[predicate.index()]
     }
 
-    pub(super) fn with(&self, predicate: PredicateId, position: usize, object: ObjectId) -> &[Objects] {
+    pub(crate) fn with(&self, predicate: PredicateId, position: usize, object: ObjectId) -> &[Objects] {
         self.places.get(&(predicate, position, object)).map_or(&[], Vec::as_slice)
     }
 

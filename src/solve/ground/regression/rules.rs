@@ -1,9 +1,9 @@
 //! The actions as rules, one for each literal that they can make true. Numbers and disjunctions are left out.
 
+use crate::pddl::model::required_literals;
 use crate::pddl::model::{
     Action, Atom, Change, Condition, Effect, GroundAtom, Model, ObjectId, PredicateId, Term, VariableId,
 };
-use crate::solve::ground::why::required_literals;
 
 /// A fact, and whether it is to hold.
 pub(crate) type Literal = (GroundAtom, bool);

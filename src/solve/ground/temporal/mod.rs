@@ -10,10 +10,12 @@ mod operators;
 mod pools;
 mod refute;
 mod rewrite;
+mod snaps;
 mod spacing;
 mod timed;
 mod windows;
 
+pub(crate) use snaps::{Event, Snaps};
 pub(crate) use spacing::Spacing;
 
 use super::Grounding;
@@ -56,6 +58,8 @@ struct Material<'a> {
     moments: &'a [Vec<Net<'a>>],
     /// By atom: whether it is left to the schedule.
     gates: &'a [bool],
+    /// By literal: whether an invariant keeps it. `None` keeps all.
+    kept: Option<&'a [bool]>,
     /// The scale of the validator's window, for the ends of running actions.
     scale: f64,
 }
@@ -82,7 +86,8 @@ impl Grounding {
         let moments: Vec<Vec<Net>> =
             instants.clone().map(|instant| instant.iter().filter(is_passed).copied().collect()).collect();
         let Gates { predicates, atoms, by_action, calendars } = gates;
-        let material = Material { problem, allowed: &timely, moments: &moments, gates: &atoms, scale: clock.tick() };
+        let material =
+            Material { problem, allowed: &timely, moments: &moments, gates: &atoms, kept: None, scale: clock.tick() };
         let built = self.operators(material, split, spacing, &mut meter)?;
 
         let footprints = Footprints::new(self, problem, predicates);
@@ -148,7 +153,13 @@ impl Grounding {
         Ok(Some(Temporal { task, timing, grounding: self }))
     }
 
-    fn program<'b>(&self, problem: &Problem, built: &'b Operators, goal: Vec<Literal>, metric: Expr) -> Program<'b> {
+    pub(super) fn program<'b>(
+        &self,
+        problem: &Problem,
+        built: &'b Operators,
+        goal: Vec<Literal>,
+        metric: Expr,
+    ) -> Program<'b> {
         Program {
             clauses: &built.clauses,
             operators: built.list.clone(),
@@ -198,14 +209,14 @@ impl Grounding {
 
     fn build<'b>(
         &'b mut self,
-        Material { problem, allowed, moments, gates, scale }: Material<'b>,
+        Material { problem, allowed, moments, gates, kept, scale }: Material<'b>,
         add_action: impl Fn(&mut OperatorBuilder, u32),
         meter: &mut Meter,
     ) -> Result<OperatorBuilder<'b>, Stop> {
         let (ends, timed) = (self.running_ends(problem, scale, meter)?, self.timed_clauses(moments));
         let (duration, schema) = (self.atoms.variable(Quantity::Duration), self.data.model.actions.len() as u32);
         let (atoms, actions) = (&mut self.atoms, &self.actions);
-        let mut builder = OperatorBuilder { atoms, actions, duration, gates, built: Operators::default() };
+        let mut builder = OperatorBuilder { atoms, actions, duration, gates, kept, built: Operators::default() };
         for index in (0..allowed.len() as u32).filter(|&index| allowed[index as usize]) {
             let before = builder.built.clauses.len();
             add_action(&mut builder, index);

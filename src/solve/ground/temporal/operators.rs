@@ -12,7 +12,7 @@ use crate::solve::task::timing::{Duration, Move, Phase};
 use crate::solve::task::{Expr, NONE, Var};
 
 #[derive(Default)]
-pub(super) struct Operators {
+pub(in crate::solve::ground) struct Operators {
     pub(super) clauses: Clauses,
     pub(super) list: Vec<Operator>,
     pub(super) moves: Vec<Move>,
@@ -37,6 +37,8 @@ pub(super) struct OperatorBuilder<'a> {
     pub(super) duration: Var,
     /// By atom: whether it is left to the schedule. May be short.
     pub(super) gates: &'a [bool],
+    /// By literal: whether an invariant keeps it. `None` keeps all.
+    pub(super) kept: Option<&'a [bool]>,
     pub(super) built: Operators,
 }
 
@@ -127,8 +129,12 @@ impl OperatorBuilder<'_> {
         parts
     }
 
-    fn invariant(&mut self, invariant: Literal, rewrite: &Rewrite) -> Vec<Literal> {
+    pub(super) fn invariant(&mut self, invariant: Literal, rewrite: &Rewrite) -> Vec<Literal> {
         let mut parts = self.ungated(vec![invariant]);
+        if let Some(kept) = self.kept {
+            self.atoms.tidy(&mut parts);
+            parts.retain(|part| kept.get(part.index()) == Some(&true));
+        }
         parts.iter_mut().for_each(|part| *part = rewrite.literal(self.atoms, *part));
         parts
     }

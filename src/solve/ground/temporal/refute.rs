@@ -1,76 +1,55 @@
 //! Proves that a problem with time has no plan, using only what the validator would reject.
 
 use super::Material;
+use super::operators::Operators;
 use super::rewrite::Rewrite;
 use super::timed::net_changes;
-use crate::base::{Budget, Comparator, Span, Stop};
+use crate::base::{Budget, Comparator, Meter, Span, Stop};
 use crate::pddl::model::{Action, Arithmetic, Comparison, Condition, Expression, Problem};
 use crate::solve::ground::atoms::Quantity;
-use crate::solve::ground::compile::Reachable;
+use crate::solve::ground::compile::{Program, Reachable};
 use crate::solve::ground::{Grounding, Volatile};
 use crate::solve::task::Expr;
 use std::sync::Arc;
 
 impl Grounding {
-    /// Says why the goal is out of reach, if a relaxation that allows every overlap and duration can.
-    pub(crate) fn refute_temporal(
-        &mut self,
-        problem: &Problem,
-        epsilon: f64,
-        budget: &Budget,
-    ) -> Result<Option<String>, Stop> {
-        Ok(self.refute_each(problem, std::slice::from_ref(&problem.goal.condition), epsilon, budget)?.remove(0))
+    /// Whether the goal is out of reach in a relaxation that allows every overlap and duration.
+    pub(crate) fn refute_temporal(&mut self, problem: &Problem, epsilon: f64, budget: &Budget) -> Result<bool, Stop> {
+        Ok(self.refute_each(problem, std::slice::from_ref(&problem.goal.condition), epsilon, budget)?[0])
     }
 
-    /// The same for each of some conditions over the variables of the goal.
+    /// The same for each of some conditions over the variables of the goal, with or without time.
     pub(in crate::solve::ground) fn refute_each(
         &mut self,
         problem: &Problem,
         parts: &[Condition],
         epsilon: f64,
         budget: &Budget,
-    ) -> Result<Vec<Option<String>>, Stop> {
-        let mut reasons = self.refute_as_grounded(problem, parts, epsilon, budget)?;
-        if reasons.iter().any(Option::is_some)
-            && let Some(mut lenient) = self.for_empty_intervals(problem, epsilon, budget)?
-        {
-            let confirmed = lenient.refute_as_grounded(problem, parts, epsilon, budget)?;
-            reasons = confirmed.into_iter().zip(reasons).map(|(confirmed, reason)| confirmed.and(reason)).collect();
+    ) -> Result<Vec<bool>, Stop> {
+        let refute = |grounding: &mut Self| {
+            let explore =
+                |atoms: &_, program: &Program, meter: &mut _| Ok((Reachable::new(atoms, program, meter)?, ()));
+            grounding.relax((problem, epsilon), parts, &mut budget.meter(), explore).map(|found| found.0)
+        };
+        let refuted = refute(self)?;
+        match refuted.contains(&true).then(|| self.for_empty_intervals(problem, epsilon, budget)).transpose()? {
+            Some(Some(mut lenient)) => refute(&mut lenient),
+            _ => Ok(refuted),
         }
-        Ok(reasons)
     }
 
-    fn refute_as_grounded(
+    /// Starts and ends that ask no more than their actions do, for the actions that fit in a time window.
+    pub(in crate::solve::ground) fn loose_operators(
         &mut self,
         problem: &Problem,
-        parts: &[Condition],
         epsilon: f64,
-        budget: &Budget,
-    ) -> Result<Vec<Option<String>>, Stop> {
-        let (mut meter, mut reasons) = (budget.meter(), vec![None; parts.len()]);
-        let goals = self.conjunctions(problem, parts, &mut meter)?;
+        meter: &mut Meter,
+    ) -> Result<Operators, Stop> {
         let nets = net_changes(&problem.world);
-        let timely = self.timely_actions(problem, &nets, epsilon, &mut meter)?;
-        let moments: Vec<_> = nets.iter().map(|&net| vec![net]).collect();
-        let late = timely.iter().position(|&timely| !timely);
-        for (allowed, late) in [(vec![true; timely.len()], None)].into_iter().chain(late.map(|_| (timely, late))) {
-            let material = Material { problem, allowed: &allowed, moments: &moments, gates: &[], scale: epsilon };
-            let built = self.build(material, |builder, index| builder.add_loosely(index), &mut meter)?.built;
-            let program = self.program(problem, &built, goals.concat(), Expr::constant(0.0));
-            let reachable = Reachable::new(&self.atoms, &program, &mut meter)?;
-            for ((reason, goal), part) in reasons.iter_mut().zip(&goals).zip(parts) {
-                if reason.is_none() && !goal.iter().all(|&literal| reachable.can_hold(literal)) {
-                    let example =
-                        |action| format!("; actions such as {} fit in no time window", self.step(action as u32));
-                    *reason =
-                        Some(self.why_unreachable(problem, part, &reachable) + &late.map(example).unwrap_or_default());
-                }
-            }
-            if reasons.iter().all(Option::is_some) {
-                break;
-            }
-        }
-        Ok(reasons)
+        let (allowed, moments) =
+            (&self.timely_actions(problem, &nets, epsilon, meter)?, &Vec::from_iter(nets.iter().map(|&net| vec![net])));
+        let material = Material { problem, allowed, moments, gates: &[], kept: None, scale: epsilon };
+        Ok(self.build(material, |builder, index| builder.add_loosely(index), meter)?.built)
     }
 
     /// A grounding in which whatever is needed `over all` also counts as met if the duration is zero.

@@ -40,6 +40,17 @@ impl Grounding {
         Ok((last / epsilon).floor() / epsilon.recip())
     }
 
+    /// By atom: a time before which it does not hold.
+    pub(in crate::solve::ground) fn earliest_facts(
+        &self,
+        problem: &Problem,
+        epsilon: f64,
+        meter: &mut Meter,
+    ) -> Result<Vec<f64>, Stop> {
+        let nets = net_changes(&problem.world);
+        Ok(self.earliest_times(problem, &nets, self.calendars(problem, &nets), epsilon, meter)?.1)
+    }
+
     fn is_fact(&self, literal: Literal) -> bool {
         literal.is_positive() && literal.atom() != 0 && matches!(self.atoms.kind(literal.atom()), Kind::Basic)
     }

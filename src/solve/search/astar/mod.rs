@@ -105,12 +105,15 @@ impl<'t, E: Estimator> AStar<'t, E> {
 
     /// Returns a goal node, if one turns up that no plan can beat.
     fn expand(&mut self, parent: NodeId) -> Option<NodeId> {
-        let AStarTables { view: TaskView { task, mutexes, .. }, successors, prices, .. } = self.tables;
+        let AStarTables { view: TaskView { task, mutexes, .. }, successors, prices, forced, .. } = self.tables;
         self.counts.expanded += 1;
         self.nodes[parent as usize].closed = true;
         self.ops.clear();
         self.work += successors.collect(task, &self.state, &mut self.ops);
-        if let Some(stubborn) = &mut self.stubborn {
+        if let Some(&op) = self.ops.iter().take_while(|_| !forced.is_empty()).find(|&&op| forced[op as usize]) {
+            self.ops.clear();
+            self.ops.push(op);
+        } else if let Some(stubborn) = &mut self.stubborn {
             self.work += stubborn.prune(&self.state, &mut self.ops);
             self.stubborn.take_if(|stubborn| !stubborn.pays());
         }

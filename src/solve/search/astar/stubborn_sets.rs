@@ -21,7 +21,7 @@ pub(super) struct StubbornSets<'t> {
 }
 
 impl<'t> StubbornSets<'t> {
-    /// The task must be [plain](super::is_plain).
+    /// The task must be [STRIPS](Task::is_strips).
     pub(super) fn new(task: &'t Task) -> Self {
         let lists = [(&task.add, ADDS), (&task.del, DELETES), (&task.pre, NEEDS)];
         let pairs = lists.into_iter().flat_map(|(lists, role)| {

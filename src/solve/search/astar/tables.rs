@@ -19,6 +19,8 @@ pub(crate) struct AStarTables<'t> {
     pub(crate) variables: Option<Variables<'t>>,
     /// How many plans that differ as multisets are wanted.
     pub(super) wanted: usize,
+    /// By operator: whether no other need be tried where it applies. Empty if that is so of none.
+    pub(super) forced: Vec<bool>,
     _memory: Meter,
 }
 
@@ -43,12 +45,18 @@ impl<'t> AStarTables<'t> {
             view.mutexes.zip(groups).map(|(mutexes, groups)| Variables::new(task, mutexes, groups, &mut meter));
         let (variables, packing) = (variables.transpose()?, Packing::new(task, groups.unwrap_or_default()));
         meter.hold(graph.bytes() + successors.bytes() + variables.as_ref().map_or(0, Variables::bytes))?;
-        Ok(Self { view, prices, successors, packing, symmetries, graph, variables, wanted: 1, _memory: meter })
+        let (wanted, forced) = (1, Vec::new());
+        Ok(Self { view, prices, successors, packing, symmetries, graph, variables, wanted, forced, _memory: meter })
     }
 
     /// Symmetric plans then count as different.
     pub(crate) fn for_several(self, wanted: usize) -> Self {
         Self { wanted, symmetries: None, ..self }
+    }
+
+    /// A forced step could lead to a state that is symmetric to its own, so symmetries go.
+    pub(crate) fn forcing(self, forced: Vec<bool>) -> Self {
+        if forced.contains(&true) { Self { forced, symmetries: None, ..self } } else { self }
     }
 
     /// Frees the rest.

@@ -49,6 +49,8 @@ pub(crate) struct LazyGbfs<'t> {
     /// A node that has just been registered. The cursor is on it.
     arrived: Option<NodeId>,
     batch: Batch,
+    /// Among the states that have lowered the estimate, one in which most goals hold, with their number.
+    nearest: (usize, Vec<u64>),
     counts: Counts,
     work: u64,
 }
@@ -71,6 +73,7 @@ impl<'t> LazyGbfs<'t> {
             open,
             arrived: Some(0),
             batch: Batch::default(),
+            nearest: (0, Vec::new()),
             counts: Counts::default(),
             work: 0,
         }
@@ -167,7 +170,14 @@ impl<'t> LazyGbfs<'t> {
         list[id as usize].depth = depth;
         self.evaluator.enqueue(&node, list[id as usize].cost, &mut self.open);
         let evaluation = &self.evaluator.evaluation;
-        self.counts.best_estimate = self.counts.best_estimate.min(evaluation.estimate);
+        if evaluation.estimate < self.counts.best_estimate {
+            self.counts.best_estimate = evaluation.estimate;
+            let held = self.goal.iter().filter(|&&goal| cursor.state.facts.has(goal)).count();
+            if held >= self.nearest.0 {
+                self.nearest.0 = held;
+                self.nearest.1.clone_from(&cursor.state.facts);
+            }
+        }
         self.space.settle(id);
         self.nodes.prefer(id, &evaluation.preferred, &mut self.space);
         if let Some(lookahead) = &mut self.lookahead {
@@ -218,6 +228,10 @@ impl Strategy for LazyGbfs<'_> {
 
     fn counts(&self) -> Counts {
         self.counts
+    }
+
+    fn nearest(&self) -> Option<&[u64]> {
+        Some(&self.nearest.1[..]).filter(|facts| !facts.is_empty())
     }
 }
 

@@ -4,8 +4,8 @@
 //! relations still link pairs of parameters. Ours keeps the goals whole, and gives the cost of the nearest unmet one.
 
 use crate::base::{HashMap, Meter, Stop};
+use crate::pddl::model::required_literals;
 use crate::pddl::model::{Action, Atom, Change, GroundAtom, ObjectId, Problem, Term, VariableId};
-use crate::solve::ground::required_literals;
 use crate::solve::task::{Lists, NONE};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

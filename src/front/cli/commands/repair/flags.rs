@@ -6,6 +6,7 @@ use crate::check::validate::{Actor, ValidationOptions, is_later};
 use crate::engine::repair::{BailOut, Repair, RepairOptions};
 use crate::engine::rewrite::advance::delayed;
 use crate::front::cli::Input;
+use crate::front::cli::commands::plan_input::step;
 use crate::front::cli::planning::with_number;
 use crate::front::wire::Changes;
 use crate::pddl::model::Problem;
@@ -224,15 +225,6 @@ impl Constraints {
             ..RepairOptions::default()
         })
     }
-}
-
-fn step(text: &str) -> Result<Step, String> {
-    let text = text.trim();
-    let inner = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(text);
-    let mut words = inner.split_whitespace();
-    let action =
-        words.next().filter(|_| !inner.contains(['(', ')'])).ok_or("expected one step, such as `(move a b)`")?;
-    Ok(Step::new(action, words))
 }
 
 fn assignment(text: &str) -> Result<(String, Option<f64>), String> {

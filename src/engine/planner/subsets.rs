@@ -3,17 +3,28 @@
 //! A greedy pass gives a first set. Then the cheapest sets to drop are tried in turn, among those that hit every
 //! conflict found so far: the implicit hitting sets of Davies and Bacchus (2011). All sets are sorted.
 
-use crate::base::{HashSet, Score};
-use crate::engine::planner::call::Halt;
+use super::call::Halt;
+use crate::base::{HashSet, IndexSet, Score, Stop};
 use crate::solve::tuning;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Verdict {
+pub(crate) enum Verdict {
     Solvable,
     Refuted,
     Unknown,
+}
+
+impl Verdict {
+    /// Of a search that has no plan. `None` if the whole call must end.
+    pub(crate) fn of(halt: &Halt) -> Option<Self> {
+        match halt {
+            Halt::Refuted(_) => Some(Self::Refuted),
+            Halt::GaveUp(_) | Halt::TooDear(_) | Halt::Stopped(Stop::Work | Stop::Memory) => Some(Self::Unknown),
+            _ => None,
+        }
+    }
 }
 
 type Attempt<'a> = dyn FnMut(&[usize]) -> Result<Verdict, Halt> + 'a;
@@ -55,6 +66,10 @@ impl<'a> Subsets<'a> {
 
     pub(super) fn note_solvable(&mut self, kept: &[usize]) {
         self.solvable.push(kept.to_vec());
+    }
+
+    pub(super) fn note_conflict(&mut self, goals: &[usize]) {
+        self.conflicts.push(goals.to_vec());
     }
 
     /// The smallest that is known.
@@ -110,6 +125,31 @@ impl<'a> Subsets<'a> {
         without(&self.open, &kept).into_iter().try_for_each(|goal| self.narrow(&joined(&kept, &[goal]), attempt))
     }
 
+    /// Finds every minimal conflict, as Reiter's (1987) tree does: each node drops one goal of a conflict among those that
+    /// it keeps. Says whether no doubt or limit has left any out.
+    pub(super) fn find_all_conflicts(&mut self, attempt: &mut Attempt) -> Result<bool, Halt> {
+        let (mut sets, mut is_complete) = (IndexSet::from_iter([self.open.clone()]), true);
+        for next in 0..tuning::MAX_QUEUED_GOAL_SETS {
+            let Some(kept) = sets.get_index(next).cloned() else { return Ok(is_complete && self.doubts.is_empty()) };
+            self.narrow(&kept, attempt)?;
+            is_complete &= self.test(&kept, attempt)? != Verdict::Unknown;
+            sets.extend(self.conflict_within(&kept).into_iter().flatten().map(|&goal| without(&kept, &[goal])));
+        }
+        Ok(false)
+    }
+
+    /// The conflicts that hold no other, smallest first, each with whether a plan is known without any one of its goals.
+    pub(super) fn least_conflicts(&self) -> Vec<(Vec<usize>, bool)> {
+        let holds_another = |set: &[usize]| self.conflicts.iter().any(|it| it.len() < set.len() && is_subset(it, set));
+        let has_plan = |set: Vec<usize>| set.is_empty() || self.solvable.iter().any(|more| is_subset(&set, more));
+        let is_minimal = |set: &[usize]| set.iter().all(|&goal| has_plan(without(set, &[goal])));
+        let mut least = Vec::from_iter(
+            self.conflicts.iter().filter(|it| !holds_another(it)).map(|it| (it.clone(), is_minimal(it))),
+        );
+        least.sort_by(|one, other| (one.0.len(), &one.0).cmp(&(other.0.len(), &other.0)));
+        least
+    }
+
     /// Adds all these goals at once, or else each half.
     fn add_greedily(&mut self, kept: &mut Vec<usize>, goals: &[usize], attempt: &mut Attempt) -> Result<(), Halt> {
         let more = joined(kept, goals);
@@ -148,7 +188,7 @@ impl<'a> Subsets<'a> {
     }
 
     /// If the set is refuted, finds a minimal conflict in it by a deletion filter, with ever smaller chunks.
-    fn narrow(&mut self, set: &[usize], attempt: &mut Attempt) -> Result<(), Halt> {
+    pub(super) fn narrow(&mut self, set: &[usize], attempt: &mut Attempt) -> Result<(), Halt> {
         self.test(set, attempt)?;
         let Some(mut conflict) = self.conflict_within(set).cloned() else { return Ok(()) };
         let mut size = conflict.len();
