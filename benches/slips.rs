@@ -82,14 +82,33 @@ fn draw(kind: Kind, problem: &Problem, random: &mut fastrand::Rng) -> Option<Sli
     Some(Slip { kind, subject, broken })
 }
 
-/// The first kind, in this order, of which some draw leaves no plan to be found.
-fn slip(problem: &Problem, kinds: impl Iterator<Item = Kind>, random: &mut fastrand::Rng) -> Option<Slip> {
+/// The first draw that leaves no plan to be found, in a problem that has one.
+fn slip(problem: &Problem, kind: Kind, random: &mut fastrand::Rng) -> Option<Slip> {
+    draw(kind, problem, random)?;
     let plan = plan_for(problem)?;
-    kinds.into_iter().find_map(|kind| {
-        let draws =
-            (0..DRAWS).map_while(|_| draw(kind, problem, random)).filter(|it| !it.broken.validate(&plan).is_valid());
-        draws.take(SEARCHES).find(|it| plan_for(&it.broken).is_none())
-    })
+    let draws =
+        (0..DRAWS).map_while(|_| draw(kind, problem, random)).filter(|it| !it.broken.validate(&plan).is_valid());
+    draws.take(SEARCHES).find(|it| plan_for(&it.broken).is_none())
+}
+
+/// Each kind gets an equal share of the places that are left, or as many as the unused tasks give.
+fn slips(mut tasks: Vec<[PathBuf; 2]>, seed: u64) -> Vec<(Slip, PathBuf)> {
+    let mut slips = Vec::<(Slip, PathBuf)>::new();
+    for (done, kind) in KINDS.into_iter().enumerate() {
+        let wanted = slips.len() + (TASKS - slips.len()) / (KINDS.len() - done);
+        let broken = |&(number, [domain, problem]): &(usize, &[PathBuf; 2])| {
+            let whole = Problem::parse(&read(domain)?, &read(problem)?).ok()?;
+            Some((slip(&whole, kind, &mut fastrand::Rng::with_seed(seed << 32 | number as u64))?, problem.clone()))
+        };
+        for batch in Vec::from_iter(tasks.iter().enumerate()).chunks(8) {
+            if slips.len() < wanted {
+                slips.par_extend(batch.par_iter().filter_map(broken));
+            }
+        }
+        slips.truncate(wanted);
+        tasks.retain(|task| slips.iter().all(|slip| slip.1 != task[1]));
+    }
+    slips
 }
 
 fn diagnose(Slip { kind, subject, broken }: &Slip, name: &Path) -> Result<Finding, replan::Error> {
@@ -173,22 +192,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     fastrand::Rng::with_seed(seed).shuffle(&mut tasks);
-    // Few tasks have deadlines and many lack numbers, so those kinds come first.
-    let broken = |(number, [domain, problem]): (usize, &[PathBuf; 2])| {
-        let (whole, random) = (
-            Problem::parse(&read(domain)?, &read(problem)?).ok()?,
-            &mut fastrand::Rng::with_seed(seed << 32 | number as u64),
-        );
-        let kinds = [0].into_iter().chain(if number % 2 == 0 { [1, 2, 3] } else { [2, 1, 3] }).map(|at| KINDS[at]);
-        Some((slip(&whole, kinds, random)?, problem.clone()))
-    };
-    let (numbered, mut slips) = (Vec::from_iter(tasks.iter().enumerate()), Vec::new());
-    for batch in numbered.chunks(8) {
-        if slips.len() < TASKS {
-            slips.par_extend(batch.par_iter().filter_map(|&task| broken(task)));
-        }
-    }
-    slips.truncate(TASKS);
+    let slips = slips(tasks, seed);
     for ((number, (slip, path)), folder) in slips.iter().enumerate().flat_map(|it| Some((it, folder.as_ref()?))) {
         std::fs::create_dir_all(folder)?;
         std::fs::write(folder.join(format!("{number}-domain.pddl")), slip.broken.domain_pddl())?;

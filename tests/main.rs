@@ -9,6 +9,7 @@ mod random;
 mod bench;
 mod checking;
 mod cli;
+mod diagnosis;
 mod library;
 mod monitor;
 mod path;

@@ -6,6 +6,7 @@ Wherever a file's contents are wanted, a `str` or `bytes` is the text itself and
 from importlib.metadata import version as _version
 
 from ._native import Canceller
+from .diagnoses import Cause, Conflict, Contrast, Diagnosis, Fix
 from .errors import (
     BusyError,
     Diagnostic,
@@ -46,12 +47,17 @@ __all__ = [
     "SEARCHES",
     "BusyError",
     "Canceller",
+    "Cause",
     "Comparison",
+    "Conflict",
     "Contender",
+    "Contrast",
+    "Diagnosis",
     "Diagnostic",
     "DroppedGoal",
     "ErrorKind",
     "Explanation",
+    "Fix",
     "Flaw",
     "Front",
     "FrontPoint",

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native
 from ._editing import Editable
-from ._input import Text, flag, judging, limits, source, tuning, whole
+from ._input import Text, flag, judging, limits, mistyped, several, source, to_json, tuning, whole
 from ._native import Canceller
 from ._requests import aims, listeners, wishes
+from .diagnoses import Contrast, Diagnosis, Fix, contrast_of, diagnosis_of
 from .errors import InputError, NoAnswerError
-from .plan import Plan, PlanLike, Step, plan_source
+from .plan import Plan, PlanLike, Step, plan_source, step_document
 from .repairs import Comparison, Repair, comparison_of, repair_of
 from .results import Explanation, Improvement, Progress, Result, Verdict, explanation_of, result_of, unread, verdict_of
 
@@ -119,6 +120,47 @@ class Planner(Editable):
         options = judging(duration_tolerance, time_limit, canceller)
         answer, problem = self._native.explain(plan_source(plan), whole("after", after), options)
         return explanation_of(json.loads(answer), problem)
+
+    def diagnose(
+        self,
+        *,
+        may_change: str | Iterable[str] = (),
+        never_change: str | Iterable[str] = (),
+        fixes: int = 5,
+        time_limit: float | None = None,
+        memory_limit: float | None = None,
+        canceller: Canceller | None = None,
+    ) -> Diagnosis:
+        """Solves the problem and, where that gives no plan, finds causes, conflicts and up to so many `fixes`.
+
+        `may_change` and `never_change` take the names of predicates and functions, or patterns such as `(road a *)`.
+        """
+        patterns = several("may_change", may_change, str), several("never_change", never_change, str)
+        problem, within = self._native.snapshot(), limits(time_limit, memory_limit, canceller)
+        document, text, page = self._native.diagnose(patterns, whole("fixes", fixes), within)
+        return diagnosis_of(json.loads(document), text, page, problem)
+
+    def apply_fix(self, fix: Fix) -> None:
+        """Makes the changes of a fix: all of them, or after an error none."""
+        if not isinstance(fix, Fix):
+            raise mistyped("fix", "a replan.Fix", fix)
+        self._native.change(to_json(fix.changes))
+
+    def why_not(
+        self,
+        with_steps: Step | str | Iterable[Step | str] = (),
+        *,
+        without: Step | str | Iterable[Step | str] = (),
+        time_limit: float | None = None,
+        memory_limit: float | None = None,
+        canceller: Canceller | None = None,
+    ) -> Contrast:
+        """Compares the best plan with the best that has `with_steps` and avoids `without`, where `*` is any object."""
+        given = several("with_steps", with_steps, Step, str), several("without", without, Step, str)
+        steps = to_json([[step_document(step) for step in some] for some in given])
+        problem, within = self._native.snapshot(), limits(time_limit, memory_limit, canceller)
+        document, text, page = self._native.why_not(steps, within)
+        return contrast_of(json.loads(document), text, page, problem)
 
     def own_steps(
         self, plan: PlanLike, *, time_limit: float | None = None, canceller: Canceller | None = None

@@ -105,7 +105,8 @@ class Result:
     """The answer to a problem. It is true if there is a plan, even an empty or a partial one.
 
     For the status `stopped`, `reason` is `time`, `memory` or `cancelled`. Times count from `now`. `plans` has those
-    that a `top_k` above 1 asks for, best first, or at a limit of `optimal` the best that was found.
+    that a `top_k` above 1 asks for, best first, or at a limit of `optimal` the best that was found. After a
+    limit, `reached_goals` held together where the search came closest, and `unreached_goals` did not.
     """
 
     status: Status
@@ -116,6 +117,8 @@ class Result:
     bound: float | None = field(default=None, repr=False)
     dropped: list[DroppedGoal] = field(default_factory=list)
     plans: list[RankedPlan] = field(default_factory=list, repr=False)
+    reached_goals: list[str] = field(default_factory=list, repr=False)
+    unreached_goals: list[str] = field(default_factory=list, repr=False)
     now: float = field(default=0, repr=False)
     statistics: Statistics = field(repr=False)
     document: Document = field(repr=False)

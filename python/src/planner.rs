@@ -5,9 +5,10 @@ use crate::convert::{Text, Tuning, exception, from_json, raise, refuse};
 use crate::news::{Listeners, News};
 use crate::repair::{Constraints, Mended, Wanted};
 use crate::shared::Shared;
-use crate::steps::steps_value;
+use crate::steps::{PlanStep, steps_value};
 use crate::work::Limits;
 use pyo3::prelude::*;
+use replan::diagnosis::DiagnosisOptions;
 use replan::policy::Rules;
 use replan::{Budget, Error, Plan, Problem, ReadOptions, Source, ValidationOptions, report, wire};
 use std::sync::Arc;
@@ -214,6 +215,27 @@ impl Planner {
             Ok(causal.map(|it| (wire::explanation_json(&it, after), Snapshot(problem.clone(), options.clone()))))
         })?;
         explained.map_err(|flaw| exception("InvalidPlanError", (flaw.message(),)))
+    }
+
+    /// The document, the text and the page. `patterns` are what may change and what may not.
+    fn diagnose(&self, py: Python<'_>, patterns: (Vec<String>, Vec<String>), fixes: usize, limits: Limits) -> PyResult<[String; 3]> {
+        let (planner, mut options) = (&mut *self.0.write()?, DiagnosisOptions::default());
+        ((options.may_change, options.never_change), options.max_fixes) = (patterns, fixes);
+        let found = limits.run(py, |budget| planner.diagnose(&options, budget))?.map_err(raise)?;
+        let statistics = planner.statistics();
+        Ok([
+            wire::diagnosis_json(&found, statistics),
+            report::diagnosis_text(&found, statistics),
+            report::diagnosis_html(&found, statistics, "Diagnosis"),
+        ])
+    }
+
+    /// The same three. `steps` has those that a plan is to have, and those that it is to avoid.
+    fn why_not(&self, py: Python<'_>, steps: &str, limits: Limits) -> PyResult<[String; 3]> {
+        let [with, without] = from_json::<[Vec<PlanStep>; 2]>(steps)?.map(|all| Vec::from_iter(all.into_iter().map(Into::into)));
+        let planner = &*self.0.read()?;
+        let found = limits.run(py, |budget| planner.why_not(&with, &without, budget))?.map_err(raise)?;
+        Ok([wire::contrast_json(&found), report::contrast_text(&found), report::contrast_html(&found, "Two plans")])
     }
 
     fn own_steps(&self, py: Python<'_>, plan: Text, judging: Judging) -> PyResult<Vec<usize>> {

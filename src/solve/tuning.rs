@@ -61,6 +61,9 @@ pub(crate) const RECORDS_SHARE: u64 = 14;
 pub(crate) const CELLS_SHARE: u64 = 1;
 pub(crate) const FEW_FACTS_CELLS_SHARE: u64 = 10;
 pub(crate) const FEW_FACTS: usize = 64;
+pub(crate) const FOCUS_SHARE: u64 = 2;
+pub(crate) const MAX_FOCUS_RUNS: usize = 6;
+pub(crate) const MAX_FOCUSED_FACTS: usize = 2000;
 pub(crate) const MACROS_SHARE: u64 = 6;
 /// It gives up where the states that walks connect have more successors.
 pub(crate) const MAX_MACRO_SUCCESSORS: usize = 1_000;
@@ -83,7 +86,7 @@ pub(crate) const CERTIFICATE_DELAY: u64 = 8_000_000;
 pub(crate) const EXHAUSTION_DELAY: u64 = 30_000_000;
 pub(crate) const CERTIFICATE_SHARE: u64 = 1;
 pub(crate) const PARITY_SHARE: u64 = 4;
-pub(crate) const SYMBOLIC_PROOF_SHARE: u64 = 3;
+pub(crate) const SYMBOLIC_PROOF_SHARE: u64 = 2;
 pub(crate) const DEAD_END_PATTERNS_SHARE: u64 = 1;
 /// Of each of the two searches under a bound on resources.
 pub(crate) const RESOURCE_SHARE: u64 = 6;
@@ -610,7 +613,7 @@ pub(crate) const FIRST_FIX_WORK: u64 = 25_000_000;
 pub(crate) const FIX_GROWTH: u64 = 4;
 /// Work for all tries. After the first fix, it is so much, and so much more for each unit that this one took.
 pub(crate) const ALL_FIXES_WORK: u64 = 20_000_000_000;
-pub(crate) const FURTHER_FIXES_WORK: Scaled = Scaled { base: 1_000_000_000, per_entry: 3 };
+pub(crate) const FURTHER_FIXES_WORK: Scaled = Scaled { base: 500_000_000, per_entry: 3 };
 /// Work for making the amounts of one fix smaller.
 pub(crate) const SMALLER_FIX_WORK: Scaled = Scaled { base: 500_000_000, per_entry: 4 };
 /// Work for improving each of two plans that are compared.

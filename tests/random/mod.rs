@@ -8,6 +8,7 @@ mod durative;
 mod expressive;
 mod formula;
 mod jobs;
+mod scarce;
 mod structured;
 
 use fastrand::Rng;
@@ -31,6 +32,16 @@ impl Text {
     /// A STRIPS task with mutex groups, interchangeable objects and independent parts.
     pub fn structured(seed: u64) -> Self {
         structured::task(&mut Rng::with_seed(seed))
+    }
+
+    /// Deliveries with a supply of fuel that may fall short.
+    pub fn deliveries(seed: u64) -> Self {
+        scarce::deliveries(&mut Rng::with_seed(seed))
+    }
+
+    /// Sliding tiles.
+    pub fn puzzle(seed: u64) -> Self {
+        scarce::puzzle(&mut Rng::with_seed(seed))
     }
 
     /// A task with invariants, end conditions, duration inequalities and timed changes.

@@ -37,9 +37,13 @@ pub(super) fn find<'p>(problem: &'p Problem, meter: &mut Meter) -> Result<Vec<In
                 Change::Update(..) => None,
             }))
         };
-        let (mut added, deleted, needed) =
+        let (mut added, mut deleted, needed) =
             (atoms(true), atoms(false), required_literals(&action.start.condition, true));
         let is_same = |one: &Atom, other: &Atom| one.predicate == other.predicate && one.args == other.args;
+        // What an action gives while it runs, it has not taken from anywhere.
+        let starts = Vec::from_iter(action.start.effects.iter().flat_map(|effect| &effect.changes));
+        let is_lent = |atom: &Atom| starts.iter().any(|it| matches!(it, Change::Add(given) if is_same(given, atom)));
+        deleted.retain(|atom| action.durative.is_none() || !is_lent(atom));
         added.retain(|atom| {
             deleted.iter().any(|it| is_same(it, atom)) || !needed.iter().any(|it| it.1 && is_same(it.0, atom))
         });

@@ -68,13 +68,14 @@ impl Edit {
         }
     }
 
-    /// `None` for a fact, and for a fluent that had no value.
+    /// A fluent that had no value counts from the largest of its function. `None` for a fact, and for a value below that.
     pub(super) fn amount(&self, Problem { world, .. }: &Problem) -> Option<Amount> {
         let (old, new, step) = match self {
             Self::Fact(..) => return None,
             Self::Value(fluent, new) => {
                 let peers = world.values.iter().filter(|it| it.0.function == fluent.function).map(|it| *it.1);
-                (*world.values.get(fluent)?, *new, grain(peers))
+                let largest = || Some(peers.clone().fold(0.0, f64::max)).filter(|largest| largest < new);
+                (world.values.get(fluent).copied().or_else(largest)?, *new, grain(peers))
             }
             Self::Time(place, new) => {
                 (world.timed[*place].time, *new, grain(world.timed.iter().map(|it| world.on_clock(it.time))))

@@ -93,7 +93,7 @@ impl<'a> FixSearch<'a> {
 
     fn find(&mut self, analysis: &Analysis, wanted: usize) -> Result<(), Halt> {
         let (problem, brief, mut until) =
-            (self.trials.problem, self.trials.budget.for_share_of_time(FINDING_SHARE), tuning::ALL_FIXES_WORK);
+            (self.trials.problem, self.trials.budget.for_share_of_time(FINDING_SHARE), self.most_work());
         let first = candidates((problem, problem), analysis, self.permissions, &mut self.trials.budget.meter())?;
         self.enqueue(&[], (0.0, None), first);
         while let Some(Reverse((priority, place))) = self.queue.pop().filter(|_| self.trials.work < until) {
@@ -113,14 +113,14 @@ impl<'a> FixSearch<'a> {
                 Trial::Solved(solution) => self.keep(cost, Working { edits, solution: *solution, allowance })?,
                 Trial::Unknown => {
                     self.note_failure(Entry { edits: edits.clone(), cost, allowance: 0 }, priority + AFTER_FAILURE, 0);
-                    let again = Entry { edits, cost, allowance: allowance * tuning::FIX_GROWTH };
+                    let again = Entry { edits, cost, allowance: allowance.saturating_mul(tuning::FIX_GROWTH) };
                     self.push(again, priority + (tuning::FIX_GROWTH as f64).ln());
                 }
                 Trial::Failed(missed) => self.note_failure(Entry { edits, cost, allowance: 0 }, priority, missed),
             }
             if smallest == usize::MAX && !self.found.is_empty() {
                 (until, self.trials.budget) =
-                    (self.trials.work + tuning::FURTHER_FIXES_WORK.of(self.trials.work), brief.clone());
+                    (until.min(self.trials.work + tuning::FURTHER_FIXES_WORK.of(self.trials.work)), brief.clone());
             }
             let single = self.found.iter().filter(|fix| changes(problem, &fix.1.edits).len() == 1);
             if single.count() >= wanted || self.found.iter().any(|fix| fix.1.edits.is_empty()) {
@@ -128,6 +128,16 @@ impl<'a> FixSearch<'a> {
             }
         }
         Ok(())
+    }
+
+    /// A limit on the work of each search lowers this too.
+    fn most_work(&self) -> u64 {
+        let searches = tuning::ALL_FIXES_WORK / tuning::WORK_BEFORE_FIXES;
+        self.trials
+            .budget
+            .work_limit()
+            .map_or(u64::MAX, |limit| limit.saturating_mul(searches))
+            .min(tuning::ALL_FIXES_WORK)
     }
 
     fn push(&mut self, entry: Entry, priority: f64) {
@@ -172,6 +182,12 @@ impl<'a> FixSearch<'a> {
         let shrunk = (fix.drop_edits(false, u64::MAX, trials))
             .and_then(|()| fix.drop_edits(true, until, trials))
             .and_then(|()| fix.lessen_amounts(false, u64::MAX, trials));
+        // A generous amount may meet a goal outright, where a smaller one would leave it to the plan.
+        let shrunk = if shrunk.is_ok() && trials.assert_a_goal(&fix.edits)? {
+            fix.lessen_amounts(true, until, trials)
+        } else {
+            shrunk
+        };
         let own = subjects(&fix.edits);
         if self.found.iter().all(|other| subjects(&other.1.edits) != own) && !self.trials.assert_a_goal(&fix.edits)? {
             self.found

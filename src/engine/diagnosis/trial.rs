@@ -83,14 +83,18 @@ impl<'a> Trials<'a> {
             .ok())
     }
 
-    /// Whether the edits make a goal hold without any step, by writing to what it reads.
+    /// Whether the edits make a goal hold without any step, by changing what it reads. A first value is no change.
     pub(super) fn assert_a_goal(&mut self, edits: &[Edit]) -> Result<bool, Halt> {
         let (problem, budget) = (self.problem, &self.budget.with_grace());
         let Some(changed) = self.changed(edits) else { return Ok(false) };
         let (goals, parts, later) = (problem.goals(), problem.goal_parts(), changed.goals());
         let still =
             HashSet::from_iter(missed_goals(&changed, &Plan::default(), budget)?.into_iter().map(|at| &later[at]));
-        let written = HashSet::from_iter(edits.iter().flat_map(|edit| edit.targets(problem)).map(|target| target.0));
+        let is_change =
+            |edit: &&Edit| !matches!(edit, Edit::Value(fluent, _) if !problem.world.values.contains_key(fluent));
+        let written = HashSet::from_iter(
+            edits.iter().filter(is_change).flat_map(|edit| edit.targets(problem)).map(|target| target.0),
+        );
         let is_asserted = |at: usize| {
             let mut is_read = false;
             parts[at].each_read(&mut |symbol, _| is_read |= written.contains(&symbol));

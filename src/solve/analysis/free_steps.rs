@@ -1,4 +1,4 @@
-//! Operators that take a chance which nothing else can use, such as picking up a tool that is never put down.
+//! Operators that can be taken as soon as they apply, such as picking up a tool that is never put down.
 
 use crate::solve::task::{Op, Task};
 
@@ -15,6 +15,23 @@ pub(super) fn free_steps(task: &Task) -> Vec<Op> {
             && task.add[op].iter().all(|&fact| !is_deleted[fact as usize])
     };
     (0..task.ops as Op).filter(is_free).collect()
+}
+
+/// By operator of a STRIPS task: whether some cheapest plan begins with it wherever it applies and adds something. It
+/// gives only a goal, as cheaply as any, and takes nothing. Every plan has another step just for that goal, which can go.
+/// The list is empty if there is none.
+pub(crate) fn goal_steps(task: &Task) -> Vec<bool> {
+    let (adders, deleters) = (task.add.inverse(task.facts), task.del.inverse(task.facts));
+    let mut steps = vec![false; task.ops];
+    for &goal in task.goal.iter().filter(|&&goal| deleters[goal].is_empty()) {
+        if adders[goal].iter().all(|&op| task.add[op].len() == 1) {
+            let least = adders[goal].iter().map(|&op| task.cost[op as usize]).fold(f64::INFINITY, f64::min);
+            adders[goal]
+                .iter()
+                .for_each(|&op| steps[op as usize] = task.del[op].is_empty() && task.cost[op as usize] == least);
+        }
+    }
+    if steps.contains(&true) { steps } else { Vec::new() }
 }
 
 #[cfg(test)]

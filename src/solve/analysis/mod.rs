@@ -13,6 +13,7 @@ mod tables;
 pub(crate) mod variables;
 
 pub(crate) use deadlines::Deadlines;
+pub(crate) use free_steps::goal_steps;
 pub(crate) use intervals::Intervals;
 pub(crate) use landmarks::Landmarks;
 pub(crate) use mutex::Mutexes;

@@ -2,9 +2,7 @@
 //! the next. Without time, A* takes part for a lower bound and a proof.
 
 use super::catalog::Search;
-use super::improvers::{
-    ALTERNATIVES, BOUNDED, LOOKAHEAD_RETRIES, REINSERTION, RETRIES, Row, SHORTCUTS, WINDOWS, exchange, improvers,
-};
+use super::improvers::{METHODS, exchange, improvers};
 use super::optimal::OptimalSearches;
 use super::run::Run;
 use super::scheduler::Scheduler;
@@ -19,7 +17,7 @@ use crate::solve::transform::Pruned;
 use crate::solve::tuning;
 use std::cell::OnceCell;
 
-const METHODS: [Row; 7] = [REINSERTION, BOUNDED, SHORTCUTS, RETRIES, LOOKAHEAD_RETRIES, WINDOWS, ALTERNATIVES];
+/// Among the methods.
 const REINSERTION_PLACE: usize = 0;
 const BOUNDED_PLACE: usize = 1;
 

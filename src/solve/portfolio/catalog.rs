@@ -6,7 +6,7 @@ use crate::solve::heuristic;
 use crate::solve::heuristic::admissible::{InheritedCuts, PatternDatabases};
 use crate::solve::search::astar::{AStar, AStarTables};
 use crate::solve::search::{
-    Bfws, Cells, Config, GoalAgenda, HeuristicNovelty, Insertion, LazyGbfs, Macros, Restarts, Strategy, Symbolic,
+    Bfws, Cells, Config, Focus, GoalAgenda, HeuristicNovelty, Insertion, LazyGbfs, Macros, Restarts, Strategy, Symbolic,
 };
 use crate::solve::tuning;
 use std::fmt;
@@ -79,6 +79,8 @@ catalog! {
         => incomplete(cells_share, |it, _| Box::new(Cells::new(it.for_any_plan())));
     Macros "macros" "Greedy search that counts the states which reversible steps connect as one"
         => incomplete(macros_share, |it, seed| Box::new(Macros::new(it.for_any_plan(), seed)));
+    Focus "focus" "Width search for one goal after another, on the facts that name the goal's objects"
+        => incomplete(focus_share, |it, seed| Box::new(Focus::new(it.for_any_plan(), seed)));
     Distance "distance" "Greedy search on the goal's numeric gaps and on h-add"
         => complete(distance_share, |it, seed| gbfs(it, Config::guided_by(heuristic::goal_distance::new).and(heuristic::additive::new), seed));
     Earliest "earliest" "Greedy search that favours what is cheap and available soonest"
@@ -173,6 +175,11 @@ fn cells_share(context: Context) -> u64 {
 fn macros_share(context: Context) -> u64 {
     let TaskView { task, timing, .. } = context.for_any_plan().view;
     if !task.is_numeric() && timing.is_none() && Macros::has_walks(task) { tuning::MACROS_SHARE } else { 0 }
+}
+
+fn focus_share(context: Context) -> u64 {
+    let TaskView { task, timing, objects, .. } = context.for_any_plan().view;
+    if !task.is_numeric() && timing.is_none() && objects.is_some() { tuning::FOCUS_SHARE } else { 0 }
 }
 
 fn distance_share(context: Context) -> u64 {

@@ -48,6 +48,10 @@ pub(super) const ALTERNATIVES: Row = Row {
     },
 };
 
+/// Those of a search that goes on for long.
+pub(super) const METHODS: [Row; 7] =
+    [REINSERTION, BOUNDED, SHORTCUTS, RETRIES, LOOKAHEAD_RETRIES, WINDOWS, ALTERNATIVES];
+
 /// Improvers that all start from `best`, and whose first periods add up to `allowance`. Each has the place of its row.
 pub(super) fn improvers<'t>(
     rows: &[Row],

@@ -1,7 +1,7 @@
 //! A plan that is found and improved beside a search for a proof. It prunes that search, and is the answer at a limit.
 
 use super::catalog::Search;
-use super::improvers::{BOUNDED, REINSERTION, RETRIES, Row, SHORTCUTS, WINDOWS, exchange, improvers};
+use super::improvers::{METHODS, exchange, improvers};
 use super::run::Run;
 use super::satisficing::find_plan;
 use super::scheduler::Scheduler;
@@ -11,8 +11,6 @@ use crate::solve::improve::score_of;
 use crate::solve::search::{Finding, Scored};
 use crate::solve::transform::Pruned;
 use std::cell::OnceCell;
-
-const METHODS: [Row; 5] = [REINSERTION, BOUNDED, SHORTCUTS, RETRIES, WINDOWS];
 
 pub(super) struct UpperBound<'t> {
     pruned: &'t Pruned<'t>,

@@ -23,6 +23,11 @@ impl<'t> Deferred<'t> {
         Self { price, paid: 0, start: Some(Box::new(start)), search: None, map_back: Box::new(Some) }
     }
 
+    #[cfg(test)]
+    pub(crate) fn price(&self) -> u64 {
+        self.price
+    }
+
     pub(crate) fn mapping_back(self, map_back: impl Fn(Vec<Op>) -> Option<Vec<Op>> + Send + 't) -> Self {
         Self { map_back: Box::new(map_back), ..self }
     }

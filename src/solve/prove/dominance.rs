@@ -42,7 +42,8 @@ impl Dominance {
                 for step in all.iter().filter(|step| step.is_local) {
                     let (falls, rises) = (above[step.to] >> from & 1 == 1, above[from] >> step.to & 1 == 1);
                     found.useless[step.op as usize] |= falls;
-                    found.forced[step.op as usize] |= rises && !falls && task.cost[step.op as usize] == 0.0;
+                    found.forced[step.op as usize] |=
+                        rises && !falls && step.to < group.len() && task.cost[step.op as usize] == 0.0;
                 }
             }
         }

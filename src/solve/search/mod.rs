@@ -4,6 +4,7 @@ pub(crate) mod astar;
 mod bfws;
 mod cells;
 mod cursor;
+mod focus;
 mod goal_agenda;
 mod heuristic_novelty;
 mod insertion;
@@ -21,6 +22,7 @@ mod symbolic;
 
 pub(crate) use bfws::Bfws;
 pub(crate) use cells::Cells;
+pub(crate) use focus::Focus;
 pub(crate) use goal_agenda::GoalAgenda;
 pub(crate) use heuristic_novelty::HeuristicNovelty;
 pub(crate) use insertion::Insertion;

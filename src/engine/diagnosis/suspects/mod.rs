@@ -18,7 +18,7 @@ use usage::Usage;
 const ROOT: f64 = -4.0;
 const LEAD: f64 = -2.0;
 const NO_LEAD: f64 = 4.0;
-/// For changing all the values of a function, or all deadlines, at once. The plan then shows which must change.
+/// For setting or changing all the values of a function, or all deadlines, at once. The plan then shows which must change.
 const ALL_AT_ONCE: f64 = 2.5;
 /// For each further amount that one edit is tried with.
 const NEXT_AMOUNT: f64 = 0.7;

@@ -9,7 +9,9 @@ use crate::pddl::model::{Action, Condition, Expression, FunctionId, GroundFluent
 
 /// In the unit of surprise.
 const UNDEFINED: f64 = 3.0;
-const RAISED: f64 = 2.0;
+/// For a function without parameters, which cannot have been left out for some objects on purpose.
+const LONE: f64 = -2.0;
+const RAISED: f64 = 1.0;
 const LOWERED: f64 = 3.5;
 /// Of each function, and in each direction.
 const MAX_CANDIDATES: usize = 40;
@@ -66,7 +68,7 @@ impl Scene<'_> {
             {
                 amounts.extend((!amounts.contains(&amount)).then_some(amount));
             }
-            let cost = UNDEFINED
+            let cost = if fluent.args.is_empty() { LONE } else { UNDEFINED }
                 + self.regularities.surprise(symbol, &fluent.args).min(if lead.is_some() {
                     0.0
                 } else {
@@ -78,7 +80,18 @@ impl Scene<'_> {
                 lead.flatten(),
             )
         };
-        Ok(fluents.into_iter().flat_map(candidates).collect())
+        let (mut all, mut together) = (Vec::new(), IndexMap::<_, Candidate>::default());
+        for entry in fluents {
+            let (function, own) = (entry.0.function, Vec::from_iter(candidates(entry)));
+            let group = together.entry(function).or_insert(Candidate {
+                edits: Vec::new(),
+                cost: UNDEFINED + ALL_AT_ONCE,
+                root: None,
+            });
+            group.edits.extend(own.first().into_iter().flat_map(|first| first.edits.clone()));
+            all.extend(own);
+        }
+        Ok(all.into_iter().chain(together.into_values().filter(|group| group.edits.len() > 1)).collect())
     }
 
     pub(super) fn other_values(&self) -> Vec<Candidate> {

@@ -1,6 +1,7 @@
 //! Tests that hold the solving half against the checking half, on small random tasks.
 
 mod oracle;
+mod provers;
 #[path = "../../../../tests/random/mod.rs"]
 mod random;
 mod schedules;

@@ -34,8 +34,12 @@ pub(super) fn after<'p>(problem: &'p Problem, world: &World, step: &GroundStep) 
     (state, next)
 }
 
-/// Visits a world again whenever it is reached at a lower cost, so negative costs do it no harm.
 pub(super) fn brute_force(problem: &Problem) -> Truth {
+    brute_force_within(problem, MAX_VISITS)
+}
+
+/// Visits a world again whenever it is reached at a lower cost, so negative costs do it no harm.
+pub(super) fn brute_force_within(problem: &Problem, most: usize) -> Truth {
     let mut truth = Truth { best: None, complete: false, farthest: problem.world.clone() };
     let total_cost = problem.world.values.keys().find(|fluent| problem.model.spell_fluent(fluent) == "(total-cost)");
     let (mut cheapest, mut visits) = (HashMap::default(), 0);
@@ -59,7 +63,7 @@ pub(super) fn brute_force(problem: &Problem) -> Truth {
             truth.best = Some(truth.best.map_or(cost, |best| best.min(cost)));
         }
         visits += 1;
-        if visits > MAX_VISITS {
+        if visits > most {
             return truth;
         }
         let world = Rc::new(world);

@@ -3,7 +3,7 @@
 use super::Program;
 use crate::base::{Meter, Stop};
 use crate::solve::ground::atoms::{Atoms, Kind, Literal, Quantity};
-use crate::solve::task::{Bounds, Comparison, Interval, NONE, Update, Var};
+use crate::solve::task::{Bounds, Comparison, Expr, Interval, NONE, Var};
 
 pub(in crate::solve::ground) struct Reachable {
     /// By literal, then by numeric variable: whether it can hold, or change.
@@ -147,6 +147,9 @@ impl Fixpoint<'_> {
                 Kind::Compare(comparison) => {
                     let holds = comparison.holds(&self.program.values);
                     self.reach(literal.signed(holds).index());
+                    if self.reads_undefined(&comparison.expr) {
+                        continue;
+                    }
                     let may_hold = |it: &Comparison| {
                         bounds
                             .map(|all| all.of(&it.expr))
@@ -193,11 +196,17 @@ impl Fixpoint<'_> {
     }
 
     #[inline]
+    fn reads_undefined(&self, expr: &Expr) -> bool {
+        self.undefined.as_ref().is_some_and(|undefined| expr.vars().iter().any(|&var| undefined[var as usize]))
+    }
+
+    #[inline]
     fn has_undefined_update(&self, clause: u32) -> bool {
         let Some(undefined) = &self.undefined else { return false };
-        let reads_one =
-            |update: &Update| self.atoms.exprs[update.expr as usize].vars().iter().any(|&var| undefined[var as usize]);
-        self.program.clauses.updates[clause].iter().any(|it| !it.assigns && undefined[it.var as usize] || reads_one(it))
+        let mut updates = self.program.clauses.updates[clause].iter();
+        updates.any(|it| {
+            !it.assigns && undefined[it.var as usize] || self.reads_undefined(&self.atoms.exprs[it.expr as usize])
+        })
     }
 
     #[inline]

@@ -38,7 +38,7 @@ impl Grounding {
         }
     }
 
-    /// Starts and ends that ask no more than their actions do, for the actions that fit in a time window.
+    /// Starts and ends that ask no more than their actions do, for the actions that have a duration and a window.
     pub(in crate::solve::ground) fn loose_operators(
         &mut self,
         problem: &Problem,
@@ -46,8 +46,14 @@ impl Grounding {
         meter: &mut Meter,
     ) -> Result<Operators, Stop> {
         let nets = net_changes(&problem.world);
-        let (allowed, moments) =
-            (&self.timely_actions(problem, &nets, epsilon, meter)?, &Vec::from_iter(nets.iter().map(|&net| vec![net])));
+        let (mut allowed, moments) =
+            (self.timely_actions(problem, &nets, epsilon, meter)?, &Vec::from_iter(nets.iter().map(|&net| vec![net])));
+        for (allowed, action) in allowed.iter_mut().zip(&self.actions.list) {
+            let range =
+                action.durative.map(|at| self.accepted_durations(&self.actions.durative[at as usize].bounds, epsilon));
+            *allowed &= range.is_none_or(|(shortest, longest)| shortest <= longest && shortest.is_finite());
+        }
+        let allowed = &allowed;
         let material = Material { problem, allowed, moments, gates: &[], kept: None, scale: epsilon };
         Ok(self.build(material, |builder, index| builder.add_loosely(index), meter)?.built)
     }

@@ -110,7 +110,8 @@ impl<'t, E: Estimator> AStar<'t, E> {
         self.nodes[parent as usize].closed = true;
         self.ops.clear();
         self.work += successors.collect(task, &self.state, &mut self.ops);
-        if let Some(&op) = self.ops.iter().take_while(|_| !forced.is_empty()).find(|&&op| forced[op as usize]) {
+        let is_forced = |&&op: &&Op| forced[op as usize] && !self.state.facts.has_all(&task.add[op]);
+        if let Some(&op) = self.ops.iter().take_while(|_| !forced.is_empty()).find(is_forced) {
             self.ops.clear();
             self.ops.push(op);
         } else if let Some(stubborn) = &mut self.stubborn {

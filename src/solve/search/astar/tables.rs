@@ -2,7 +2,7 @@
 
 use crate::base::{Budget, Meter, Stop};
 use crate::solve::analysis::variables::Variables;
-use crate::solve::analysis::{Prices, Symmetries, TaskView};
+use crate::solve::analysis::{Prices, Symmetries, TaskView, goal_steps};
 use crate::solve::heuristic::admissible::CutGraph;
 use crate::solve::task::{Fact, Packing, Successors};
 use crate::solve::tuning;
@@ -19,7 +19,8 @@ pub(crate) struct AStarTables<'t> {
     pub(crate) variables: Option<Variables<'t>>,
     /// How many plans that differ as multisets are wanted.
     pub(super) wanted: usize,
-    /// By operator: whether no other need be tried where it applies. Empty if that is so of none.
+    /// By operator: whether no other need be tried where it applies. That holds only while
+    /// it adds something. Empty if there is no such operator.
     pub(super) forced: Vec<bool>,
     _memory: Meter,
 }
@@ -45,17 +46,18 @@ impl<'t> AStarTables<'t> {
             view.mutexes.zip(groups).map(|(mutexes, groups)| Variables::new(task, mutexes, groups, &mut meter));
         let (variables, packing) = (variables.transpose()?, Packing::new(task, groups.unwrap_or_default()));
         meter.hold(graph.bytes() + successors.bytes() + variables.as_ref().map_or(0, Variables::bytes))?;
-        let (wanted, forced) = (1, Vec::new());
+        let (wanted, forced) = (1, if task.is_strips() { goal_steps(task) } else { Vec::new() });
         Ok(Self { view, prices, successors, packing, symmetries, graph, variables, wanted, forced, _memory: meter })
     }
 
     /// Symmetric plans then count as different.
     pub(crate) fn for_several(self, wanted: usize) -> Self {
-        Self { wanted, symmetries: None, ..self }
+        Self { wanted, symmetries: None, forced: Vec::new(), ..self }
     }
 
-    /// A forced step could lead to a state that is symmetric to its own, so symmetries go.
-    pub(crate) fn forcing(self, forced: Vec<bool>) -> Self {
+    /// These too. One of them could lead to a state that is symmetric to its own, so symmetries go.
+    pub(crate) fn forcing(self, mut forced: Vec<bool>) -> Self {
+        forced.iter_mut().zip(&self.forced).for_each(|(new, old)| *new |= old);
         if forced.contains(&true) { Self { forced, symmetries: None, ..self } } else { self }
     }
 
