@@ -72,6 +72,7 @@ fn options_and_plans() {
     assert_kind(planner.repair(&Plan::from_iter([]), &options, &budget), UnknownName);
     planner.options_mut().quality = Quality::Optimal;
     planner.problem_mut().set_fact_at(5.0, "(road depot mill)", false).unwrap();
+    planner.problem_mut().clear_metric();
     assert_kind(planner.solve(&budget), Unsupported);
     planner.options_mut().epsilon = 0.0;
     assert_kind(planner.solve(&budget), InvalidValue);

@@ -115,8 +115,9 @@ fn the_command_reports_improvements_and_obeys_a_bound() {
     assert_eq!(solve(&["--max-cost", "20.001"]).code, 0);
     let refuted = solve(&["--max-cost", "9"]);
     assert!(refuted.code == 1 && refuted.stderr.contains("no plan meets the bound of 9 on cost"), "{}", refuted.stderr);
-    // The search for durative plans is incomplete, so it proves nothing by running out.
-    let open = solve(&["--max-cost", "15"]);
-    assert!(open.code == 3 && open.stdout.is_empty() && open.stderr.contains("the bound of 15"), "{}", open.stderr);
+    assert_eq!(solve(&["--max-cost", "15"]).code, 1);
+    // The search for durative plans is incomplete, and the proofs allow for the validator's tolerances.
+    let open = solve(&["--max-cost", "19.998"]);
+    assert!(open.code == 3 && open.stdout.is_empty() && open.stderr.contains("the bound of 19.998"), "{}", open.stderr);
     assert_eq!(solve(&["--max-cost", "inf"]).code, 2);
 }

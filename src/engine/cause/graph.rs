@@ -4,9 +4,8 @@ use super::need::{Key, Need, Place, Scope};
 use super::truth::{Truth, Unmet, fluents_of};
 use crate::base::{Budget, IndexMap, Meter, Stop};
 use crate::pddl::model::{
-    Action, Change, Condition, Effect, GroundAtom, ObjectId, Problem, Symbol, Term, Update, VariableId, each_fluent,
+    Action, Change, Condition, Effect, GroundAtom, ObjectId, Symbol, Term, Update, VariableId, each_fluent,
 };
-use crate::solve::ground::Relaxed;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -38,14 +37,13 @@ pub(super) struct Graph<'p> {
 impl<'p> Graph<'p> {
     /// It stops growing after so many small steps.
     pub(super) fn grow(
-        problem: &'p Problem,
-        relaxed: &'p Relaxed,
+        truth: Truth<'p>,
         goals: impl Iterator<Item = &'p Condition>,
         steps: u64,
         budget: &Budget,
     ) -> Result<Self, Stop> {
-        let mut graph =
-            Self { truth: Truth { problem, relaxed }, nodes: IndexMap::default(), goals: Vec::new(), steps: 0 };
+        let (problem, nodes) = (truth.problem, IndexMap::default());
+        let mut graph = Self { truth, nodes, goals: Vec::new(), steps: 0 };
         let (scope, meter) = (
             Scope::new(&problem.goal.variables, Some(&problem.goal.source)),
             &mut budget.limited_to_steps(steps).meter(),

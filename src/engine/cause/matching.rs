@@ -22,7 +22,7 @@ struct Matcher<'a, 'p> {
 
 impl<'p> Truth<'p> {
     /// Gives the `free` variables objects, so that the fewest of the facts that the conditions need are out of reach,
-    /// or one more than that.
+    /// within the slack.
     pub(super) fn closest(
         &self,
         conditions: &[(&'p Condition, bool)],
@@ -37,7 +37,7 @@ impl<'p> Truth<'p> {
         let atoms = Vec::from_iter(literals.filter_map(|(atom, holds)| holds.then_some(atom)));
         let (mut all, mut levels) = (Vec::new(), 0);
         let mut matcher = Matcher { truth: *self, atoms, free, missing: 0, found: Vec::new(), ends_at: 0 };
-        while levels < 2 && matcher.missing <= matcher.atoms.len() {
+        while levels <= self.slack && matcher.missing <= matcher.atoms.len() {
             matcher.ends_at = meter.ticks() + MAX_STEPS;
             matcher.extend(scope, &mut vec![false; matcher.atoms.len()], meter)?;
             all.append(&mut matcher.found);

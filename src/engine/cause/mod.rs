@@ -22,6 +22,7 @@ use crate::solve::ground::Relaxed;
 use crate::solve::tuning;
 use graph::Graph;
 use roots::Roots;
+use truth::Truth;
 
 /// How much of the goal is explained.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,9 +48,22 @@ pub(crate) fn analyse(problem: &Problem, relaxed: &Relaxed, depth: Depth, budget
     let places = Vec::from_iter(missed.take(if depth == Depth::FirstGoal { 1 } else { usize::MAX }));
     let factor = if depth == Depth::Thorough { tuning::THOROUGH_CAUSE_FACTOR } else { 1 };
     let steps = factor * tuning::CAUSE_STEPS.of((relaxed.fact_count + 50 * places.len()) as u64);
-    let graph = Graph::grow(problem, relaxed, places.iter().map(|&place| &parts[place]), steps, budget)?;
-    let roots = Roots::find(&graph, &regularities);
+    let grow =
+        |slack| Graph::grow(Truth { problem, relaxed, slack }, places.iter().map(|&at| &parts[at]), steps, budget);
+    // With only the closest instances, the same steps reach deeper.
+    let wide = grow(1)?;
+    let deep = (wide.steps > steps).then(|| grow(0)).transpose()?;
+    let mut roots = Roots::find(&wide, &regularities);
+    if let Some(deeper) =
+        deep.as_ref().map(|deep| Roots::find(deep, &regularities)).filter(|it| it.cost() < roots.cost())
+    {
+        roots = deeper;
+    }
     let cause = |(at, &place): (usize, &usize)| (place, wording::cause(&roots, at, &parts[place]));
     let leads = if depth == Depth::Thorough { roots.leads() } else { Vec::new() };
-    Ok(Analysis { causes: places.iter().enumerate().map(cause).collect(), leads, steps: graph.steps })
+    Ok(Analysis {
+        causes: places.iter().enumerate().map(cause).collect(),
+        leads,
+        steps: wide.steps + deep.as_ref().map_or(0, |deep| deep.steps),
+    })
 }

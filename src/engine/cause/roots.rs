@@ -14,7 +14,10 @@ use std::collections::BinaryHeap;
 const RULE: f64 = 8.0;
 const FACT: f64 = 16.0;
 const VALUE: f64 = 10.0;
-const NUMBER: f64 = 18.0;
+const NUMBER: f64 = 14.0;
+/// For each further instance of one comparison, since they usually fail for one reason.
+const SAME_NUMBER: f64 = 0.1;
+const OBSTACLE: f64 = 14.0;
 const WINDOW: f64 = 12.0;
 /// For a need that steps could meet. It is a root only if all their needs lead back to it, or were not followed.
 const LAST_RESORT: f64 = 1000.0;
@@ -49,13 +52,15 @@ pub(super) struct Roots<'g, 'p> {
     pub(super) graph: &'g Graph<'p>,
     pub(super) regularities: &'g Regularities<'p>,
     choices: Vec<Choice>,
+    /// By node: its cost as a root.
+    own: Vec<f64>,
 }
 
 impl<'g, 'p> Roots<'g, 'p> {
     pub(super) fn find(graph: &'g Graph<'p>, regularities: &'g Regularities<'p>) -> Self {
         let count = graph.nodes.len();
-        let mut found = Self { graph, regularities, choices: vec![Choice::default(); count] };
-        let own = Vec::from_iter((0..count).map(|node| found.cost_as_root(node)));
+        let mut found = Self { graph, regularities, choices: vec![Choice::default(); count], own: Vec::new() };
+        found.own = Vec::from_iter((0..count).map(|node| found.cost_as_root(node)));
         let (mut users, mut waits) = (vec![Vec::new(); count], Vec::new());
         for node in 0..count {
             for (place, way) in found.ways(node).iter().enumerate() {
@@ -64,7 +69,8 @@ impl<'g, 'p> Roots<'g, 'p> {
             }
         }
         // Costs are positive, so their bits are in the same order. Of equal ways, the shorter wins.
-        let mut open = BinaryHeap::from_iter((0..count).map(|node| Reverse((own[node].to_bits(), 0, node, None))));
+        let mut open =
+            BinaryHeap::from_iter((0..count).map(|node| Reverse((found.own[node].to_bits(), 0, node, None))));
         let mut is_settled = vec![false; count];
         while let Some(Reverse((_, length, node, way))) = open.pop() {
             if std::mem::replace(&mut is_settled[node], true) {
@@ -76,7 +82,7 @@ impl<'g, 'p> Roots<'g, 'p> {
                 let (parent, place, left) = &mut waits[user];
                 *left -= 1;
                 if *left == 0 && !is_settled[*parent] {
-                    let cost: f64 = found.of(&found.ways(*parent)[*place]).iter().map(|&root| own[root]).sum();
+                    let cost = found.cost_of(&found.ways(*parent)[*place]);
                     open.push(Reverse((cost.to_bits(), length + 1, *parent, Some(*place))));
                 }
             }
@@ -99,6 +105,20 @@ impl<'g, 'p> Roots<'g, 'p> {
         all
     }
 
+    fn cost_of(&self, way: &Way) -> f64 {
+        let mut comparisons = HashSet::default();
+        let cost = |root: usize| match self.graph.nodes[root].need {
+            Need::Formula(it @ Condition::Compare(_), ..) if !comparisons.insert(std::ptr::from_ref(it)) => SAME_NUMBER,
+            _ => self.own[root],
+        };
+        self.of(way).into_iter().map(cost).sum()
+    }
+
+    /// Of the causes of all goals.
+    pub(super) fn cost(&self) -> f64 {
+        self.graph.goals.iter().map(|goal| self.cost_of(goal)).sum()
+    }
+
     /// The facts that timed changes affect, among those that a step needs.
     pub(super) fn windows(&self, way: &Way) -> Vec<(GroundAtom, bool)> {
         let Some((action, scope)) = way.step.as_ref().filter(|_| way.unmet.is_empty()) else { return Vec::new() };
@@ -118,13 +138,20 @@ impl<'g, 'p> Roots<'g, 'p> {
             _ if is_late => WINDOW,
             Need::Rule(_) => RULE,
             Need::Value(_) if is_leaf => VALUE,
-            Need::Value(_) | Need::Formula(Condition::Compare(_), ..) => NUMBER,
+            // A step that would change it may have a root of its own.
+            Need::Value(_) | Need::Formula(Condition::Compare(_), ..) => {
+                if is_leaf {
+                    NUMBER
+                } else {
+                    NUMBER + FACT
+                }
+            }
             Need::Literal(fact, true)
                 if is_leaf || self.regularities.gap(fact).is_some() || self.regularities.is_static(fact) =>
             {
                 (FACT + self.regularities.surprise(Symbol::Predicate(fact.predicate), &fact.args)).max(1.0)
             }
-            Need::Literal(_, false) if is_leaf => FACT,
+            Need::Literal(_, false) if is_leaf => OBSTACLE,
             // The deeper of two such needs says more.
             _ => LAST_RESORT + if entry.ways.is_some() { 0.0 } else { 1.0 },
         }

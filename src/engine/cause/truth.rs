@@ -17,6 +17,8 @@ pub(super) type Unmet<'p> = Vec<(Need<'p>, Place<'p>)>;
 pub(super) struct Truth<'p> {
     pub(super) problem: &'p Problem,
     pub(super) relaxed: &'p Relaxed,
+    /// How many more facts than the closest an instance may lack.
+    pub(super) slack: usize,
 }
 
 /// The range of an expression, from those of its fluents.
