@@ -74,6 +74,7 @@ class Diagnosis(_Report):
     conflicts: list[Conflict]
     all_conflicts: bool
     fixes: list[Fix]
+    ran_out: bool
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -90,6 +90,8 @@ pub(crate) const SYMBOLIC_PROOF_SHARE: u64 = 2;
 pub(crate) const DEAD_END_PATTERNS_SHARE: u64 = 1;
 /// Of each of the two searches under a bound on resources.
 pub(crate) const RESOURCE_SHARE: u64 = 6;
+/// For a greedy search that may show that the resources are enough.
+pub(crate) const ENOUGH_RESOURCES_WORK: u64 = 30_000_000;
 /// A fact group counts as a resource from so many levels on, if its operators fall to a half without it.
 pub(crate) const MIN_RESOURCE_LEVELS: usize = 5;
 /// Work for each pair of a row and a column of a linear program.
@@ -97,6 +99,8 @@ pub(crate) const LINEAR_PROGRAM_WORK: u64 = 10;
 pub(crate) const MAX_PARITY_WORK: u64 = 3_000_000_000;
 /// Work for each table entry of a task, to set up a prover that searches.
 pub(crate) const PROVER_TABLE_WORK: u64 = 300;
+/// A temporal compilation that has no plan after this much work is followed by a try at a proof.
+pub(crate) const WORK_BEFORE_TEMPORAL_PROOF: u64 = 50_000_000;
 /// The part of a round of temporal compilations that goes to a proof is one over this.
 pub(crate) const TEMPORAL_PROOF_DIVISOR: u64 = 4;
 

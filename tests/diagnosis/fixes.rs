@@ -34,6 +34,24 @@ fn the_slip_is_the_first_fix() {
 }
 
 #[test]
+fn a_zero_that_is_divided_by_is_named_and_raised() {
+    let domain = "(:predicates (there)) (:functions (speed))
+        (:durative-action go :duration (= ?duration (/ 6 (speed))) :effect (at end (there)))";
+    let problem = parse(domain, "(:init (= (speed) 0)) (:goal (there))");
+    assert!(super::reason(&problem).contains("(speed) is always 0"));
+    assert_eq!(fixes(&problem, &DiagnosisOptions::default()), ["raise (speed) from 0 to 1"]);
+}
+
+#[test]
+fn without_types_a_fix_still_puts_objects_where_they_fit() {
+    let domain = "(:predicates (thing ?x) (holding ?x) (empty) (stowed ?x))
+        (:action take :parameters (?x) :precondition (and (thing ?x) (empty)) :effect (and (not (empty)) (holding ?x)))
+        (:action stow :parameters (?x) :precondition (holding ?x) :effect (and (not (holding ?x)) (empty) (stowed ?x)))";
+    let problem = parse(domain, "(:objects hall den cup) (:init (thing cup)) (:goal (stowed cup))");
+    assert_eq!(fixes(&problem, &DiagnosisOptions::default())[..2], ["make (empty) true", "make (holding cup) true"]);
+}
+
+#[test]
 fn several_slips_are_mended_together() {
     let problem = line_with(|it| {
         it.set_fact("(road a b)", false).and(it.clear_value("(fuel v)")).and(it.set_fact("(closed d)", true))

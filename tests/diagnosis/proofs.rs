@@ -60,6 +60,30 @@ fn a_task_that_needs_simultaneous_ends_or_self_overlap_is_not_refuted() {
 }
 
 #[test]
+fn a_value_that_comes_from_a_duration_lets_later_steps_run() {
+    let domain = "(:predicates (done)) (:functions (log) (total-cost))
+        (:durative-action begin :duration (and (>= ?duration 1) (<= ?duration 2)) :effect (at end (assign (log) ?duration)))
+        (:durative-action cheap :duration (= ?duration 1) :effect (and (at end (increase (log) 1)) (at end (done))))
+        (:durative-action dear :duration (= ?duration 1) :effect (and (at end (increase (total-cost) 9)) (at end (done))))";
+    let mut planner = Planner::new(parse(domain, "(:goal (done)) (:metric minimize (total-cost))"));
+    planner.options_mut().quality = Quality::Optimal;
+    let outcome = planner.solve(&Budget::unlimited().with_work(500_000_000)).unwrap();
+    assert_eq!(outcome.solution().map(|it| (it.cost, it.optimal)), Some((Some(0.0), true)));
+}
+
+#[test]
+fn a_shortage_is_refuted_in_a_task_with_time() {
+    let domain = "(:predicates (treated ?p)) (:functions (kits))
+        (:durative-action treat :parameters (?p) :duration (= ?duration 5) :condition (at start (>= (kits) 1))
+          :effect (and (at start (decrease (kits) 1)) (at end (treated ?p))))";
+    let (patients, goals) =
+        (0..30).map(|at| (format!("p{at} "), format!("(treated p{at})"))).unzip::<_, _, String, String>();
+    assert!(
+        prover(parse(domain, &format!("(:objects {patients}) (:init (= (kits) 29)) (:goal (and {goals}))"))).is_some()
+    );
+}
+
+#[test]
 fn a_sum_of_step_costs_is_proved_least_in_a_task_with_time() {
     let domain = "(:predicates (home) (ready) (there) (open)) (:functions (total-cost))
         (:durative-action fly :duration (= ?duration 1) :condition (at start (home))

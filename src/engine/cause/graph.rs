@@ -3,9 +3,7 @@
 use super::need::{Key, Need, Place, Scope};
 use super::truth::{Truth, Unmet, fluents_of};
 use crate::base::{Budget, IndexMap, Meter, Stop};
-use crate::pddl::model::{
-    Action, Change, Condition, Effect, GroundAtom, ObjectId, Symbol, Term, Update, VariableId, each_fluent,
-};
+use crate::pddl::model::{Action, Change, Condition, Effect, GroundAtom, ObjectId, Symbol, Term, Update, VariableId};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -116,7 +114,7 @@ impl<'p> Graph<'p> {
             Need::Formula(Condition::Exists(bound, body) | Condition::Forall(bound, body), sign, scope) => {
                 vec![(body, *sign, bound, scope.clone())]
             }
-            Need::Formula(..) | Need::Rule(_) => Vec::new(),
+            Need::Formula(..) | Need::Divisor(_) | Need::Rule(_) => Vec::new(),
         };
         let mut ways = Vec::new();
         for (condition, sign, free, scope) in alternatives {
@@ -193,16 +191,13 @@ impl<'p> Graph<'p> {
                 None => return Ok(None),
             }
         }
-        let mut needs_value = |fluent| truth.collect_undefined(fluent, scope, &mut unmet);
-        action
-            .durative
-            .iter()
-            .flat_map(|it| &it.duration)
-            .for_each(|bound| each_fluent(&bound.value, &mut needs_value));
+        for bound in action.durative.iter().flat_map(|it| &it.duration) {
+            truth.collect_undefined_in(&bound.value, scope, &mut unmet);
+        }
         for change in action.all_effects().filter(|it| it.is_plain()).chain([effect]).flat_map(|it| &it.changes) {
             if let Change::Update(update, target, value) = change {
-                each_fluent(value, &mut needs_value);
-                (*update != Update::Assign).then(|| needs_value(target));
+                truth.collect_undefined_in(value, scope, &mut unmet);
+                (*update != Update::Assign).then(|| truth.collect_undefined(target, scope, &mut unmet));
             }
         }
         meter.spend(20)?;

@@ -20,6 +20,8 @@ pub(super) enum Need<'p> {
     Literal(GroundAtom, bool),
     /// That the fluent has a value.
     Value(GroundFluent),
+    /// That it is not 0.
+    Divisor(GroundFluent),
     /// A comparison, or a condition that can be met in several ways, with its sign.
     Formula(&'p Condition, bool, Scope<'p>),
     Rule(&'p Imposed),
@@ -48,7 +50,7 @@ impl Need<'_> {
     pub(super) fn key(&self) -> Key {
         match self {
             Self::Literal(fact, holds) => Key::Literal(fact.clone(), *holds),
-            Self::Value(fluent) => Key::Value(fluent.clone()),
+            Self::Value(fluent) | Self::Divisor(fluent) => Key::Value(fluent.clone()),
             Self::Formula(condition, sign, scope) => {
                 Key::Written(std::ptr::from_ref(*condition).addr(), *sign, scope.binding.clone())
             }

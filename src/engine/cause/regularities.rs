@@ -6,7 +6,7 @@
 
 use super::invariants::{self, Invariant};
 use crate::base::{HashMap, HashSet, IndexSet, Meter, Stop};
-use crate::pddl::model::{Change, GroundAtom, ObjectId, Problem, Symbol};
+use crate::pddl::model::{Change, GroundAtom, ObjectId, PredicateId, Problem, Symbol, required_literals};
 use smallvec::SmallVec;
 
 /// No single piece of evidence counts for more.
@@ -15,6 +15,10 @@ const MAX_EVIDENCE: f64 = 4.0;
 const EMPTY_GROUP: f64 = 4.0;
 /// For a fact that steps can bring about, and that fills no gap: it is a result, and no cause.
 const RESULT: f64 = 4.0;
+/// For an object that no action could put at its position, as in a domain without types.
+const MISFIT: f64 = 6.0;
+/// For each argument, since it could have been another.
+const ARGUMENT: f64 = 0.2;
 /// Longer tuples are judged by single positions only.
 const MAX_PAIRED_ARITY: usize = 4;
 
@@ -37,6 +41,8 @@ pub(crate) struct Regularities<'p> {
     shared: Vec<HashMap<u32, u32>>,
     invariants: Vec<(Invariant<'p>, HashMap<Vec<usize>, u32>)>,
     added: HashSet<Symbol>,
+    /// By position: the static properties that every action which adds such a fact asks of the object there.
+    roles: HashMap<(Symbol, usize), Vec<PredicateId>>,
     timed: HashSet<(Symbol, &'p [ObjectId])>,
 }
 
@@ -45,6 +51,24 @@ fn slots_of(symbol: Symbol, args: &[ObjectId]) -> impl Iterator<Item = (Slot, [O
     let pairs =
         pairs.filter(move |&(one, other)| one == other || args.len() <= MAX_PAIRED_ARITY && args[one] != args[other]);
     pairs.map(move |(one, other)| ((symbol, one, other), [args[one], args[other]]))
+}
+
+fn roles(problem: &Problem, changed: &HashSet<Symbol>) -> HashMap<(Symbol, usize), Vec<PredicateId>> {
+    let mut roles = HashMap::<_, Vec<PredicateId>>::default();
+    for action in &problem.model.actions {
+        let mut needs = required_literals(&action.start.condition, true);
+        needs.retain(|(atom, holds)| {
+            let is_derived = problem.model.predicates[atom.predicate].stratum.is_some();
+            *holds && atom.args.len() == 1 && !is_derived && !changed.contains(&Symbol::Predicate(atom.predicate))
+        });
+        for (symbol, args) in action.all_changes().filter(|it| matches!(it, Change::Add(_))).map(Change::subject) {
+            for (at, term) in args.iter().enumerate() {
+                let asked = Vec::from_iter(needs.iter().filter(|it| it.0.args[0] == *term).map(|it| it.0.predicate));
+                roles.entry((symbol, at)).or_insert_with(|| asked.clone()).retain(|it| asked.contains(it));
+            }
+        }
+    }
+    roles
 }
 
 fn log_odds(hits: u32, misses: u32) -> f64 {
@@ -77,8 +101,20 @@ impl<'p> Regularities<'p> {
         let added = model.all_changes().filter(|it| matches!(it, Change::Add(_))).map(|it| it.subject().0).collect();
         let (degrees, spreads, slots, occurrences, shared) = Default::default();
         let timed = world.timed.iter().map(|timed| timed.change.subject()).collect();
-        let mut found =
-            Self { problem, kinds, kind_sizes, degrees, spreads, slots, occurrences, shared, invariants, added, timed };
+        let mut found = Self {
+            problem,
+            kinds,
+            kind_sizes,
+            degrees,
+            spreads,
+            slots,
+            occurrences,
+            shared,
+            invariants,
+            added,
+            roles: roles(problem, &changed),
+            timed,
+        };
         found.count(meter)?;
         Ok(found)
     }
@@ -145,7 +181,12 @@ impl<'p> Regularities<'p> {
             }
             _ => 0.0,
         };
-        degrees.chain(rules).sum::<f64>() + whole
+        let lacks = |at: usize, predicate: PredicateId| {
+            !self.problem.world.facts.contains(&GroundAtom { predicate, args: args[at..=at].into() })
+        };
+        let misfits = (0..args.len())
+            .filter(|&at| self.roles.get(&(symbol, at)).is_some_and(|all| all.iter().any(|&it| lacks(at, it))));
+        degrees.chain(rules).sum::<f64>() + whole + MISFIT * misfits.count() as f64 + ARGUMENT * args.len() as f64
     }
 
     /// Compares how many others of its kind have as many tuples as the object has, and how many have one more.

@@ -137,6 +137,7 @@ impl<'g, 'p> Roots<'g, 'p> {
         match &entry.need {
             _ if is_late => WINDOW,
             Need::Rule(_) => RULE,
+            Need::Divisor(_) => VALUE,
             Need::Value(_) if is_leaf => VALUE,
             // A step that would change it may have a root of its own.
             Need::Value(_) | Need::Formula(Condition::Compare(_), ..) => {
@@ -164,6 +165,7 @@ impl<'g, 'p> Roots<'g, 'p> {
             let late = self.ways(node).iter().flat_map(|way| self.windows(way)).map(|it| Suspect::Window(it.0));
             let own = match &self.graph.nodes[node].need {
                 Need::Literal(fact, holds) => vec![Suspect::Fact(fact.clone(), *holds)],
+                Need::Divisor(fluent) => vec![Suspect::Number(fluent.clone(), 1.0, true)],
                 Need::Value(fluent) => vec![Suspect::Undefined(fluent.clone())],
                 Need::Formula(Condition::Compare(comparison), sign, scope) => {
                     let number = |fluent: GroundFluent| {

@@ -167,7 +167,7 @@ impl<'p> Truth<'p> {
                 unmet.extend(scope.atom(atom).map(|it| (Need::Literal(it, sign), scope.place(atom.span))))
             }
             (Condition::Compare(it), _) => {
-                fluents_of(it).into_iter().for_each(|fluent| self.collect_undefined(fluent, scope, unmet))
+                [&it.left, &it.right].into_iter().for_each(|side| self.collect_undefined_in(side, scope, unmet))
             }
             (Condition::And(parts), true) | (Condition::Or(parts), false) => {
                 return parts
@@ -188,6 +188,18 @@ impl<'p> Truth<'p> {
             unmet.push((Need::Formula(condition, sign, scope.clone()), scope.place(first_span(condition))));
         }
         Ok(true)
+    }
+
+    /// Adds the fluents that have no value, and those that are divided by but are always 0.
+    pub(super) fn collect_undefined_in(&self, expression: &Expression, scope: &Scope<'p>, unmet: &mut Unmet<'p>) {
+        each_fluent(expression, &mut |fluent| self.collect_undefined(fluent, scope, unmet));
+        let is_zero = |range: Interval| range == Interval::point(0.0);
+        for divisor in expression.divisors().into_iter().filter(|it| is_zero(self.range(it, scope))) {
+            each_fluent(divisor, &mut |fluent| {
+                let zero = scope.fluent(fluent).filter(|_| is_zero(self.range_of(fluent, scope)));
+                unmet.extend(zero.map(|it| (Need::Divisor(it), scope.place(fluent.span))));
+            });
+        }
     }
 
     pub(super) fn collect_undefined(&self, fluent: &Fluent, scope: &Scope<'p>, unmet: &mut Unmet<'p>) {

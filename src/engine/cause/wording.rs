@@ -4,7 +4,7 @@ use super::graph::Way;
 use super::need::{Need, Scope};
 use super::roots::Roots;
 use super::truth::fluents_of;
-use crate::base::{Comparator, Decimal, Location};
+use crate::base::{Comparator, Decimal, Location, listed};
 use crate::pddl::model::{Action, Comparison, Condition, GroundAtom, GroundChange, Symbol, required_literals};
 use crate::pddl::plan::Step;
 use std::fmt;
@@ -37,7 +37,9 @@ pub struct Link {
     pub step: Option<Step>,
     /// A condition, or a value for a fluent.
     pub needs: String,
-    /// Where that is written.
+    /// What else it lacks.
+    pub others: Vec<String>,
+    /// Where the first need is written.
     pub location: Option<Location>,
 }
 
@@ -46,6 +48,11 @@ impl fmt::Display for Link {
         match &self.step {
             Some(step) => write!(out, "{step} needs {}", self.needs),
             None => write!(out, "that needs {}", self.needs),
+        }?;
+        if self.others.is_empty() {
+            Ok(())
+        } else {
+            write!(out, ", as well as {}", listed(self.others.iter(), SHOWN_LINKS))
         }
     }
 }
@@ -91,7 +98,9 @@ pub(super) fn cause(roots: &Roots, at: usize, goal: &Condition) -> Cause {
             (cause.root, cause.location) = (format!("`{}` would give it, but is withdrawn", action.name), None);
             break;
         }
-        let link = Link { step, needs: roots.spell(need), location: place.locate() };
+        let others =
+            way.unmet.iter().filter(|it| it.0 != node).map(|it| roots.spell(&graph.nodes[it.0].need)).collect();
+        let link = Link { step, needs: roots.spell(need), others, location: place.locate() };
         cause.location.clone_from(&link.location);
         cause.chain.extend((link.step.is_some() || link.needs != cause.goal).then_some(link));
         passed.push(node);
@@ -119,6 +128,7 @@ impl Roots<'_, '_> {
         let signed = |text: String, holds: bool| if holds { text } else { format!("(not {text})") };
         match need {
             Need::Literal(fact, holds) => signed(model.spell_atom(fact), *holds),
+            Need::Divisor(fluent) => format!("a value other than 0 for {}", model.spell_fluent(fluent)),
             Need::Value(fluent) => format!("a value for {}", model.spell_fluent(fluent)),
             Need::Formula(condition, sign, scope) => {
                 signed(model.spell_condition(condition, scope.variables, &scope.filled()), *sign)
@@ -140,16 +150,14 @@ impl Roots<'_, '_> {
             Need::Literal(fact, _) if model.predicates[fact.predicate].stratum.is_some() => {
                 is_leaf.then(|| format!("no axiom can change whether {} holds", model.spell_atom(fact)))
             }
-            Need::Literal(fact, true) if is_leaf || self.regularities.is_static(fact) => Some(self.why_missing(fact)),
+            Need::Literal(fact, true) if is_leaf || self.regularities.is_static(fact) => Some(self.why_missing(fact) + &self.mirror(fact)),
             Need::Literal(fact, true) => self
                 .regularities
                 .gap(fact)
-                .map(|patterns| {
-                    format!(
-                        "the initial state has no {}, and no action gives one without another",
-                        patterns.join(" or ")
-                    )
-                })
+                .map(|patterns| match &patterns[..] {
+                    [only] => format!("the initial state has no {only}, and every action that gives one needs one first"),
+                    _ => format!("the initial state has no {}, and actions only turn one into another", patterns.join(" or ")),
+                } + &self.mirror(fact))
                 .or(stuck),
             Need::Literal(fact, false) if is_leaf => {
                 Some(format!("{} is true at the start, and no action deletes it", model.spell_atom(fact)))
@@ -158,12 +166,21 @@ impl Roots<'_, '_> {
                 "{} has no initial value, and no step that can run assigns one",
                 model.spell_fluent(fluent)
             )),
+            Need::Divisor(fluent) => Some(format!("{} is always 0, and the step divides by it", model.spell_fluent(fluent))),
             Need::Formula(Condition::Compare(comparison), sign, scope) => {
                 Some(self.why_short(comparison, *sign, scope))
             }
             Need::Formula(..) if is_leaf => Some("no objects can meet that".into()),
             _ => stuck,
         }
+    }
+
+    /// Points to the fact with its two arguments swapped, if that holds.
+    fn mirror(&self, fact: &GroundAtom) -> String {
+        let (problem, swapped) =
+            (self.graph.truth.problem, GroundAtom { args: fact.args.iter().rev().copied().collect(), ..*fact });
+        let holds = fact.args.len() == 2 && problem.world.facts.contains(&swapped);
+        if holds { format!("; there is {}", problem.model.spell_atom(&swapped)) } else { String::new() }
     }
 
     fn why_missing(&self, fact: &GroundAtom) -> String {

@@ -1,10 +1,10 @@
 //! "Why not this?": the best plan that has or avoids some steps, beside the best of all (Krarup et al. 2021).
 
 use crate::base::arithmetic::difference;
-use crate::base::{Budget, Diagnostic, Error, IndexMap, Stop, Transform};
+use crate::base::{Budget, Diagnostic, Error, IndexMap, Stop, Transform, bail};
 use crate::check::semantics::GroundStep;
 use crate::engine::planner::{Incumbent, Options, Outcome, Planner, Quality, Solution};
-use crate::engine::rewrite::constraints::{Constraint, constrained, describe};
+use crate::engine::rewrite::constraints::{Constraint, constrained, describe, is_wildcard};
 use crate::pddl::model::Problem;
 use crate::pddl::objective::Objective;
 use crate::pddl::plan::Step;
@@ -31,6 +31,9 @@ impl Planner {
     pub fn why_not(&self, with: &[Step], without: &[Step], budget: &Budget) -> Result<Contrast, Error> {
         let (problem, epsilon, mut counts) = (self.problem(), self.options().epsilon, IndexMap::default());
         for step in with {
+            if step.args.iter().any(|arg| is_wildcard(arg)) {
+                bail!(InvalidValue, "a step that a plan is to have must name its objects, unlike {step}");
+            }
             let fault = |cause: Box<Diagnostic>| Diagnostic {
                 message: format!("no plan can have {step}: {}", cause.message),
                 ..*cause

@@ -5,13 +5,13 @@ use super::options::{DiagnosisOptions, Permissions};
 use super::search::{FixSearch, unless_stopped};
 use crate::base::{Budget, Error, Stop};
 use crate::engine::cause::{Cause, Depth};
-use crate::engine::planner::{Options, Outcome, Planner};
+use crate::engine::planner::{Options, Outcome, Planner, Refutation, describe_conflict};
 use crate::solve::tuning;
 
 /// The parts of the time that is left which go to the first search, to the conflicts, and to the fixes if nothing is proved.
-const FIRST_SEARCH_SHARE: f64 = 0.25;
+const FIRST_SEARCH_SHARE: f64 = 0.4;
 const CONFLICTS_SHARE: f64 = 0.2;
-const UNPROVED_FIXES_SHARE: f64 = 0.9;
+const UNPROVED_FIXES_SHARE: f64 = 0.8;
 
 /// What is known of a problem that may have no plan.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +27,8 @@ pub struct Diagnosis {
     pub all_conflicts: bool,
     /// Those with the fewest changes first, and among them the likeliest causes.
     pub fixes: Vec<Fix>,
+    /// Whether a limit has ended the search for fixes before it found one.
+    pub ran_out: bool,
 }
 
 /// Goals of which it is proved that no plan meets them all.
@@ -61,6 +63,7 @@ impl Planner {
         let mut outcome =
             self.solve(&budget.for_share_of_time(FIRST_SEARCH_SHARE).with_work_at_most(tuning::WORK_BEFORE_FIXES))?;
         let (mut causes, mut fixes, mut conflicts) = (Vec::new(), Vec::new(), None);
+        let mut ran_out = wanted > 0;
         let may_go_on =
             |outcome: &Outcome| matches!(outcome, Outcome::Stopped(Stop::Time | Stop::Work)) && budget.check().is_ok();
         // A problem that takes this long to ground leaves no time for trying others.
@@ -78,6 +81,7 @@ impl Planner {
             let brief = budget.for_share_of_time(if may_go_on(&outcome) { UNPROVED_FIXES_SHARE } else { 1.0 });
             if wanted > 0 {
                 fixes = FixSearch::new(self.problem(), self.options(), permissions, &brief).run(&analysis, wanted)?;
+                ran_out = fixes.is_empty() && brief.check().is_err();
             }
             causes = analysis.causes.into_iter().map(|cause| cause.1).collect();
         }
@@ -102,7 +106,15 @@ impl Planner {
             _ => fixes.iter_mut().for_each(|fix| fix.minimal = false),
         }
         let (conflicts, all_conflicts) = conflicts.unwrap_or_default();
-        Ok(Diagnosis { outcome, causes, conflicts, all_conflicts, fixes })
+        // The short reason had less work for narrowing the goals down.
+        if let (Outcome::Unsolvable(reason), Some(least)) = (&mut outcome, conflicts.first())
+            && let Some(rest) =
+                reason.strip_prefix(&Refutation::Exhausted.to_string()).filter(|it| !it.starts_with(' '))
+        {
+            *reason = describe_conflict(&least.goals) + rest;
+        }
+        let ran_out = ran_out && outcome.solution().is_none();
+        Ok(Diagnosis { outcome, causes, conflicts, all_conflicts, fixes, ran_out })
     }
 
     fn named_conflicts(&mut self, budget: &Budget) -> Result<(Vec<Conflict>, bool), Error> {

@@ -110,11 +110,17 @@ impl<'a> FixSearch<'a> {
                 continue;
             }
             match self.trials.solve(&edits, allowance, self.screens)? {
-                Trial::Solved(solution) => self.keep(cost, Working { edits, solution: *solution, allowance })?,
+                Trial::Solved(solution) => {
+                    // With more work, an amount may be found that leaves the goal to the plan.
+                    let has_amount = edits.iter().any(|edit| edit.amount(problem).is_some());
+                    if !self.keep(cost, Working { edits: edits.clone(), solution: *solution, allowance })? && has_amount
+                    {
+                        self.retry(Entry { edits, cost, allowance }, priority);
+                    }
+                }
                 Trial::Unknown => {
                     self.note_failure(Entry { edits: edits.clone(), cost, allowance: 0 }, priority + AFTER_FAILURE, 0);
-                    let again = Entry { edits, cost, allowance: allowance.saturating_mul(tuning::FIX_GROWTH) };
-                    self.push(again, priority + (tuning::FIX_GROWTH as f64).ln());
+                    self.retry(Entry { edits, cost, allowance }, priority);
                 }
                 Trial::Failed(missed) => self.note_failure(Entry { edits, cost, allowance: 0 }, priority, missed),
             }
@@ -143,6 +149,13 @@ impl<'a> FixSearch<'a> {
     fn push(&mut self, entry: Entry, priority: f64) {
         self.queue.push(Reverse(((priority * 1000.0) as i64, self.entries.len())));
         self.entries.push(entry);
+    }
+
+    fn retry(&mut self, entry: Entry, priority: f64) {
+        if entry.allowance < self.most_work() / tuning::FIX_GROWTH {
+            let again = Entry { allowance: entry.allowance * tuning::FIX_GROWTH, ..entry };
+            self.push(again, priority + (tuning::FIX_GROWTH as f64).ln());
+        }
     }
 
     /// The first of the candidates gets the `priority`, if one is given.
@@ -177,7 +190,8 @@ impl<'a> FixSearch<'a> {
         Ok(())
     }
 
-    fn keep(&mut self, cost: f64, mut fix: Working) -> Result<(), Halt> {
+    /// It is `false` for edits that assert a goal.
+    fn keep(&mut self, cost: f64, mut fix: Working) -> Result<bool, Halt> {
         let (until, trials) = (self.trials.work + tuning::SMALLER_FIX_WORK.of(fix.allowance), &mut self.trials);
         let shrunk = (fix.drop_edits(false, u64::MAX, trials))
             .and_then(|()| fix.drop_edits(true, until, trials))
@@ -188,13 +202,13 @@ impl<'a> FixSearch<'a> {
         } else {
             shrunk
         };
-        let own = subjects(&fix.edits);
-        if self.found.iter().all(|other| subjects(&other.1.edits) != own) && !self.trials.assert_a_goal(&fix.edits)? {
+        let (own, is_fix) = (subjects(&fix.edits), !self.trials.assert_a_goal(&fix.edits)?);
+        if is_fix && self.found.iter().all(|other| subjects(&other.1.edits) != own) {
             self.found
                 .retain(|other| !own.iter().all(|subject| other.1.edits.iter().any(|edit| edit.subject() == *subject)));
             self.found.push((cost, fix));
         }
-        shrunk
+        shrunk.map(|()| is_fix)
     }
 }
 

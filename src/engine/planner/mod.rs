@@ -34,7 +34,7 @@ pub use options::{Options, Quality};
 pub use outcome::{DroppedGoal, Improvement, Outcome, Progress, Solution, Statistics};
 #[doc(hidden)]
 pub use probe::Probe;
-pub(crate) use {call::Halt, incumbent::Incumbent, refutation::*, subsets::Verdict};
+pub(crate) use {call::Halt, incumbent::Incumbent, reason::describe_conflict, refutation::*, subsets::Verdict};
 
 use crate::base::{Budget, Error, Transform};
 use crate::engine::rewrite::constraints::{Constraint, constrained};

@@ -46,16 +46,10 @@ impl Planner {
         let Err(Halt::Refuted(proof @ Refutation::Exhausted)) = &result else { return result };
         let work = tuning::SHORT_CONFLICT_WORK.of(self.statistics.work).min(tuning::MAX_SHORT_CONFLICT_WORK);
         let (goals, conflict) = (self.problem.goals(), self.conflicts(false, work, budget)?.sets.into_iter().next());
-        let mut reason =
-            match conflict.filter(|(set, is_minimal)| !set.is_empty() && (*is_minimal || set.len() < goals.len())) {
-                Some((set, _)) if set.len() == 1 => {
-                    format!("no state that can be reached satisfies the goal {}", goals[set[0]])
-                }
-                Some((set, _)) => {
-                    format!("the goals {} cannot hold together", listed(set.iter().map(|&at| &goals[at]), MAX_NAMED))
-                }
-                None => proof.to_string(),
-            };
+        let named =
+            conflict.filter(|(set, is_minimal)| *is_minimal || set.len() < goals.len() || set.len() <= MAX_NAMED);
+        let named = named.map(|(set, _)| Vec::from_iter(set.into_iter().map(|at| goals[at].clone())));
+        let mut reason = named.map_or_else(|| proof.to_string(), |goals| describe_conflict(&goals));
         if let Some(rule) = self.rule_at_fault(&budget.with_work_at_most(work))? {
             let place = rule.location.map(|place| format!(" ({place})")).unwrap_or_default();
             reason += &format!("; there is a plan without the rule `{}`{place}", rule.rule);
@@ -80,6 +74,14 @@ impl Planner {
             }
         }
         Ok(None)
+    }
+}
+
+pub(crate) fn describe_conflict(goals: &[String]) -> String {
+    match goals {
+        [] => Refutation::Exhausted.to_string(),
+        [only] => format!("{} {only}", Refutation::Exhausted),
+        _ => format!("the goals {} cannot hold together", listed(goals.iter(), MAX_NAMED)),
     }
 }
 

@@ -72,6 +72,7 @@ pub(super) fn solve(call: &mut Call, grounding: &mut Grounding) -> Result<Soluti
                 if spacing.empty_intervals { lenient.as_mut().and_then(Option::as_mut) } else { Some(&mut *grounding) };
             let Some(chosen) = chosen else { continue };
             let share = if unfinished.is_empty() { allowance } else { allowance / tuning::TEMPORAL_GROWTH };
+            let before = call.work;
             match attempt.run(call, chosen, share, bound) {
                 Ok(Tried::Solved(solution)) => return Ok(solution),
                 Ok(Tried::Nothing) => {}
@@ -91,6 +92,13 @@ pub(super) fn solve(call: &mut Call, grounding: &mut Grounding) -> Result<Soluti
                 return Err(violated_invariant(call.problem)
                     .map_or(Refutation::Unreachable, Refutation::Because)
                     .into());
+            }
+            // The other compilations would take as long to fail.
+            if let spent @ tuning::WORK_BEFORE_TEMPORAL_PROOF.. = call.work - before
+                && is_open
+                && unfinished.is_empty()
+            {
+                is_open = try_to_refute(call, grounding, spent.max(2 * tuning::MIN_WORK_FOR_PROVERS))?;
             }
         }
         if is_open {

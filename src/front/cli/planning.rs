@@ -139,7 +139,7 @@ impl Planning {
             return Ok(());
         }
         output::print(&format!(
-            "; a limit ended the search, and this is the best plan found\n{}",
+            "; the search ended without a proof, and this is the best plan found\n{}",
             competition_text(best)
         ))?;
         print_alternatives(best)

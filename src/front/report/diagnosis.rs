@@ -1,7 +1,7 @@
 //! A diagnosis and a contrast for people. Each is an outline, which is then written as text or as a page.
 
 use super::interactive::interactive_page;
-use crate::base::{Decimal, Location, counted, listed};
+use crate::base::{Decimal, IndexMap, Location, counted, listed};
 use crate::engine::diagnosis::{Cause, Conflict, Contrast, Diagnosis, Fix};
 use crate::engine::planner::{Outcome, Solution, Statistics};
 use crate::engine::repair::Diff;
@@ -79,8 +79,20 @@ fn cause(cause: &Cause) -> (String, Vec<String>) {
     (cause.goal.clone(), links.chain([placed(cause.root.clone(), root_place)]).collect())
 }
 
+/// Only the first goal with a root shows its chain.
+fn causes_by_root(causes: &[Cause]) -> Vec<(String, Vec<String>)> {
+    let mut groups = IndexMap::<&str, Vec<&Cause>>::default();
+    causes.iter().for_each(|cause| groups.entry(&cause.root).or_default().push(cause));
+    let item = |group: &Vec<&Cause>| {
+        let ((goal, mut lines), others) = (cause(group[0]), listed(group[1..].iter().map(|it| &it.goal), MAX_ITEMS));
+        lines.extend((group.len() > 1).then(|| format!("that is also the root for {others}")));
+        (goal, lines)
+    };
+    groups.values().map(item).collect()
+}
+
 fn of_diagnosis(diagnosis: &Diagnosis, statistics: &Statistics) -> Outline {
-    let Diagnosis { outcome, causes, conflicts, all_conflicts, fixes } = diagnosis;
+    let Diagnosis { outcome, causes, conflicts, all_conflicts, fixes, ran_out } = diagnosis;
     let has_cause = |it: &&Conflict| matches!(&it.goals[..], [only] if causes.iter().any(|cause| cause.goal == *only));
     let conflict = |it: &Conflict| {
         (listed(it.goals.iter(), usize::MAX) + if it.minimal { "" } else { "  (not proved minimal)" }, Vec::new())
@@ -89,8 +101,11 @@ fn of_diagnosis(diagnosis: &Diagnosis, statistics: &Statistics) -> Outline {
         let proof = if fix.minimal { "minimal; " } else { "" };
         (format!("{number}. {fix}  ({proof}then a plan has {})", figures(&fix.solution)), vec![fix_json(fix)])
     };
-    let none = (fixes.is_empty() && outcome.solution().is_none())
-        .then(|| ("None was found. A fix never asserts a goal, and never changes the domain.".into(), Vec::new()));
+    let excuse = match ran_out {
+        true => "None was found before the limit.",
+        false => "None was found among the changes that are allowed. A fix never asserts a goal or changes the domain.",
+    };
+    let none = (fixes.is_empty() && outcome.solution().is_none()).then(|| (excuse.into(), Vec::new()));
     let verdict = match outcome {
         Outcome::Unsolvable(_) if !causes.is_empty() => {
             format!("unsolvable: {} out of reach", counted(causes.len(), "goal"))
@@ -106,7 +121,7 @@ fn of_diagnosis(diagnosis: &Diagnosis, statistics: &Statistics) -> Outline {
                 .filter(|_| matches!(outcome, Outcome::Stopped(_)))
                 .map(|line| (line, Vec::new())),
         ),
-        section("Goals out of reach", causes.iter().map(cause)),
+        section("Goals out of reach", causes_by_root(causes)),
         section(
             if *all_conflicts {
                 "Goals that cannot hold together"

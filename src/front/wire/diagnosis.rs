@@ -13,7 +13,7 @@ fn place(location: Option<&Location>) -> Value {
 
 fn cause(cause: &Cause) -> Value {
     let chain = cause.chain.iter().map(|link| {
-        json!({"step": link.step.as_ref().map(ToString::to_string), "needs": link.needs, "location": place(link.location.as_ref())})
+        json!({"step": link.step.as_ref().map(ToString::to_string), "needs": link.needs, "others": link.others, "location": place(link.location.as_ref())})
     });
     json!({
         "goal": cause.goal,
@@ -71,7 +71,7 @@ fn document(parts: impl IntoIterator<Item = Value>) -> String {
 
 /// The document of a diagnosis. `statistics` are the planner's after it.
 pub fn diagnosis_json(diagnosis: &Diagnosis, statistics: &Statistics) -> String {
-    let Diagnosis { outcome, causes, conflicts, all_conflicts, fixes } = diagnosis;
+    let Diagnosis { outcome, causes, conflicts, all_conflicts, fixes, ran_out } = diagnosis;
     let details = |fix: &Fix| json!({"text": fix.to_string(), "minimal": fix.minimal, "cost": fix.solution.cost, "steps": steps(&fix.solution)});
     let findings = json!({
         "causes": Vec::from_iter(causes.iter().map(cause)),
@@ -80,6 +80,7 @@ pub fn diagnosis_json(diagnosis: &Diagnosis, statistics: &Statistics) -> String 
         "all_conflicts": all_conflicts,
         "fixes": Vec::from_iter(fixes.iter().map(changes)),
         "fix_details": Vec::from_iter(fixes.iter().map(details)),
+        "ran_out": ran_out,
         "bound": statistics.bound,
     });
     document([answer(outcome), findings, json!(Learnt::of(statistics))])

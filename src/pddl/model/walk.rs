@@ -55,6 +55,17 @@ impl Expression {
         }
     }
 
+    /// The expressions inside this one that it divides by.
+    pub(crate) fn divisors(&self) -> Vec<&Self> {
+        let mut all = Vec::new();
+        self.walk(&mut |part| {
+            if let Self::Apply(Arithmetic::Divide, operands) = part {
+                all.extend(&operands[1..]);
+            }
+        });
+        all
+    }
+
     /// Visits each fluent, as its function and its arguments.
     pub(crate) fn each_read(&self, visit: &mut impl FnMut(Symbol, &[Term])) {
         each_fluent(self, &mut |fluent| visit(Symbol::Function(fluent.function), &fluent.args));

@@ -1,17 +1,15 @@
-//! The provers that take turns with the satisficing searches, and the stages of a proof for a task with time.
+//! The provers that take turns with the satisficing searches.
 
 use super::catalog::{Boxed, Kind, Search};
 use super::run::Run;
-use super::satisficing::find_plan;
 use super::scheduler::Scheduler;
 use crate::base::{Budget, Score, Stop, Transform};
-use crate::solve::analysis::{Context, Prices, TaskView};
-use crate::solve::ground::Snaps;
+use crate::solve::analysis::{Context, Prices, Tables, TaskView};
 use crate::solve::improve::score_of;
-use crate::solve::prove::{Deferred, Dominance, EarliestTimes, Parity, Potentials, Resources, WithoutResources};
-use crate::solve::search::Finding;
+use crate::solve::prove::{Deferred, Dominance, Parity, Potentials, Resources, WithoutResources};
 use crate::solve::search::astar::AStarTables;
-use crate::solve::task::{Packing, Task};
+use crate::solve::search::{Config, Finding, LazyGbfs, Strategy};
+use crate::solve::task::Task;
 use crate::solve::transform::Pruned;
 use crate::solve::tuning;
 use std::sync::OnceLock;
@@ -34,7 +32,7 @@ pub(crate) type Prover<'t> = (&'static str, u64, Deferred<'t>);
 
 impl<'t> ProofTables<'t> {
     pub(super) fn add_provers(&'t self, scheduler: &mut Scheduler<'t>, context: Context<'t>, run: &Run<'t>) {
-        if context.view.timing.is_none() && run.allowance.saturating_sub(run.work) >= tuning::MIN_WORK_FOR_PROVERS {
+        if run.allowance.saturating_sub(run.work) >= tuning::MIN_WORK_FOR_PROVERS {
             for (name, share, prover) in self.provers(context, run.seed, run.budget) {
                 scheduler.add(name, share, || Box::new(prover));
             }
@@ -52,7 +50,8 @@ impl<'t> ProofTables<'t> {
         };
         let (share, delay) = (tuning::CERTIFICATE_SHARE, tuning::CERTIFICATE_SHARE * tuning::CERTIFICATE_DELAY);
         all.push(("potentials", share, Deferred::new(delay + tuning::LINEAR_PROGRAM_WORK * cells, potentials)));
-        if context.view.mutexes.is_none() || task.basic_facts == 0 {
+        // The other provers may find plans, which would need a schedule.
+        if context.view.timing.is_some() || context.view.mutexes.is_none() || task.basic_facts == 0 {
             return all;
         }
         let unit = move || self.unit_tables(context, budget).ok_or(Finding::GaveUp);
@@ -120,9 +119,11 @@ impl<'t> ProofTables<'t> {
 
 /// Whether a brief search finds a plan within the supply, so that no proof can come of it.
 fn has_enough(WithoutResources { task, bound, .. }: &WithoutResources, budget: &Budget) -> bool {
-    let run = &mut Run { allowance: tuning::MIN_WORK_FOR_PROVERS / 4, heeds_costs: true, ..Run::new(budget) };
     let view = TaskView::new(task, None);
-    matches!(find_plan(view, Search::Auto, run), Ok((Finding::Plan(ops), _)) if score_of(view, &ops).is_some_and(|it| it.beats(*bound)))
+    let Ok(tables) = Tables::minimal(view, budget) else { return false };
+    let mut search = LazyGbfs::new(tables.context(), Config::cost_sensitive(tables.context()), 0);
+    let found = search.advance_until(tuning::ENOUGH_RESOURCES_WORK);
+    matches!(found, Some(Finding::Plan(ops)) if score_of(view, &ops).is_some_and(|it| it.beats(*bound)))
 }
 
 fn started<'t>(
@@ -133,19 +134,4 @@ fn started<'t>(
 ) -> Result<Boxed<'t>, Finding> {
     let Kind::Optimal { start, .. } = search.kind() else { return Err(Finding::GaveUp) };
     start(tables, bound, seed, budget).ok_or(Finding::GaveUp)
-}
-
-/// Says whether no order of the events reaches the goal, or else none in time.
-pub(crate) fn refute_snaps(snaps: &Snaps, run: &mut Run) -> Result<bool, Stop> {
-    run.polishes = false;
-    let Some(pruned) = Pruned::new(&snaps.task, tuning::MUTEX_WORK, run.budget)? else { return Ok(true) };
-    let task = pruned.task();
-    match find_plan(TaskView::new(task, None), Search::Auto, run)?.0 {
-        Finding::Plan(_) if !snaps.due.is_empty() => {}
-        finding => return Ok(matches!(finding, Finding::Exhausted)),
-    }
-    let packing = &Packing::new(task, &[]);
-    let mut scheduler = Scheduler::new(run);
-    scheduler.add("earliest times", 1, || Box::new(EarliestTimes::new(snaps, task, packing)));
-    Ok(matches!(scheduler.run(run, u64::MAX)?, Finding::Exhausted))
 }

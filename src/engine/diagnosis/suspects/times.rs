@@ -8,7 +8,7 @@ use crate::engine::diagnosis::edit::{Edit, grain};
 use crate::pddl::model::{GroundChange, Symbol};
 
 /// In the unit of surprise.
-const LATER: f64 = 1.5;
+const LATER: f64 = 0.5;
 const EARLIER: f64 = 3.0;
 const MAX_CANDIDATES: usize = 200;
 /// A last deadline goes so many times as far as the last timed change, and then so many.

@@ -23,6 +23,14 @@ impl Usage {
             .flat_map(Effect::guards)
             .for_each(|guard| usage.note(guard, false));
         let durations = model.actions.iter().flat_map(|action| &action.durative).flat_map(|it| &it.duration);
+        let amounts =
+            model.all_changes().filter_map(|it| if let Change::Update(_, _, value) = it { Some(value) } else { None });
+        for divisor in amounts.chain(durations.clone().map(|it| &it.value)).flat_map(Expression::divisors) {
+            let has_zero = |symbol| {
+                problem.world.values.iter().any(|it| symbol == Symbol::Function(it.0.function) && *it.1 == 0.0)
+            };
+            divisor.each_read(&mut |symbol, _| usage.helps.extend(has_zero(symbol).then_some((symbol, true))));
+        }
         for bound in durations {
             bound.value.each_read(&mut |symbol, _| _ = usage.needed.insert(symbol));
             (!problem.world.timed.is_empty()).then(|| usage.note_amount(&bound.value, false));

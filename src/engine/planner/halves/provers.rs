@@ -70,7 +70,15 @@ fn crowded_plan(aimless: &Problem, rng: &mut fastrand::Rng) -> Plan {
 fn snap_actions_refute_only_tasks_without_a_plan() {
     let refuted = seeds(200).into_par_iter().filter(|&seed| {
         let (text, rng) = (Text::durative(seed), &mut fastrand::Rng::with_seed(seed));
+        // Some fluents get their first value from a duration.
+        let text = Text {
+            domain: text
+                .domain
+                .replace("(increase (m) ?duration) (decrease (m)", "(assign (n k) ?duration) (decrease (m)"),
+            ..text
+        };
         let mut problem = parse(&text);
+        problem.clear_value("(n k)").unwrap();
         problem.set_goal("(and)").unwrap();
         let plan = crowded_plan(&problem, rng);
         let mut is_met = |goal: &String| problem.set_goal(goal).is_ok() && problem.validate(&plan).is_valid();

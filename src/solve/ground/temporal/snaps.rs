@@ -14,7 +14,7 @@ use crate::solve::ground::Grounding;
 use crate::solve::ground::atoms::{Atoms, Clause, Kind, Literal, Marker, Quantity};
 use crate::solve::ground::compile::{Reachable, compile};
 use crate::solve::task::timing::{Move, Phase};
-use crate::solve::task::{COST, Expr, Fact, NONE, Op, Task, Var};
+use crate::solve::task::{COST, Expr, Fact, NONE, Op, Task};
 
 /// More than the relative error of a long sum of times.
 const ROUNDING: f64 = 1e-9;
@@ -165,12 +165,15 @@ impl OperatorBuilder<'_> {
     fn add_snaps(&mut self, index: u32, lasts: bool, is_read: &[bool]) {
         let (actions, duration) = (self.actions, self.duration);
         let action = &actions.list[index as usize];
+        // An amount that nothing reads need not be known. Its update stays, since it may give a first value.
+        let zero = self.atoms.update(duration, true, Expr::constant(0.0)).expr;
         let clauses = |builder: &Self, range: std::ops::Range<u32>| {
-            let matters = |var: Var, expr: u32| {
-                is_read[var as usize] || !builder.atoms.exprs[expr as usize].vars().contains(&duration)
-            };
             let mut all = Vec::from_iter(range.map(|clause| actions.clauses.get(clause)));
-            all.iter_mut().for_each(|clause| clause.updates.retain(|update| matters(update.var, update.expr)));
+            for update in all.iter_mut().flat_map(|clause| &mut clause.updates).filter(|it| !is_read[it.var as usize]) {
+                if builder.atoms.exprs[update.expr as usize].vars().contains(&duration) {
+                    update.expr = zero;
+                }
+            }
             all
         };
         let start = clauses(self, action.start.clone());
