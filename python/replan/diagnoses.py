@@ -95,7 +95,9 @@ def _plan(answer: Document, problem: _native.Snapshot) -> Plan | None:
 
 
 def diagnosis_of(document: Document, text: str, page: str, problem: _native.Snapshot) -> Diagnosis:
-    causes = [build(Cause, it, chain=[(link["step"], link["needs"]) for link in it["chain"]]) for it in document["causes"]]
+    causes = [
+        build(Cause, it, chain=[(link["step"], link["needs"]) for link in it["chain"]]) for it in document["causes"]
+    ]
     conflicts = zip(document["conflicts"], document["minimal_conflicts"], strict=True)
     fixes = zip(document["fixes"], document["fix_details"], strict=True)
     return build(

@@ -218,7 +218,13 @@ impl Planner {
     }
 
     /// The document, the text and the page. `patterns` are what may change and what may not.
-    fn diagnose(&self, py: Python<'_>, patterns: (Vec<String>, Vec<String>), fixes: usize, limits: Limits) -> PyResult<[String; 3]> {
+    fn diagnose(
+        &self,
+        py: Python<'_>,
+        patterns: (Vec<String>, Vec<String>),
+        fixes: usize,
+        limits: Limits,
+    ) -> PyResult<[String; 3]> {
         let (planner, mut options) = (&mut *self.0.write()?, DiagnosisOptions::default());
         ((options.may_change, options.never_change), options.max_fixes) = (patterns, fixes);
         let found = limits.run(py, |budget| planner.diagnose(&options, budget))?.map_err(raise)?;
@@ -232,7 +238,8 @@ impl Planner {
 
     /// The same three. `steps` has those that a plan is to have, and those that it is to avoid.
     fn why_not(&self, py: Python<'_>, steps: &str, limits: Limits) -> PyResult<[String; 3]> {
-        let [with, without] = from_json::<[Vec<PlanStep>; 2]>(steps)?.map(|all| Vec::from_iter(all.into_iter().map(Into::into)));
+        let [with, without] =
+            from_json::<[Vec<PlanStep>; 2]>(steps)?.map(|all| Vec::from_iter(all.into_iter().map(Into::into)));
         let planner = &*self.0.read()?;
         let found = limits.run(py, |budget| planner.why_not(&with, &without, budget))?.map_err(raise)?;
         Ok([wire::contrast_json(&found), report::contrast_text(&found), report::contrast_html(&found, "Two plans")])
