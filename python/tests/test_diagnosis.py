@@ -1,6 +1,7 @@
 import pickle
 
 import pytest
+
 import replan
 
 DOMAIN = """(define (domain van) (:predicates (at ?a) (seen ?a) (road ?a ?b)) (:functions (fuel))
