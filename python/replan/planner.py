@@ -156,8 +156,8 @@ class Planner(Editable):
         canceller: Canceller | None = None,
     ) -> Contrast:
         """Compares the best plan with the best that has `with_steps` and avoids `without`, where `*` is any object."""
-        given = several("with_steps", with_steps, Step, str), several("without", without, Step, str)
-        steps = to_json([[step_document(step) for step in some] for some in given])
+        given = {"with_steps": with_steps, "without": without}
+        steps = to_json({key: list(map(step_document, several(key, some, Step, str))) for key, some in given.items()})
         problem, within = self._native.snapshot(), limits(time_limit, memory_limit, canceller)
         document, text, page = self._native.why_not(steps, within)
         return contrast_of(json.loads(document), text, page, problem)

@@ -5,7 +5,7 @@ use crate::convert::{Text, Tuning, exception, from_json, raise, refuse};
 use crate::news::{Listeners, News};
 use crate::repair::{Constraints, Mended, Wanted};
 use crate::shared::Shared;
-use crate::steps::{PlanStep, steps_value};
+use crate::steps::{Question, steps_value};
 use crate::work::Limits;
 use pyo3::prelude::*;
 use replan::diagnosis::DiagnosisOptions;
@@ -236,10 +236,10 @@ impl Planner {
         ])
     }
 
-    /// The same three. `steps` has those that a plan is to have, and those that it is to avoid.
+    /// The same three.
     fn why_not(&self, py: Python<'_>, steps: &str, limits: Limits) -> PyResult<[String; 3]> {
-        let [with, without] =
-            from_json::<[Vec<PlanStep>; 2]>(steps)?.map(|all| Vec::from_iter(all.into_iter().map(Into::into)));
+        let Question { with_steps, without } = from_json(steps)?;
+        let [with, without] = [with_steps, without].map(|all| Vec::from_iter(all.into_iter().map(Into::into)));
         let planner = &*self.0.read()?;
         let found = limits.run(py, |budget| planner.why_not(&with, &without, budget))?.map_err(raise)?;
         Ok([wire::contrast_json(&found), report::contrast_text(&found), report::contrast_html(&found, "Two plans")])

@@ -16,6 +16,14 @@ pub struct PlanStep {
     duration: Option<f64>,
 }
 
+/// The steps that a plan is to have, and those that it is to avoid.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Question {
+    pub with_steps: Vec<PlanStep>,
+    pub without: Vec<PlanStep>,
+}
+
 impl From<&Step> for PlanStep {
     fn from(step: &Step) -> Self {
         let duration = step.duration.or(step.time.map(|_| 0.0));

@@ -4,7 +4,8 @@ import pytest
 
 import replan
 
-DOMAIN = """(define (domain van) (:predicates (at ?a) (seen ?a) (road ?a ?b)) (:functions (fuel))
+DOMAIN = """(define (domain van) (:requirements :fluents)
+  (:predicates (at ?a) (seen ?a) (road ?a ?b)) (:functions (fuel))
   (:action drive :parameters (?a ?b) :precondition (and (at ?a) (road ?a ?b) (>= (fuel) 4))
     :effect (and (not (at ?a)) (at ?b) (seen ?b) (decrease (fuel) 4))))"""
 PROBLEM = """(define (problem hills) (:domain van) (:objects camp east west)
