@@ -98,7 +98,7 @@ pub(crate) const MIN_RESOURCE_LEVELS: usize = 5;
 pub(crate) const LINEAR_PROGRAM_WORK: u64 = 10;
 pub(crate) const MAX_PARITY_WORK: u64 = 3_000_000_000;
 /// Work for each table entry of a task, to set up a prover that searches.
-pub(crate) const PROVER_TABLE_WORK: u64 = 300;
+pub(crate) const PROVER_TABLE_WORK: u64 = 1500;
 /// A temporal compilation that has no plan after this much work is followed by a try at a proof.
 pub(crate) const WORK_BEFORE_TEMPORAL_PROOF: u64 = 50_000_000;
 /// The part of a round of temporal compilations that goes to a proof is one over this.
