@@ -119,6 +119,12 @@ impl Planner {
         &self.statistics
     }
 
+    /// The same without a copy of the plans in them, which may be thousands.
+    #[cfg(feature = "cli")]
+    pub(crate) fn take_statistics(&mut self) -> Statistics {
+        std::mem::take(&mut self.statistics)
+    }
+
     /// Whether the state is just one agent's position and the goal within reach, so that [`Search::DStarLite`] applies.
     pub fn is_navigation(&mut self, budget: &Budget) -> bool {
         let Self { problem, options, cache, .. } = self;

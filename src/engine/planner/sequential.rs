@@ -14,9 +14,9 @@ use crate::pddl::plan::{Plan, Step};
 use crate::solve::analysis::TaskView;
 use crate::solve::ground::{Grounding, Keep};
 use crate::solve::improve::score_of;
-use crate::solve::portfolio::{Run, Search, Standing, find_cheapest, find_optimal, find_plan};
+use crate::solve::portfolio::{Run, Search, Standing, find_optimal, find_plan};
 use crate::solve::search::Finding;
-use crate::solve::search::astar::{Refusal, prices_or_refusal};
+use crate::solve::search::astar::Refusal;
 use crate::solve::task::{Op, Task};
 use crate::solve::tuning;
 
@@ -74,22 +74,8 @@ pub(super) fn solve_optimally(call: &mut Call, grounding: &mut Grounding) -> Res
         "the task is too large, or its costs too fine, for the chosen search",
     )?;
     let mut best = call.certify(named(&ops), true)?;
-    if let wanted @ 2.. = call.options.top_k {
-        let mut plans = Vec::new();
-        let ended =
-            call.search(u64::MAX, |run| match prices_or_refusal(&task, run.allowance, &mut run.budget.meter())? {
-                Ok(prices) => find_cheapest((&task, prices), (finder, wanted), &mut plans, run),
-                Err(_) => Ok(()),
-            });
-        let others = plans.iter().map(|ops| named(ops)).filter(|plan| plan.distance(&best.plan) > 0).take(wanted - 1);
-        let others = others.map(|plan| call.incumbent().sole(plan)).collect::<Result<Vec<_>, _>>()?;
-        let is_complete = others.last().is_some_and(|last| !call.is_within_bound(last));
-        let ranked = |other: Solution| Solution { optimal: other.cost == best.cost, bound: best.cost, ..other };
-        best.alternatives = others.into_iter().filter(|it| call.is_within_bound(it)).map(ranked).collect();
-        if let (Err(stop), false) = (ended, is_complete) {
-            (call.statistics.bound, call.statistics.unproved) = (best.cost, Some(best));
-            return Err(stop.into());
-        }
+    if call.options.top_k > 1 {
+        best = call.add_next_cheapest(best, &task, finder, named)?;
     }
     if search == Search::AStar {
         call.statistics.search = Some(search.name());

@@ -3,14 +3,66 @@
 use super::call::{Call, Halt};
 use super::incumbent::Incumbent;
 use super::outcome::Solution;
-use crate::base::Error;
+use super::sequential::cost_of_score;
+use crate::base::{Error, Score};
 use crate::pddl::objective::Objective;
+use crate::pddl::plan::Plan;
 use crate::solve::analysis::TaskView;
-use crate::solve::portfolio::Diversifier;
-use crate::solve::task::Op;
+use crate::solve::portfolio::{Diversifier, Search, find_cheapest};
+use crate::solve::search::astar::prices_or_refusal;
+use crate::solve::task::{Op, Task};
 use crate::solve::tuning;
 
+/// The part by which a search looks past the bound on cost, since it only takes plans that beat its own bound.
+const PAST_BOUND: f64 = 1e-6;
+
 impl Call<'_> {
+    /// Adds the plans that follow an optimal one. At a limit, those so far go into the statistics.
+    pub(super) fn add_next_cheapest(
+        &mut self,
+        mut best: Solution,
+        task: &Task,
+        search: Search,
+        named: impl Fn(&[Op]) -> Plan,
+    ) -> Result<Solution, Halt> {
+        let (wanted, max_cost, objective) = (self.options.top_k, self.max_cost, Objective::of(self.problem));
+        let bound = max_cost.zip(cost_of_score(self.problem, Score(0.0))).map_or(Score::WORST, |(most, before)| {
+            Score(objective.metric_weight() * (most - before) + PAST_BOUND * (1.0 + most.abs() + before.abs()))
+        });
+        let (judge, mut failure) = (self.incumbent(), None);
+        // Each is validated as it comes, so that a limit finds no work left over.
+        let take = |ops: Vec<Op>| {
+            let plan = named(&ops);
+            if plan.distance(&best.plan) == 0 {
+                return true;
+            }
+            match Incumbent::like(&judge).sole(plan) {
+                Ok(other) if max_cost.is_some_and(|most| objective.misses(other.cost, most)) => false,
+                Ok(other) => {
+                    best.alternatives.push(Solution { optimal: other.cost == best.cost, bound: best.cost, ..other });
+                    best.alternatives.len() + 1 < wanted
+                }
+                Err(error) => {
+                    failure = Some(error);
+                    false
+                }
+            }
+        };
+        let ended =
+            self.search(u64::MAX, |run| match prices_or_refusal(task, run.allowance, &mut run.budget.meter())? {
+                Ok(prices) => find_cheapest((task, prices), (search, wanted, bound), take, run),
+                Err(_) => Ok(()),
+            });
+        match (failure, ended) {
+            (None, Ok(())) => Ok(best),
+            (None, Err(stop)) | (Some(Error::Stopped(stop)), _) => {
+                (self.statistics.bound, self.statistics.unproved) = (best.cost, Some(best));
+                Err(stop.into())
+            }
+            (Some(error), _) => Err(error.into()),
+        }
+    }
+
     /// Adds plans that differ widely, and then near ones if those are too few. A limit only leaves them fewer.
     pub(super) fn diversify(
         &mut self,
@@ -50,7 +102,7 @@ impl Call<'_> {
         Ok(Solution { alternatives: far, ..first }.best_first(self.problem))
     }
 
-    pub(super) fn is_within_bound(&self, solution: &Solution) -> bool {
+    fn is_within_bound(&self, solution: &Solution) -> bool {
         self.max_cost.is_none_or(|most| !Objective::of(self.problem).misses(solution.cost, most))
     }
 }

@@ -138,10 +138,12 @@ impl Planning {
         if self.format != PlanFormat::Ipc {
             return Ok(());
         }
-        output::print(&format!(
-            "; the search ended without a proof, and this is the best plan found\n{}",
-            competition_text(best)
-        ))?;
+        let heading = if best.optimal {
+            "the search ended before it had all the plans, and these are the cheapest"
+        } else {
+            "the search ended without a proof, and this is the best plan found"
+        };
+        output::print(&format!("; {heading}\n{}", competition_text(best)))?;
         print_alternatives(best)
     }
 

@@ -6,6 +6,12 @@ use crate::base::{Budget, Error, Stop, counted, listed};
 use crate::engine::planner::{Options, Outcome, Solution, Statistics};
 use crate::pddl::model::Problem;
 use serde::{Deserialize, Serialize};
+use std::time::{Duration, Instant};
+
+/// Plans may have come at the budget's end, so listing them may take this long in any case.
+const LISTING_GRACE: Duration = Duration::from_millis(80);
+/// Writing plans out takes less than the time to find their links over this.
+const WRITING_DIVISOR: u32 = 3;
 
 const MAX_NAMED_GOALS: usize = 8;
 
@@ -172,12 +178,8 @@ pub fn outcome_json_within(
 ) -> Result<String, Error> {
     let describe = |outcome: &Outcome| {
         let listed = outcome.solution().filter(|_| options.top_k > 1).or(statistics.unproved.as_ref());
-        SolveDocument::within(problem, outcome, statistics, options.epsilon, budget)?.listing(
-            problem,
-            listed,
-            options.epsilon,
-            budget,
-        )
+        let document = SolveDocument::within(problem, outcome, statistics, options.epsilon, budget)?;
+        Ok(document.listing(problem, listed, options.epsilon, budget)?.0)
     };
     let document = match describe(outcome) {
         Err(Error::Stopped(stop)) => describe(&Outcome::Stopped(stop)),
@@ -200,19 +202,36 @@ impl SolveDocument {
         Ok(Self::new(outcome, statistics, plan.transpose()?))
     }
 
-    /// Adds a solution and its alternatives as the `plans`. They may have come at the budget's end, so it has grace.
+    /// Adds a solution and its alternatives as the `plans`. If their links do not fit in the budget, it has the
+    /// first few, and becomes the document of that stop.
     pub(crate) fn listing(
-        self,
+        mut self,
         problem: &Problem,
         best: Option<&Solution>,
         epsilon: f64,
         budget: &Budget,
-    ) -> Result<Self, Error> {
-        let ranked = |it: &Solution| {
-            Ok(RankedPlan { cost: it.cost, plan: LinkedSteps::of(problem, &it.plan, epsilon, &budget.with_grace())? })
-        };
-        let plans = best.into_iter().flat_map(Solution::all).map(ranked).collect::<Result<_, Error>>()?;
-        Ok(Self { plans, ..self })
+    ) -> Result<(Self, Option<Stop>), Error> {
+        let started = Instant::now();
+        for it in best.into_iter().flat_map(Solution::all) {
+            let spent = started.elapsed();
+            let is_late =
+                spent > LISTING_GRACE && budget.remaining().is_some_and(|left| left < spent / WRITING_DIVISOR);
+            let linked = if is_late {
+                Err(Error::Stopped(Stop::Time))
+            } else {
+                LinkedSteps::of(problem, &it.plan, epsilon, budget)
+            };
+            match linked {
+                Ok(plan) => self.plans.push(RankedPlan { cost: it.cost, plan }),
+                Err(Error::Stopped(_)) if self.plan.is_none() => break,
+                Err(Error::Stopped(stop)) => {
+                    let Self { plans, statistics, bound, .. } = self;
+                    return Ok((Self { plans, statistics, bound, ..Self::stopped(stop) }, Some(stop)));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok((self, None))
     }
 
     /// For an answer on the original clock.

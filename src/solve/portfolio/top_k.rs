@@ -14,11 +14,11 @@ use crate::solve::task::{Op, Task};
 use crate::solve::transform::Pruned;
 use crate::solve::tuning;
 
-/// Adds the `wanted` cheapest plans that differ as multisets, in order. If a limit cuts in, it has added the cheapest few.
+/// Gives `take` the `wanted` cheapest plans that beat the bound and differ as multisets, in order, until it says no more.
 pub(crate) fn find_cheapest(
     (task, prices): (&Task, Prices),
-    (search, wanted): (Search, usize),
-    plans: &mut Vec<Vec<Op>>,
+    (search, wanted, bound): (Search, usize, Score),
+    mut take: impl FnMut(Vec<Op>) -> bool,
     run: &mut Run,
 ) -> Result<(), Stop> {
     let Some(pruned) = Pruned::new(task, tuning::OPTIMAL_MUTEX_WORK, run.budget)? else { return Ok(()) };
@@ -28,11 +28,12 @@ pub(crate) fn find_cheapest(
     // Of two searches that find a plan in one round, the scheduler would report only one.
     let search = if search != Search::LmCut && tables.variables.is_some() { Search::Patterns } else { Search::LmCut };
     let mut scheduler = Scheduler::new(run);
-    OptimalSearches::add(&mut scheduler, &tables, Score::WORST, search, run);
-    while plans.len() < wanted
-        && let Finding::Plan(ops) = scheduler.run(run, u64::MAX)?
+    OptimalSearches::add(&mut scheduler, &tables, bound, search, run);
+    while let Finding::Plan(ops) = scheduler.run(run, u64::MAX)?
+        && take(pruned.map_back(ops))
     {
-        plans.push(pruned.map_back(ops));
+        // The scheduler reports a finding in preference to a limit, and the next plan may always be at hand.
+        run.budget.check()?;
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! `replan solve`.
 
 use crate::base::{Decimal, Error, bail};
-use crate::engine::planner::{Options, Outcome, Planner, Progress, Quality, Statistics};
+use crate::engine::planner::{Options, Outcome, Planner, Progress, Quality};
 use crate::front::cli::interim::Interim;
 use crate::front::cli::planning::{PlanFormat, Planning};
 use crate::front::cli::{Answer, Reading, guard, output};
@@ -30,7 +30,7 @@ pub(in crate::front::cli) struct Args {
     #[arg(long)]
     anytime: bool,
     /// Up to N plans that differ as multisets of steps; with --optimal, the N cheapest
-    #[arg(long, value_name = "N", conflicts_with_all = ["anytime", "partial"])]
+    #[arg(long, value_name = "N", conflicts_with_all = ["anytime", "partial"], allow_negative_numbers = true)]
     top_k: Option<usize>,
     /// The worst acceptable cost: the highest, or the lowest if the metric is maximised
     #[arg(long, value_name = "COST", allow_negative_numbers = true)]
@@ -76,7 +76,7 @@ impl Args {
         let observer = |progress: Progress| interim.observe(progress, |_| Ok(()), |document, _| json::write(&document));
         let mut outcome = planner.solve_observed(&budget, &observer)?;
         let offered = interim.finish();
-        let statistics = &mut planner.statistics().clone();
+        let statistics = &mut planner.take_statistics();
         clock.outcome(&mut outcome, statistics);
         let saved = outcome.solution().map_or(Ok(()), |solution| planning.save(solution));
         let problem = shown.as_ref().unwrap_or(planner.problem());
@@ -84,22 +84,27 @@ impl Args {
             planning.print_plan(problem, &outcome, &budget)?;
             statistics.unproved.iter().try_for_each(|best| planning.print_unproved(best))?;
         } else if saved.is_ok() {
-            let document = |outcome: &Outcome, statistics: &Statistics| {
+            let print = |outcome: &Outcome| {
                 let document = SolveDocument::within(problem, outcome, statistics, planning.epsilon, &budget)?;
                 let listed = outcome.solution().filter(|_| self.top_k.is_some()).or(statistics.unproved.as_ref());
-                let document = document.listing(problem, listed, planning.epsilon, &budget)?;
-                Ok(json::write(&document.at(now)) + "\n")
+                let (document, stop) = document.listing(problem, listed, planning.epsilon, &budget)?;
+                output::print(&(json::write(&document.at(now)) + "\n")).map(|()| stop)
             };
-            output::print(&match (document(&outcome, statistics), offered) {
-                (Err(Error::Stopped(_)), Some(offered)) => offered,
-                (Err(Error::Stopped(stop)), None) => {
-                    outcome = Outcome::Stopped(stop);
-                    document(&outcome, statistics)?
-                }
-                (text, _) => text?,
-            })?;
+            let stop = match (print(&outcome), offered) {
+                (Err(Error::Stopped(_)), Some(offered)) => output::print(&offered).map(|()| None)?,
+                (Err(Error::Stopped(stop)), None) => print(&Outcome::Stopped(stop)).map(|_| Some(stop))?,
+                (printed, _) => printed?,
+            };
+            outcome = stop.map_or(outcome, Outcome::Stopped);
         }
         saved?;
+        if let Some((best, wanted)) = outcome.solution().or(statistics.unproved.as_ref()).zip(self.top_k)
+            && !planning.is_quiet()
+        {
+            let (found, is_proved) = (best.all().count(), self.optimal && outcome.solution().is_some());
+            let doubt = if found < wanted && !is_proved { ", and there may be more" } else { "" };
+            output::remark(&format!("found {found} of {wanted} plans{doubt}"));
+        }
         let missed = statistics.missed.filter(|_| matches!(outcome, Outcome::Stopped(_)));
         if let Some(cost) = missed.and_then(|it| it.cost).or(statistics.unproved.as_ref().and_then(|it| it.cost)) {
             output::remark(&format!("the best plan found costs {}", Decimal(cost)));
@@ -110,7 +115,7 @@ impl Args {
         }
         let answer = planning.conclude(&outcome, statistics);
         // The process is about to end, and freeing a large grounding takes time.
-        std::mem::forget((planner, shown));
+        std::mem::forget((planner, shown, std::mem::take(statistics)));
         Ok(answer)
     }
 }

@@ -94,9 +94,9 @@ impl<'t, E: Estimator> AStar<'t, E> {
     fn dequeue(&mut self) -> Option<NodeId> {
         let mut first = self.open.first_entry().filter(|first| f64::from_bits(first.key().0) < self.limit)?;
         self.proved = self.proved.max(f64::from_bits(first.key().0));
-        // Among endless numeric states, taking the newest might never return to the others.
-        let node =
-            if self.tables.view.task.is_numeric() { first.get_mut().pop_front() } else { first.get_mut().pop_back() };
+        // Among endless numeric states, or ways round a free cycle, taking the newest might never return to the others.
+        let is_endless = self.tables.view.task.is_numeric() || self.multisets.is_some();
+        let node = if is_endless { first.get_mut().pop_front() } else { first.get_mut().pop_back() };
         if first.get().is_empty() {
             first.remove();
         }
