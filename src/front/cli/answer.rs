@@ -1,11 +1,23 @@
 //! What a command concludes, and the format in which it was asked to say so.
 
+use crate::engine::planner::Outcome;
+
 /// What a command concluded, as its exit code. Errors exit with 2 (input) or 4 (internal).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Answer {
     Yes = 0,
     No = 1,
     Unknown = 3,
+}
+
+impl Answer {
+    pub(super) fn of(outcome: &Outcome) -> Self {
+        match outcome {
+            Outcome::Solved(_) => Self::Yes,
+            Outcome::Unsolvable(_) => Self::No,
+            Outcome::GaveUp(_) | Outcome::Stopped(_) => Self::Unknown,
+        }
+    }
 }
 
 pub(super) fn asks_for_json() -> bool {

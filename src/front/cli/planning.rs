@@ -176,15 +176,16 @@ impl Planning {
         if matches!(self.format, PlanFormat::Csv | PlanFormat::Popf) {
             outcome.solution().into_iter().flat_map(wire::dropped_lines).for_each(|line| output::remark(&line));
         }
-        let (answer, verdict) = match outcome {
+        let answer = Answer::of(outcome);
+        let verdict = match outcome {
             Outcome::Solved(it) if !it.dropped.is_empty() => {
                 let (steps, goals) = (counted(it.plan.steps().len(), "step"), counted(it.dropped.len(), "goal"));
-                (Answer::Yes, format!("partial: {steps}, {goals} dropped"))
+                format!("partial: {steps}, {goals} dropped")
             }
-            Outcome::Solved(it) => (Answer::Yes, format!("solved: {}", counted(it.plan.steps().len(), "step"))),
-            Outcome::Unsolvable(reason) => (Answer::No, format!("unsolvable: {reason}")),
-            Outcome::GaveUp(reason) => (Answer::Unknown, format!("no answer: {reason}")),
-            Outcome::Stopped(stop) => (Answer::Unknown, format!("no answer: {stop}")),
+            Outcome::Solved(it) => format!("solved: {}", counted(it.plan.steps().len(), "step")),
+            Outcome::Unsolvable(reason) => format!("unsolvable: {reason}"),
+            Outcome::GaveUp(reason) => format!("no answer: {reason}"),
+            Outcome::Stopped(stop) => format!("no answer: {stop}"),
         };
         if !self.is_quiet() || answer != Answer::Yes {
             output::remark(&verdict);

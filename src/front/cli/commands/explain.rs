@@ -3,7 +3,7 @@
 use super::plan_input::{Tolerances, step};
 use crate::base::{Budget, Error, bail};
 use crate::engine::diagnosis::DiagnosisOptions;
-use crate::engine::planner::{Options, Outcome, Planner};
+use crate::engine::planner::{Options, Planner};
 use crate::front::cli::limits::Limits;
 use crate::front::cli::{Answer, Reading, output};
 use crate::front::report::{
@@ -71,14 +71,6 @@ enum View {
     Html,
 }
 
-fn answer_of(outcome: &Outcome) -> Answer {
-    match outcome {
-        Outcome::Solved(_) => Answer::Yes,
-        Outcome::Unsolvable(_) => Answer::No,
-        Outcome::GaveUp(_) | Outcome::Stopped(_) => Answer::Unknown,
-    }
-}
-
 impl Args {
     pub(super) fn run(self, reading: Reading) -> Result<Answer, Error> {
         if let Some(plan) = &self.plan {
@@ -121,7 +113,7 @@ impl Args {
         }
         let page = || diagnosis_html(&diagnosis, statistics, &format!("No plan for {}", shown.name));
         self.print(|| diagnosis_text(&diagnosis, statistics), || diagnosis_json(&diagnosis, statistics), page)?;
-        Ok(answer_of(&diagnosis.outcome))
+        Ok(Answer::of(&diagnosis.outcome))
     }
 
     fn contrast(&self, planner: &Planner, clock: Clock, budget: &Budget) -> Result<Answer, Error> {
@@ -132,7 +124,7 @@ impl Args {
         [&mut contrast.best, &mut contrast.foil].into_iter().for_each(|it| clock.outcome(it, &mut Default::default()));
         let page = || contrast_html(&contrast, &format!("Two plans for {}", planner.problem().name));
         self.print(|| contrast_text(&contrast), || contrast_json(&contrast), page)?;
-        Ok(answer_of(&contrast.foil))
+        Ok(Answer::of(&contrast.foil))
     }
 
     /// Without a plan there is no graph, so that format gets the text as a remark.

@@ -67,7 +67,7 @@ impl Args {
             // The repair must not be lost if a further search overruns a limit.
             guard::offer(offered.insert(reporter.render(planner.problem(), &repair, &extras)?.answer).clone());
             if advises {
-                let half = budget.remaining().map(|time| time / 2).into_iter().fold(budget.clone(), Budget::with_time);
+                let half = budget.for_share_of_time(0.5);
                 extras.cheaper = planner.cheaper_nearby(old, &repair, &options, &half)?;
             }
         }
